@@ -1,0 +1,83 @@
+import type { PolicyConfigSchema } from "@pulumi/policy";
+import * as v from "valibot";
+import type { Rule, Story } from "../rule";
+import { parseUrn } from "../stack/urn";
+
+const isCalendarDate = (date: string): boolean =>
+  !Number.isNaN(Date.parse(date)) && new Date(date).toISOString().slice(0, 10) === date;
+
+const NOT_A_URN = "is not a URN such as urn:pulumi:<stack or *>::<project>::<type>::<name>";
+const NOT_A_DATE = "is not a date in the form YYYY-MM-DD";
+
+const waiverSchema = v.strictObject(
+  {
+    urn: v.pipe(
+      v.string(NOT_A_URN),
+      v.trim(),
+      v.check((urn) => parseUrn(urn) !== undefined, NOT_A_URN),
+    ),
+    reason: v.pipe(v.string("is not text"), v.trim(), v.nonEmpty("is empty")),
+    expires: v.optional(v.pipe(v.string(NOT_A_DATE), v.check(isCalendarDate, NOT_A_DATE))),
+  },
+  "does not fit a waiver, which has urn, reason and, if you like, expires",
+);
+
+export type Waiver = v.InferOutput<typeof waiverSchema>;
+
+export interface PolicyConfig {
+  readonly waivers: readonly Waiver[];
+  readonly options: ReadonlySet<string>;
+  /** With a mistake in it, none of the config applies. */
+  readonly mistake?: Story;
+}
+
+/** The engine checks the schema below, but lets a misspelt top-level key pass. */
+export function readConfig(rule: Rule, raw: Record<string, unknown>): PolicyConfig {
+  const options = Object.keys(rule.options ?? {});
+  const schema = v.strictObject(
+    {
+      allow: v.optional(v.array(waiverSchema, "is not a list of waivers"), []),
+      ...Object.fromEntries(options.map((option) => [option, v.optional(v.boolean("is not true or false"))])),
+    },
+    "is not an option of this policy",
+  );
+  const result = v.safeParse(schema, raw, { abortEarly: true });
+  if (result.success)
+    return { waivers: result.output.allow, options: new Set(options.filter((option) => raw[option])) };
+  const [issue] = result.issues;
+  const keys = ["enforcementLevel", "allow", ...options].join(", ");
+  const fix = `correct the policy config. Its keys are ${keys}; allow is a list of {"urn", "reason", "expires"}.`;
+  return {
+    waivers: [],
+    options: new Set(),
+    mistake: { cause: `"${v.getDotPath(issue) ?? ""}" ${issue.message}.`, fix },
+  };
+}
+
+export function configSchemaOf(rule: Rule): PolicyConfigSchema {
+  const options = Object.entries(rule.options ?? {}).map(
+    ([name, description]) => [name, { type: "boolean", description }] as const,
+  );
+  return {
+    properties: {
+      allow: {
+        type: "array",
+        description: "Waivers. Each covers one resource and everything under it.",
+        items: {
+          type: "object",
+          required: ["urn", "reason"],
+          additionalProperties: false,
+          properties: {
+            urn: {
+              type: "string",
+              description: "The URN of the resource or of an ancestor. Its stack part may be *.",
+            },
+            reason: { type: "string", description: "Printed whenever the waiver is used." },
+            expires: { type: "string", description: "The last day on which it applies: YYYY-MM-DD, in UTC." },
+          },
+        },
+      },
+      ...Object.fromEntries(options),
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import type { ResourceValidation, ResourceValidationPolicy, StackValidation } from "@pulumi/policy";
+import { log } from "@pulumi/pulumi";
+import type { Rule } from "../rule";
+import type { Baseline } from "../stack/state-reader";
+import { configSchemaOf } from "./config";
+import { Judge, type Surroundings } from "./judge";
+import { Rota } from "./rota";
+
+export type GuardPolicy = ResourceValidationPolicy & { readonly validateStack?: StackValidation };
+
+export function surroundingsFor(readState: () => Baseline): Surroundings {
+  return { readState, warn: (message) => void log.warn(message), now: Date.now };
+}
+
+/** One CrossGuard policy for each rule. They share one plan, and each works as the only one enabled. */
+export function toPolicies(rules: readonly Rule[], surroundings: Surroundings): GuardPolicy[] {
+  const judge = new Judge(surroundings);
+  const enabled = new Set<Rule>();
+  const [resourceRota, stackRota] = [new Rota(enabled), new Rota(enabled)];
+
+  return rules.map((rule) => {
+    const validateResource: ResourceValidation = async (args, report) => {
+      judge.configure(rule, args.getConfig());
+      const violations = await resourceRota.take(
+        rule,
+        args.urn,
+        () => judge.recordResource(args),
+        (due) => judge.judgeResource(due, args.urn),
+      );
+      for (const { message } of violations) report(message);
+    };
+    const validateStack: StackValidation = async (args, report) => {
+      judge.configure(rule, args.getConfig());
+      const violations = await stackRota.take(
+        rule,
+        "stack",
+        () => judge.recordEnd(args.resources),
+        (due) => judge.judgeStack(due),
+      );
+      for (const { message, urn } of violations) report(message, urn);
+    };
+    const remediateResource: ResourceValidationPolicy["remediateResource"] = async (args) => {
+      judge.configure(rule, args.getConfig());
+      const inputs = await judge.remediate(rule, args);
+      // Only the SDK's own object remembers which values are secret.
+      return (inputs && Object.assign(args.props, inputs)) as Record<string, unknown>;
+    };
+    const { name, displayName, description, remediationSteps, severity } = rule;
+    return {
+      ...{ name, displayName, description, remediationSteps, severity },
+      enforcementLevel: rule.level,
+      tags: ["eks", ...rule.tags],
+      configSchema: configSchemaOf(rule),
+      remediateResource: rule.remediate && remediateResource,
+      get validateResource(): ResourceValidation[] {
+        return resourceRota.isDue(rule) ? [validateResource] : [];
+      },
+      get validateStack(): StackValidation | undefined {
+        return stackRota.isDue(rule) ? validateStack : undefined;
+      },
+    };
+  });
+}

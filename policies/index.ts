@@ -1,0 +1,8 @@
+import { startReadingState } from "./stack/state-reader";
+
+// The export runs while the policy SDK loads, which takes longer. Hence the late imports.
+const baseline = startReadingState();
+
+void Promise.all([import("./catalogue"), import("./crossguard/serve")]).then(([{ catalogue }, { serve }]) => {
+  serve(catalogue, baseline);
+});

@@ -1,0 +1,58 @@
+import { MAPPING_KEYS } from "../formats/aws-auth";
+import { isPatchType } from "../stack/kinds";
+import type { DeployedResource, DesiredResource, Resource } from "../stack/resource";
+import { at } from "../stack/value";
+import { isLiveAwsAuth } from "./aws-auth-replacement";
+import { clusterOfObject } from "./clusters";
+import { locationOf } from "./objects";
+import type { Plan } from "./plan";
+import { managedFieldsOf } from "./preview-outputs";
+import { isDeleted, isSpared } from "./targets";
+
+/** The deployed aws-auth maps that go because they have left the program. */
+export function deletedAwsAuths(plan: Plan): DeployedResource[] {
+  return plan.deployed
+    .ofKind("awsAuth")
+    .filter((prior) => isDeleted(plan, prior) && isLiveAwsAuth(plan, prior));
+}
+
+/** The old halves of unfinished replacements. Deleting one removes the only object of that name. */
+export function leftoverAwsAuths(plan: Plan): DeployedResource[] {
+  return plan.pendingDeletes.filter((twin) => {
+    if (isPatchType(twin.type) || twin.retainOnDelete || !isLiveAwsAuth(plan, twin)) return false;
+    const current = plan.deployed.get(twin.urn);
+    return !current || !isSpared(plan, current);
+  });
+}
+
+function declaredOnSameCluster(plan: Plan, prior: Resource): DesiredResource[] {
+  return plan.program
+    .ofKind("awsAuth")
+    .filter((desired) => locationOf(plan, desired) === locationOf(plan, prior));
+}
+
+/** Kubernetes removes the fields that a deleted patch alone owned. It does not restore their old values. */
+export function keysLostWithPatch(plan: Plan, patch: DeployedResource): string[] {
+  const otherManagers = managedFieldsOf(patch.outputs).filter(
+    (entry) => at(entry, "manager") !== patch.outputs.__fieldManager,
+  );
+  const newcomers = declaredOnSameCluster(plan, patch).filter((desired) => !plan.priorOf(desired));
+  return MAPPING_KEYS.filter(
+    (key) =>
+      at(patch.inputs, "data", key) !== undefined &&
+      !otherManagers.some((entry) => at(entry, "fieldsV1", "f:data", `f:${key}`)) &&
+      !newcomers.some(({ inputs }) => at(inputs, "data", key) !== undefined),
+  );
+}
+
+/** The new aws-auth that looks like this one under another name: on the same cluster, or on a new one. */
+export function renamedAwsAuth(plan: Plan, prior: DeployedResource): DesiredResource | undefined {
+  const isNewcomer = (desired: DesiredResource): boolean =>
+    desired.type === prior.type && !plan.priorOf(desired);
+  const sameCluster = declaredOnSameCluster(plan, prior).find(isNewcomer);
+  if (sameCluster) return sameCluster;
+  const newcomers = plan.program.ofKind("awsAuth").filter(isNewcomer);
+  const cluster = clusterOfObject(plan, prior);
+  const clusterLeaves = cluster?.side === "deployed" && !cluster.external;
+  return clusterLeaves && newcomers.length === 1 ? newcomers[0] : undefined;
+}

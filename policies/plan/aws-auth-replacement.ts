@@ -1,0 +1,99 @@
+import { pathCovers } from "../formats/property-path";
+import { isPatchType } from "../stack/kinds";
+import type { DeployedResource, DesiredResource, Resource } from "../stack/resource";
+import { differences } from "../stack/value";
+import { modeAfter } from "./auth-mode";
+import { clusterOfObject } from "./clusters";
+import {
+  type DataChange,
+  dataChanges,
+  identityChange,
+  isIgnored,
+  updatesDataInPlace,
+} from "./config-map-diff";
+import type { Plan } from "./plan";
+import { readDryRun } from "./preview-outputs";
+import { rendersToYaml } from "./provider";
+import { type ProviderChange, reachesSameServer, replacingProviderChange } from "./provider-diff";
+import { isLeftOut, isReplacedOnRequest } from "./targets";
+
+export type ReplacementCause =
+  | { readonly kind: "provider"; readonly change: ProviderChange }
+  | { readonly kind: "data"; readonly changes: readonly DataChange[] }
+  | { readonly kind: "identity" | "replaceOnChanges"; readonly path: readonly string[] }
+  | { readonly kind: "requested" | "drift" | "outputs" };
+
+export interface Replacement {
+  readonly prior: DeployedResource;
+  readonly desired: DesiredResource;
+  readonly provider: Resource;
+  readonly cause: ReplacementCause;
+  readonly deletesFirst: boolean;
+}
+
+/** Whether state holds an aws-auth, or a patch of it, that exists on a cluster which will go on reading it. */
+export function isLiveAwsAuth(plan: Plan, prior: DeployedResource): boolean {
+  if (prior.kind !== "awsAuth" || prior.external || prior.pendingReplacement) return false;
+  return !rendersToYaml(plan.providerOf(prior)) && modeAfter(plan, clusterOfObject(plan, prior)) !== "API";
+}
+
+/** The replacement of a live aws-auth, as far as it can be told at this point of the run. */
+export function awsAuthReplacement(plan: Plan, desired: DesiredResource): Replacement | undefined {
+  const prior = plan.priorOf(desired);
+  if (prior?.kind !== "awsAuth" || isPatchType(desired.type)) return undefined;
+  const provider = plan.providerOf(desired);
+  if (!provider || !isLiveAwsAuth(plan, prior) || isLeftOut(plan, prior, desired)) return undefined;
+
+  const replacement = (cause: ReplacementCause): Replacement => {
+    // The provider asks for the delete to come first only when its own diff is the reason.
+    const byDefault = cause.kind === "data" || cause.kind === "drift";
+    return { prior, desired, provider, cause, deletesFirst: desired.deleteBeforeReplace ?? byDefault };
+  };
+  const cause = causeInInputs(plan, prior, desired, provider);
+  const predicted = cause && replacement(cause);
+  const { mode, flags } = plan.run;
+  // State holds the option of the last update, which the program may have dropped since.
+  const isGuess = cause?.kind === "replaceOnChanges";
+
+  if (mode === "update") return plan.complete || (isGuess && !flags.skipPreview) ? undefined : predicted;
+  // A refresh makes the export stale, so wait for the dry run.
+  if (!plan.complete) return isGuess || flags.refresh ? undefined : predicted;
+  if (cause?.kind === "identity") return predicted;
+  if (cause?.kind === "provider" && !reachesSameServer(plan, cause.change.before, cause.change.after))
+    return predicted;
+  switch (readDryRun(plan, prior, desired)) {
+    case "kept":
+    case "createdFromNothing":
+      return undefined;
+    case "replaced":
+      return (
+        predicted ??
+        replacement({
+          kind: flags.refresh && !updatesDataInPlace(plan, desired, provider) ? "drift" : "outputs",
+        })
+      );
+    case "unclear":
+      return predicted;
+  }
+}
+
+/** In the order in which the engine looks. */
+function causeInInputs(
+  plan: Plan,
+  prior: DeployedResource,
+  desired: DesiredResource,
+  provider: Resource,
+): ReplacementCause | undefined {
+  if (isReplacedOnRequest(plan, prior, desired)) return { kind: "requested" };
+  const change = replacingProviderChange(plan, prior, desired);
+  if (change) return { kind: "provider", change };
+  const renamed = identityChange(plan, desired);
+  if (renamed) return { kind: "identity", path: renamed };
+  const changes = dataChanges(plan, prior, desired);
+  if (changes.length > 0 && !updatesDataInPlace(plan, desired, provider)) return { kind: "data", changes };
+  const path = [...changes.map((data) => data.path), ...differences(prior.inputs, desired.inputs)].find(
+    (changed) =>
+      !isIgnored(desired, changed) && prior.replaceOnChanges.some((option) => pathCovers(option, changed)),
+  );
+  return path && { kind: "replaceOnChanges", path };
+}

@@ -1,0 +1,61 @@
+import { pathCovers } from "../formats/property-path";
+import { AWS_AUTH } from "../stack/kinds";
+import type { DeployedResource, DesiredResource, Resource } from "../stack/resource";
+import { at, differences, differs, isOpaque, keysOf, textAt, type Props, type Value } from "../stack/value";
+import { namespaceOf } from "./objects";
+import type { Plan } from "./plan";
+import { managedFieldsOf } from "./preview-outputs";
+import { hasMutableConfigMaps, hasVersion } from "./provider";
+
+export interface DataChange {
+  readonly path: readonly string[];
+  readonly before: Value;
+  readonly after: Value;
+}
+
+/** What the provider compares the program with: from version 4 the live values of the keys it last declared. */
+function baseline(plan: Plan, prior: DeployedResource, desired: DesiredResource, field: string): Value {
+  const [declared, live]: Value[] = [prior.inputs[field], prior.outputs[field]];
+  if (hasVersion(plan.providerOf(desired), "<4") || isOpaque(declared) || keysOf(prior.outputs).length === 0)
+    return declared;
+  return Object.fromEntries(keysOf(declared).map((key) => [key, at(live, key)]));
+}
+
+export const isIgnored = (desired: DesiredResource, path: readonly string[]): boolean =>
+  desired.ignoreChanges.some((option) => pathCovers(option, path));
+
+export function dataChanges(plan: Plan, prior: DeployedResource, desired: DesiredResource): DataChange[] {
+  return ["data", "binaryData"].flatMap((field) => {
+    const before: Props = { [field]: baseline(plan, prior, desired, field) ?? {} };
+    return differences(before, { [field]: desired.inputs[field] ?? {} })
+      .filter((path) => !isIgnored(desired, path))
+      .map((path) => ({ path, before: at(before, ...path), after: at(desired.inputs, ...path) }));
+  });
+}
+
+/** The property, if any, that makes this another object than `kube-system/aws-auth`, or may. */
+export function identityChange(plan: Plan, desired: DesiredResource): readonly string[] | undefined {
+  // With no name in the program, the provider picks one.
+  if (differs(AWS_AUTH.name, at(desired.inputs, "metadata", "name"))) return ["metadata", "name"];
+  return differs(AWS_AUTH.namespace, namespaceOf(plan, desired) ?? AWS_AUTH.namespace)
+    ? ["metadata", "namespace"]
+    : undefined;
+}
+
+/** Since 4.18, `immutable: true` outweighs the provider's flag. An unknown may turn out true. */
+export function isImmutable(desired: DesiredResource, provider: Resource): boolean {
+  const { immutable } = desired.inputs;
+  return hasVersion(provider, ">=4.18.0") && (immutable === true || isOpaque(immutable));
+}
+
+export function updatesDataInPlace(plan: Plan, desired: DesiredResource, provider: Resource): boolean {
+  return hasMutableConfigMaps(plan, provider) && !isImmutable(desired, provider);
+}
+
+/** A refresh copies drift into the deployed inputs as well, so only the field's owner shows who wrote it last. */
+export function hasDrifted({ inputs, outputs }: DeployedResource, key: string): boolean {
+  const owners = managedFieldsOf(outputs).filter((entry) => at(entry, "fieldsV1", "f:data", `f:${key}`));
+  const isTakenOver =
+    owners.length > 0 && !owners.some((entry) => textAt(entry, "manager")?.startsWith("pulumi"));
+  return isTakenOver || differs(at(inputs, "data", key), at(outputs, "data", key));
+}

@@ -1,0 +1,23 @@
+import type { Plan } from "./plan";
+
+/** Computes once for each key. Resources never change, so neither does what follows from one alone. */
+export function remembered<K extends object, V>(
+  compute: (plan: Plan, key: K) => V,
+): (plan: Plan, key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (plan, key) => {
+    if (!results.has(key)) results.set(key, compute(plan, key));
+    return results.get(key) as V;
+  };
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

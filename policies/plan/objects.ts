@@ -1,0 +1,96 @@
+import { isPatchType } from "../stack/kinds";
+import {
+  type DeployedResource,
+  type DesiredResource,
+  isKubernetesObject,
+  type Resource,
+} from "../stack/resource";
+import { at, textAt, type Value } from "../stack/value";
+import { survivingCluster } from "./cluster-diff";
+import { clusterOfProvider } from "./clusters";
+import { groupBy } from "./memo";
+import type { Plan } from "./plan";
+import { connection, rendersToYaml, serverOf, unknownInputOf } from "./provider";
+import { type ProviderChange, reachesSameServer, replacingProviderChange } from "./provider-diff";
+import { isDeleted, isLeftOut } from "./targets";
+
+/** Undefined where the provider, being unknown, has not filled in its default yet. */
+export function namespaceOf(plan: Plan, desired: DesiredResource): Value {
+  const declared = at(desired.inputs, "metadata", "namespace");
+  const provider = plan.providerOf(desired);
+  if (declared || !provider || unknownInputOf(provider)) return declared || provider?.inputs.namespace;
+  const reached = connection(plan, provider);
+  return provider.inputs.namespace || (reached.state === "active" && reached.namespace) || "default";
+}
+
+/** Equal for two resources that, as far as can be told, are on one cluster. */
+export function locationOf(plan: Plan, object: Resource): string | undefined {
+  const provider = plan.providerOf(object);
+  return provider && locationOfProvider(plan, provider);
+}
+
+function locationOfProvider(plan: Plan, provider: Resource): string {
+  const { state } = connection(plan, provider);
+  if (rendersToYaml(provider)) return provider.urn;
+  if (state === "ambient") return JSON.stringify([provider.inputs.context, provider.inputs.cluster]);
+  const prior = provider.side === "desired" ? plan.priorOf(provider) : undefined;
+  if (!prior || state === "active") return serverOf(plan, provider) ?? provider.urn;
+  // An unknown kubeconfig most likely resolves to the old server, unless that cluster goes.
+  const cluster = clusterOfProvider(plan, prior);
+  return !cluster || survivingCluster(plan, cluster)
+    ? locationOfProvider(plan, prior)
+    : `new ${provider.urn}`;
+}
+
+/** A patch does not own its object, and Helm looks after a release's. */
+const ownsObject = (resource: Resource): boolean =>
+  isKubernetesObject(resource) &&
+  !isPatchType(resource.type) &&
+  !resource.type.startsWith("kubernetes:helm.sh/");
+
+/** The API version is no part of an object's identity. */
+const groupAndKind = (type: string): string => type.replace(/\/[^/:]*:/, ":");
+
+function declares(plan: Plan, desired: DesiredResource, { id }: DeployedResource): boolean {
+  const name = textAt(desired.inputs, "metadata", "name");
+  const namespace = namespaceOf(plan, desired) ?? "default";
+  return (
+    name !== undefined && (id === name || (typeof namespace === "string" && id === `${namespace}/${name}`))
+  );
+}
+
+export interface DoubleOwner {
+  readonly leaving: DeployedResource;
+  readonly staying: DesiredResource;
+}
+
+/** Objects that one resource deletes as it leaves the stack, while another still declares them. */
+export function objectsWithTwoOwners(plan: Plan): DoubleOwner[] {
+  const leaving = plan.deployed
+    .ofKind("object", "awsAuth")
+    .filter((prior) => ownsObject(prior) && isDeleted(plan, prior));
+  if (leaving.length === 0) return [];
+  const key = (resource: Resource, name: string | undefined): string =>
+    JSON.stringify([groupAndKind(resource.type), name, locationOf(plan, resource)]);
+  const owners = plan.program.ofKind("object", "awsAuth").filter(ownsObject);
+  const declared = groupBy(owners, (desired) => key(desired, textAt(desired.inputs, "metadata", "name")));
+  return leaving.flatMap((prior) => {
+    if (rendersToYaml(plan.providerOf(prior))) return [];
+    const staying = declared
+      .get(key(prior, prior.id.slice(prior.id.indexOf("/") + 1)))
+      ?.find((desired) => declares(plan, desired, prior));
+    return staying ? [{ leaving: prior, staying }] : [];
+  });
+}
+
+/** A change of provider that creates the object over itself on the same server, and then deletes it. */
+export function selfErasingMove(plan: Plan, desired: DesiredResource): ProviderChange | undefined {
+  const prior = ownsObject(desired) ? plan.priorOf(desired) : undefined;
+  if (!prior || prior.retainOnDelete || prior.pendingReplacement || desired.deleteBeforeReplace)
+    return undefined;
+  const change = replacingProviderChange(plan, prior, desired);
+  if (!change || !reachesSameServer(plan, change.before, change.after) || isLeftOut(plan, prior, desired))
+    return undefined;
+  const isAutoNamed = at(desired.inputs, "metadata", "annotations", "pulumi.com/autonamed") === "true";
+  return !isAutoNamed && declares(plan, desired, prior) ? change : undefined;
+}

@@ -1,0 +1,95 @@
+import type { DeployedResource, DesiredResource, Resource } from "../stack/resource";
+import { ResourceSet } from "../stack/resource-set";
+import type { Run } from "../stack/run";
+import type { DeployedState } from "../stack/state-reader";
+import { parseUrn } from "../stack/urn";
+
+/** One resource on both sides of the update. */
+export interface Pair {
+  readonly prior?: DeployedResource;
+  readonly desired?: DesiredResource;
+}
+
+/** The deployed state beside the program, paired as the engine pairs them. */
+export class Plan {
+  /** The program has ended: absences now mean something, and outputs and dependencies are known. */
+  complete = false;
+  readonly deployed: ResourceSet<DeployedResource>;
+  readonly pendingDeletes: readonly DeployedResource[];
+
+  constructor(
+    readonly run: Run,
+    readonly state: DeployedState,
+    readonly program = new ResourceSet<DesiredResource>(),
+  ) {
+    const resources = state.resources ?? [];
+    this.deployed = new ResourceSet(resources.filter(({ pendingDelete }) => !pendingDelete));
+    this.pendingDeletes = resources.filter(({ pendingDelete }) => pendingDelete);
+  }
+
+  /** This plan, with one resource as a later export shows it. */
+  withLater(later: DeployedResource): Plan {
+    const resources = [...(this.state.resources ?? []).filter(({ urn }) => urn !== later.urn), later];
+    return new Plan(this.run, { resources }, this.program);
+  }
+
+  priorOf(desired: DesiredResource): DeployedResource | undefined {
+    const prior = [desired.urn, ...desired.aliases].map((urn) => this.deployed.get(urn)).find(Boolean);
+    return prior?.external ? undefined : prior;
+  }
+
+  successorOf(prior: DeployedResource): DesiredResource | undefined {
+    return (
+      this.program.get(prior.urn) ??
+      this.program.withAlias(prior.urn).find((desired) => this.priorOf(desired) === prior)
+    );
+  }
+
+  pairOf(resource: Resource): Pair {
+    return resource.side === "desired"
+      ? { prior: this.priorOf(resource), desired: resource }
+      : { prior: resource, desired: this.successorOf(resource) };
+  }
+
+  /** The resource as the program declares it or, failing that, as it is deployed. */
+  latest(resource: Resource): Resource {
+    return this.pairOf(resource).desired ?? resource;
+  }
+
+  /** A resource that this one refers to, from the same side if that has it. */
+  resolve(from: Resource, urn: string | undefined): Resource | undefined {
+    return (from.side === "desired" ? this.program.get(urn) : undefined) ?? this.deployed.get(urn);
+  }
+
+  providerOf(resource: Resource): Resource | undefined {
+    return this.resolve(resource, resource.provider);
+  }
+
+  parentOf(resource: Resource): Resource | undefined {
+    if (resource.parent || resource.side === "deployed") return this.resolve(resource, resource.parent);
+    return this.inferParent(resource);
+  }
+
+  /** Nearest first. */
+  ancestorsOf(resource: Resource): Resource[] {
+    const ancestors: Resource[] = [];
+    for (let next = this.parentOf(resource); next && !ancestors.includes(next); next = this.parentOf(next)) {
+      ancestors.push(next);
+    }
+    return ancestors;
+  }
+
+  /** Older CLIs name no parent until the program ends. The URN gives its type, and children extend its name. */
+  private inferParent(resource: DesiredResource): Resource | undefined {
+    if (resource.kind === "stack") return undefined;
+    const types = parseUrn(resource.urn)?.qualifiedType.split("$") ?? [];
+    if (types.length < 2) return this.program.ofKind("stack")[0];
+    const deployedParent = this.program.get(this.deployed.get(resource.urn)?.parent);
+    if (deployedParent) return deployedParent;
+    const candidates = this.program.ofQualifiedType(types.slice(0, -1).join("$"));
+    if (candidates.length === 1) return candidates[0];
+    return candidates
+      .filter(({ name }) => resource.name.startsWith(name))
+      .sort((a, b) => b.name.length - a.name.length)[0];
+  }
+}

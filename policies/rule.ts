@@ -1,0 +1,46 @@
+import type { Plan } from "./plan/plan";
+import type { DesiredResource, Resource } from "./stack/resource";
+import type { Props } from "./stack/value";
+
+/** Why something happens, followed to its root, and what to do about it. Rules that share a cause share its story. */
+export interface Story {
+  readonly cause: string;
+  readonly fix: string;
+}
+
+export interface Finding extends Story {
+  readonly resource: Resource;
+  readonly consequence: string;
+  /** Someone may mean to do this, so the message offers a waiver to paste. */
+  readonly canBeDeliberate?: boolean;
+  /** Printed as a warning, whatever the policy's level. */
+  readonly onlyWarns?: boolean;
+}
+
+export interface Settings {
+  /** The names of the rule's own options that the policy config turns on. */
+  readonly options: ReadonlySet<string>;
+  /** The policy's level is `remediate`. */
+  readonly remediating: boolean;
+}
+
+/** A pure function from the plan to findings, with what the Pulumi console shows about it. */
+export interface Rule {
+  readonly name: string;
+  readonly displayName: string;
+  readonly description: string;
+  readonly remediationSteps: string;
+  readonly level: "mandatory" | "advisory" | "disabled";
+  readonly severity: "critical" | "high" | "medium" | "low";
+  readonly tags: readonly string[];
+  /** On/off options besides `allow`, each with its description. */
+  readonly options?: Readonly<Record<string, string>>;
+  /** It judges a change, so is skipped where there is no deployed state to compare with. */
+  readonly needsState?: boolean;
+  /** Runs before the engine touches the resource, so it also stops an update that has no preview. */
+  readonly checkResource?: (resource: DesiredResource, plan: Plan, settings: Settings) => Finding | undefined;
+  /** Runs when the program has ended. In a real update that is after the deletes. */
+  readonly checkStack?: (plan: Plan, settings: Settings) => readonly Finding[];
+  /** The inputs to set on the resource at level `remediate`. */
+  readonly remediate?: (resource: DesiredResource, plan: Plan) => Props | undefined;
+}

@@ -1,0 +1,93 @@
+import { roleName } from "../formats/arn";
+import {
+  AUTH_MODES,
+  declaredMode,
+  deployedMode,
+  isModeUncertain,
+  modeAfter,
+  movesToApi,
+} from "../plan/auth-mode";
+import { liveMappings } from "../plan/aws-auth-write";
+import { survivingCluster } from "../plan/cluster-diff";
+import { clusterOfMember, clusterOfObject } from "../plan/clusters";
+import { nodesOf, rolesWithNodeEntries } from "../plan/nodes";
+import type { Plan } from "../plan/plan";
+import type { Finding, Rule } from "../rule";
+import type { DesiredResource } from "../stack/resource";
+import { clusterName, ENTRY_ELSEWHERE, listed, quoted } from "./shared/wording";
+
+export const authModeMigrationSafe: Rule = {
+  name: "auth-mode-migration-safe",
+  displayName: "Authentication mode migration is safe",
+  description:
+    "The move from aws-auth to access entries must go one step at a time, and take every node along.",
+  remediationSteps:
+    "Go from CONFIG_MAP to API_AND_CONFIG_MAP, add the access entries, and only then go to API.",
+  level: "mandatory",
+  severity: "critical",
+  tags: ["access"],
+  needsState: true,
+  checkResource(resource, plan) {
+    if (resource.kind === "accessEntry") return checkEntry(resource, plan);
+    if (resource.kind !== "cluster") return undefined;
+    // With no preview, this is the last chance, and the deployed entries are all there is to go by.
+    const isLastChance = plan.run.mode === "update" && plan.run.flags.skipPreview;
+    return checkStep(resource, plan) ?? (isLastChance ? checkNodes(resource, plan) : undefined);
+  },
+  checkStack: (plan) => [
+    ...plan.program.ofKind("cluster").flatMap((cluster) => checkNodes(cluster, plan) ?? []),
+    ...plan.program.ofKind("accessEntry").flatMap((entry) => checkEntry(entry, plan) ?? []),
+  ],
+};
+
+function checkStep(cluster: DesiredResource, plan: Plan): Finding | undefined {
+  const prior = survivingCluster(plan, cluster);
+  const to = declaredMode(cluster);
+  if (!prior || !to) return undefined;
+  const from = deployedMode(prior);
+  const steps = AUTH_MODES.indexOf(to) - AUTH_MODES.indexOf(from);
+  if (steps === 0 || steps === 1) return undefined;
+  return {
+    resource: cluster,
+    consequence: `AWS will refuse this change to ${clusterName(plan, cluster)}, and the update will stop half done.`,
+    cause: `authenticationMode goes from ${from} to ${to}, ${steps < 0 ? "and it cannot go back" : "which skips a step"}.`,
+    fix:
+      steps < 0
+        ? `keep ${from}.`
+        : "deploy API_AND_CONFIG_MAP first, then follow docs/guides/access-entries.md.",
+  };
+}
+
+function checkNodes(cluster: DesiredResource, plan: Plan): Finding | undefined {
+  if (!movesToApi(plan, cluster) || !survivingCluster(plan, cluster)) return undefined;
+  const maps = plan.deployed
+    .ofKind("awsAuth")
+    .filter((awsAuth) => clusterOfObject(plan, awsAuth) === cluster);
+  const mapped = new Set(maps.flatMap(liveMappings).map(({ arn }) => roleName(arn)));
+  const entered = rolesWithNodeEntries(plan, cluster);
+  const lost = nodesOf(plan, cluster).filter(
+    ({ role, tied }) => (tied || mapped.has(roleName(role))) && !entered.has(roleName(role)),
+  );
+  if (lost.length === 0) return undefined;
+  return {
+    resource: cluster,
+    consequence: `This update cuts off the nodes of ${listed(lost.map(({ resource }) => quoted(resource)))} from ${clusterName(plan, cluster)}, and API mode cannot be undone.`,
+    cause: "the cluster stops reading aws-auth, and this stack has no access entry for their role.",
+    fix: `first deploy an EC2_LINUX access entry for the role, in API_AND_CONFIG_MAP mode. ${ENTRY_ELSEWHERE}`,
+    canBeDeliberate: true,
+  };
+}
+
+function checkEntry(entry: DesiredResource, plan: Plan): Finding | undefined {
+  const cluster = clusterOfMember(plan, entry);
+  // A deployed entry proves that the cluster takes entries, whatever stale state says.
+  if (cluster?.side !== "desired" || plan.priorOf(entry) || isModeUncertain(cluster)) return undefined;
+  const isModeKnown = declaredMode(cluster) ?? plan.priorOf(cluster);
+  if (!isModeKnown || modeAfter(plan, cluster) !== "CONFIG_MAP") return undefined;
+  return {
+    resource: entry,
+    consequence: `AWS will refuse access entry ${quoted(entry)}, and the update will stop half done.`,
+    cause: `${clusterName(plan, cluster)} is in CONFIG_MAP mode, which takes no access entries.`,
+    fix: "set the cluster's authenticationMode to API_AND_CONFIG_MAP.",
+  };
+}

@@ -1,0 +1,84 @@
+import {
+  deletedAwsAuths,
+  keysLostWithPatch,
+  leftoverAwsAuths,
+  renamedAwsAuth,
+} from "../plan/aws-auth-deletion";
+import { clusterOfObject } from "../plan/clusters";
+import { hiddenManifests } from "../plan/manifests";
+import type { Plan } from "../plan/plan";
+import { unknownInputOf } from "../plan/provider";
+import type { Finding, Rule } from "../rule";
+import { isPatchType } from "../stack/kinds";
+import type { DeployedResource } from "../stack/resource";
+import { clusterStory } from "./shared/cluster-story";
+import { unknownProviderStory } from "./shared/provider-story";
+import { renameStory } from "./shared/rename-story";
+import { listed, quoted, whereIs } from "./shared/wording";
+
+const RETAIN =
+  "To stop managing it, first deploy retainOnDelete: true on it, and remove it in the next update.";
+
+export const awsAuthNotDeleted: Rule = {
+  name: "aws-auth-not-deleted",
+  displayName: "aws-auth is not deleted",
+  description: "The aws-auth ConfigMap must not be deleted while its cluster reads it.",
+  remediationSteps:
+    "Add an alias after a rename. To stop managing aws-auth, deploy retainOnDelete first, or move to access entries.",
+  level: "mandatory",
+  severity: "critical",
+  tags: ["core", "access"],
+  needsState: true,
+  checkStack: (plan) => [
+    ...deletedAwsAuths(plan).flatMap((prior) =>
+      isPatchType(prior.type) ? removedPatch(plan, prior) : [removedMap(plan, prior)],
+    ),
+    ...leftoverAwsAuths(plan).map((twin) => ({
+      resource: twin,
+      consequence: deletes(plan, twin),
+      cause:
+        "an unfinished replacement left an old copy of it in state, and both copies are the same object.",
+      fix: 'run `pulumi stack export`, remove its entry marked "delete": true, and run `pulumi stack import`.',
+    })),
+  ],
+};
+
+const deletes = (plan: Plan, prior: DeployedResource): string =>
+  `This update deletes kube-system/aws-auth (${quoted(prior)}) ${whereIs(plan, prior)}, which locks out nodes and IAM users.`;
+
+function removedMap(plan: Plan, prior: DeployedResource): Finding {
+  const hidden = hiddenManifests(plan).find(({ deployedChildren }) => deployedChildren.includes(prior));
+  if (hidden) {
+    return {
+      resource: prior,
+      consequence: `This preview shows kube-system/aws-auth (${quoted(prior)}) as deleted, only because manifest ${quoted(hidden.manifest)} cannot be rendered. What the update does to it cannot be checked.`,
+      ...unknownProviderStory(plan, hidden.provider, unknownInputOf(hidden.provider) ?? "kubeconfig"),
+      canBeDeliberate: true,
+    };
+  }
+  const found = { resource: prior, consequence: deletes(plan, prior) };
+  const withCluster = clusterStory(plan, clusterOfObject(plan, prior));
+  if (withCluster) return { ...found, ...withCluster, canBeDeliberate: true };
+  const renamed = renamedAwsAuth(plan, prior);
+  if (renamed) return { ...found, ...renameStory(plan, prior, renamed) };
+  return {
+    ...found,
+    cause: "it is in the deployed state, and no longer in the program.",
+    fix: `put it back. ${RETAIN}`,
+    canBeDeliberate: true,
+  };
+}
+
+function removedPatch(plan: Plan, patch: DeployedResource): Finding[] {
+  const keys = keysLostWithPatch(plan, patch);
+  if (keys.length === 0) return [];
+  return [
+    {
+      resource: patch,
+      consequence: `This update removes ${listed(keys)} from kube-system/aws-auth ${whereIs(plan, patch)}, which locks out everyone mapped there.`,
+      cause: `ConfigMapPatch ${quoted(patch)} owns those mappings and leaves the program. Kubernetes does not restore the old ones.`,
+      fix: `put it back. ${RETAIN}`,
+      canBeDeliberate: true,
+    },
+  ];
+}

@@ -1,0 +1,85 @@
+import { awsAuthReplacement, type Replacement } from "../plan/aws-auth-replacement";
+import { survivingCluster } from "../plan/cluster-diff";
+import { clusterOfObject } from "../plan/clusters";
+import type { Plan } from "../plan/plan";
+import { createsOverExisting, rendersToYaml } from "../plan/provider";
+import { reachesSameServer } from "../plan/provider-diff";
+import type { Finding, Rule } from "../rule";
+import type { DesiredResource } from "../stack/resource";
+import { replacementStory } from "./shared/replacement-story";
+import { whereIs } from "./shared/wording";
+
+export const awsAuthNotReplaced: Rule = {
+  name: "aws-auth-not-replaced",
+  displayName: "aws-auth is not replaced",
+  description: "The aws-auth ConfigMap must not be replaced.",
+  remediationSteps:
+    "Turn on enableConfigMapMutable for a change of mappings. For any other cause, undo what the finding names.",
+  level: "mandatory",
+  severity: "critical",
+  tags: ["core", "access"],
+  needsState: true,
+  checkResource: check,
+  checkStack: (plan) =>
+    plan.deployed.ofKind("awsAuth").flatMap((prior) => check(plan.successorOf(prior), plan) ?? []),
+};
+
+function check(desired: DesiredResource | undefined, plan: Plan): Finding | undefined {
+  const replacement = desired && awsAuthReplacement(plan, desired);
+  if (!replacement) return undefined;
+  const story = replacementStory(plan, replacement);
+  // Without a refresh, state cannot show that someone has already deleted the object.
+  const ifGone =
+    plan.run.mode === "update" && !plan.run.flags.refresh
+      ? " If aws-auth is already gone, add --refresh."
+      : "";
+  return { resource: desired, ...outcome(plan, replacement), cause: story.cause, fix: story.fix + ifGone };
+}
+
+function outcome(
+  plan: Plan,
+  { prior, desired, provider, cause, deletesFirst }: Replacement,
+): Pick<Finding, "consequence" | "canBeDeliberate"> {
+  const subject = `kube-system/aws-auth ${whereIs(plan, prior)}`;
+  const cluster = clusterOfObject(plan, prior);
+  const waivable = (consequence: string): ReturnType<typeof outcome> => ({
+    consequence,
+    canBeDeliberate: true,
+  });
+
+  if (cause.kind === "provider" && cluster && !survivingCluster(plan, cluster)) {
+    return waivable(`This update deletes ${subject}, and starts again on an empty cluster.`);
+  }
+  if (cause.kind === "provider" && cause.change.kind === "unknown") {
+    return waivable(
+      `This preview replaces ${subject}. Only the preview is uncertain: if the value turns out unchanged, nothing happens. If not, the update deletes it.`,
+    );
+  }
+  if (prior.retainOnDelete) {
+    return waivable(
+      `This update replaces ${subject}. retainOnDelete keeps the old one, so the create overwrites it or fails.`,
+    );
+  }
+  const movesAway =
+    cause.kind === "provider" &&
+    (reachesSameServer(plan, cause.change.before, provider) === false || rendersToYaml(provider));
+  if (movesAway || cause.kind === "identity") {
+    return {
+      consequence: `This update creates the ConfigMap elsewhere and deletes ${subject}, which locks out nodes and IAM users.`,
+    };
+  }
+  if (deletesFirst) {
+    return waivable(
+      `This update deletes ${subject}, then creates it again. If it fails in between, nodes and IAM users stay locked out.`,
+    );
+  }
+  const order =
+    desired.deleteBeforeReplace === false
+      ? " (deleteBeforeReplace is false; a transform that returns opts can set that)"
+      : "";
+  return {
+    consequence: createsOverExisting(plan, provider)
+      ? `This update writes ${subject} again and then deletes it${order}. It ends green, with aws-auth gone for good and nodes and IAM users locked out.`
+      : `This update creates ${subject} again before it deletes the old one${order}. The create fails with AlreadyExists, and so does the update.`,
+  };
+}

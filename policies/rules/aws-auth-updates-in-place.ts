@@ -1,0 +1,52 @@
+import { modeAfter } from "../plan/auth-mode";
+import { isRepair } from "../plan/aws-auth-write";
+import { clusterOfProvider, componentOf } from "../plan/clusters";
+import { updatesDataInPlace } from "../plan/config-map-diff";
+import type { Plan } from "../plan/plan";
+import { hasMutableConfigMaps, knowsMutableConfigMaps, rendersToYaml } from "../plan/provider";
+import type { Rule } from "../rule";
+import { isPatchType } from "../stack/kinds";
+import type { Resource } from "../stack/resource";
+import { mutableFix, whyReplaced } from "./shared/mutable-fix";
+import { whereIs } from "./shared/wording";
+
+export const awsAuthUpdatesInPlace: Rule = {
+  name: "aws-auth-updates-in-place",
+  displayName: "aws-auth updates in place",
+  description: "The provider of aws-auth should edit it in place rather than replace it.",
+  remediationSteps: "Set enableConfigMapMutable: true on eks.Cluster, or set this policy to remediate.",
+  level: "disabled",
+  severity: "medium",
+  tags: ["access"],
+  remediate(provider, plan) {
+    const canHelp =
+      provider.kind === "provider" && isMadeForAwsAuth(plan, provider) && knowsMutableConfigMaps(provider);
+    return canHelp && readsAwsAuth(plan, provider) && !hasMutableConfigMaps(plan, provider)
+      ? { enableConfigMapMutable: "true" }
+      : undefined;
+  },
+  checkResource(resource, plan, { remediating }) {
+    const provider =
+      resource.kind === "awsAuth" && !isPatchType(resource.type) ? plan.providerOf(resource) : undefined;
+    if (
+      !provider ||
+      updatesDataInPlace(plan, resource, provider) ||
+      !readsAwsAuth(plan, provider) ||
+      isRepair(plan, resource)
+    )
+      return undefined;
+    return {
+      resource,
+      consequence: `This cluster is one edit from an outage: any change to the mappings ${whereIs(plan, resource)} deletes aws-auth and creates it again.`,
+      cause: `${whyReplaced(resource, provider)}.`,
+      fix: mutableFix(plan, resource, provider),
+      // At this level the engine would block what the remediation cannot reach, though nothing has changed.
+      onlyWarns: remediating,
+    };
+  },
+};
+
+const isMadeForAwsAuth = (plan: Plan, provider: Resource): boolean =>
+  provider.name.endsWith("-eks-k8s") && componentOf(plan, provider) !== undefined;
+const readsAwsAuth = (plan: Plan, provider: Resource): boolean =>
+  !rendersToYaml(provider) && modeAfter(plan, clusterOfProvider(plan, provider)) !== "API";

@@ -1,0 +1,25 @@
+import { isDeleted } from "../plan/targets";
+import type { Rule } from "../rule";
+import { clusterDeletionStory } from "./shared/cluster-story";
+import { clusterName } from "./shared/wording";
+
+export const clusterNotDeleted: Rule = {
+  name: "cluster-not-deleted",
+  displayName: "Cluster is not deleted",
+  description: "A deployed EKS cluster must not leave the program.",
+  remediationSteps: "Add an alias after a rename. For a deliberate teardown, add a waiver.",
+  level: "mandatory",
+  severity: "critical",
+  tags: ["cluster"],
+  needsState: true,
+  checkStack: (plan) =>
+    plan.deployed
+      .ofKind("cluster")
+      .filter((prior) => isDeleted(plan, prior))
+      .map((prior) => ({
+        resource: prior,
+        consequence: `This update deletes ${clusterName(plan, prior)} and everything that runs on it.`,
+        ...clusterDeletionStory(plan, prior),
+        canBeDeliberate: true,
+      })),
+};

@@ -1,0 +1,99 @@
+import { clusterEntryFault, hasCa } from "../formats/cluster-entry";
+import { canonicalEndpoint, isEksEndpoint } from "../formats/endpoint";
+import { clusterReplacement } from "../plan/cluster-diff";
+import { clusterAtServer, clusterInComponent, componentOf } from "../plan/clusters";
+import type { Plan } from "../plan/plan";
+import { connection, rendersToYaml } from "../plan/provider";
+import type { Finding, Rule } from "../rule";
+import { type Connection, connectionOf } from "../stack/kubeconfig-source";
+import type { DesiredResource } from "../stack/resource";
+import { at, differs, type Value } from "../stack/value";
+import { missingCaStory } from "./shared/cluster-story";
+import { quoted } from "./shared/wording";
+
+export const kubeconfigHasCa: Rule = {
+  name: "kubeconfig-has-ca",
+  displayName: "Kubeconfig has a certificate authority",
+  description: "A kubeconfig for EKS must load, and must hold the cluster's certificate authority.",
+  remediationSteps:
+    "Set certificate-authority-data to the cluster's certificateAuthority.data, unchanged. If state lacks it, run pulumi refresh.",
+  level: "mandatory",
+  severity: "high",
+  tags: ["core", "kubeconfig"],
+  checkResource: check,
+  // Outputs add the endpoints of new clusters and the kubeconfigs that eks.Cluster exports.
+  checkStack: (plan) =>
+    plan.program
+      .ofKind("cluster", "provider", "vpcCni", "clusterComponent")
+      .flatMap((resource) => check(resource, plan) ?? []),
+};
+
+function check(resource: DesiredResource, plan: Plan): Finding | undefined {
+  const { kind, outputs } = resource;
+  if (kind === "cluster") return checkCluster(resource, plan);
+  if (kind === "provider" || kind === "vpcCni") {
+    return rendersToYaml(resource) ? undefined : checkKubeconfig(resource, connection(plan, resource), plan);
+  }
+  if (kind !== "clusterComponent") return undefined;
+  const exported: Value[] = [outputs.kubeconfig, outputs.kubeconfigJson, at(outputs, "core", "kubeconfig")];
+  return exported
+    .map((kubeconfig) => checkKubeconfig(resource, connectionOf({ kubeconfig }, plan.run.directory), plan))
+    .find(Boolean);
+}
+
+function checkCluster(cluster: DesiredResource, plan: Plan): Finding | undefined {
+  const prior = plan.priorOf(cluster);
+  // Some versions of eks throw on a missing CA, so speak early unless this run may yet bring it back.
+  const mayReturn = !plan.complete && (plan.run.flags.refresh || differs(prior?.inputs, cluster.inputs));
+  const story =
+    mayReturn || prior?.pendingReplacement || clusterReplacement(plan, cluster)
+      ? undefined
+      : missingCaStory(plan, cluster);
+  const consequence =
+    "No working kubeconfig can be built for this cluster: the program throws, or its providers and their resources are replaced.";
+  return story && { resource: cluster, consequence, ...story };
+}
+
+function checkKubeconfig(resource: DesiredResource, reached: Connection, plan: Plan): Finding | undefined {
+  const subject = `The kubeconfig of ${quoted(resource)}`;
+  if (reached.state === "unreadableFile") {
+    const cause = `it is a path, and the file cannot be read (${reached.reason}).`;
+    return {
+      resource,
+      consequence: `${subject} was not checked.`,
+      cause,
+      fix: "check the path, or pass the file's text.",
+      onlyWarns: true,
+    };
+  }
+  const rejected = (reason: string): Finding => ({
+    resource,
+    consequence: `${subject} cannot be used, so nothing on its cluster can be created, updated or deleted.`,
+    cause: `it does not load: ${reason}.`,
+    fix: "correct that, or pass the kubeconfig that eks.Cluster or `aws eks update-kubeconfig` makes, unchanged.",
+  });
+  if (reached.state === "invalid") return rejected(reached.reason);
+  if (reached.state !== "active") return undefined;
+  const entry = reached.cluster;
+  const fault = clusterEntryFault(entry);
+  if (fault || hasCa(entry)) return fault ? rejected(fault) : undefined;
+
+  const component = resource.kind === "clusterComponent" ? resource : componentOf(plan, resource);
+  const cluster = component
+    ? clusterInComponent(plan, component)
+    : clusterAtServer(plan, resource, canonicalEndpoint(entry.server));
+  if (!cluster && !isEksEndpoint(entry.server)) return undefined;
+  const insecure = entry["insecure-skip-tls-verify"];
+  return {
+    resource,
+    consequence: insecure
+      ? `${subject} sends credentials to whoever answers for the EKS endpoint.`
+      : `${subject} cannot verify the EKS endpoint, so every call to the cluster fails with an x509 error.`,
+    ...(missingCaStory(plan, cluster) ?? {
+      cause: insecure
+        ? "its active cluster has insecure-skip-tls-verify in place of a CA."
+        : "certificate-authority-data is absent, empty or misspelt in its active cluster.",
+      fix: `${insecure ? "remove insecure-skip-tls-verify, and " : ""}set certificate-authority-data to the cluster's certificateAuthority.data, which is already base64.`,
+    }),
+  };
+}

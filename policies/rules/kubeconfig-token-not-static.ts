@@ -1,0 +1,22 @@
+import { activeUser } from "../plan/provider";
+import type { Rule } from "../rule";
+import { quoted } from "./shared/wording";
+
+export const kubeconfigTokenNotStatic: Rule = {
+  name: "kubeconfig-token-not-static",
+  displayName: "Kubeconfig token is not static",
+  description: "A kubeconfig should fetch its EKS token rather than hold one.",
+  remediationSteps: "Replace the user's token with an exec section that runs aws eks get-token.",
+  level: "advisory",
+  severity: "medium",
+  tags: ["kubeconfig"],
+  checkResource(resource, plan) {
+    if (!activeUser(plan, resource)?.token.startsWith("k8s-aws-v1.")) return undefined;
+    return {
+      resource,
+      consequence: `Provider ${quoted(resource)} loses access within 15 minutes: during a long update, or before the next refresh or destroy.`,
+      cause: "the kubeconfig's active user holds an EKS token, and state keeps it after it has expired.",
+      fix: "replace token with an exec section that runs `aws eks get-token --cluster-name <name>`. Editing the user replaces nothing.",
+    };
+  },
+};

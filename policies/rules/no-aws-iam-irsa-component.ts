@@ -1,0 +1,28 @@
+import type { Rule } from "../rule";
+import { quoted } from "./shared/wording";
+
+const PLAIN_ROLE =
+  'use a plain aws.iam.Role whose trust policy allows sts:AssumeRoleWithWebIdentity for Principal.Federated = the OIDC provider\'s ARN, under StringEquals {"<issuer>:sub": "system:serviceaccount:<namespace>:<name>"}.';
+
+export const noAwsIamIrsaComponent: Rule = {
+  name: "no-aws-iam-irsa-component",
+  displayName: "No aws-iam service account role component",
+  description: "The RoleForServiceAccountsEks component of aws-iam must not be used.",
+  remediationSteps: "Replace the component with a plain aws.iam.Role that has a web identity trust policy.",
+  level: "mandatory",
+  severity: "high",
+  tags: ["irsa"],
+  checkResource(resource, plan) {
+    if (resource.type !== "aws-iam:index:RoleForServiceAccountsEks") return undefined;
+    const wayOut = plan.priorOf(resource)
+      ? "The stack is already stuck: remove the component from the program, and the next update deletes its role."
+      : "If a stack is already stuck on it, removing it from the program is the way out.";
+    return {
+      resource,
+      consequence: `${quoted(resource)} previews cleanly, then fails its own update and every later preview.`,
+      cause:
+        "the component cannot marshal its role output once the role exists, in every release up to 0.2.0.",
+      fix: `${PLAIN_ROLE} ${wayOut}`,
+    };
+  },
+};

@@ -1,0 +1,75 @@
+import { clusterReplacement } from "../../plan/cluster-diff";
+import type { Plan } from "../../plan/plan";
+import { isDeleted } from "../../plan/targets";
+import type { Story } from "../../rule";
+import type { DeployedResource, Resource } from "../../stack/resource";
+import { at, type Value } from "../../stack/value";
+import { renameStory } from "./rename-story";
+import { clusterName } from "./wording";
+
+const IF_MEANT = "To replace the cluster on purpose, follow docs/guides/replacing-a-cluster.md.";
+
+export function clusterReplacementStory(plan: Plan, cluster: Resource): Story | undefined {
+  const replacement = clusterReplacement(plan, cluster);
+  if (!replacement) return undefined;
+  const subject = clusterName(plan, cluster);
+  if (replacement.kind === "requested") {
+    const fix = `leave it out of --replace, or run \`pulumi state untaint\` on it. ${IF_MEANT}`;
+    return { cause: `${subject} is replaced because --replace or a taint asks for it.`, fix };
+  }
+  if (replacement.kind !== "input") {
+    const fix = `undo the change that \`pulumi preview --diff\` shows on the cluster or its AWS provider. ${IF_MEANT}`;
+    return { cause: `${subject} is replaced: the preview shows it with a new ARN and endpoint.`, fix };
+  }
+  const { input, unknown } = replacement;
+  if (!unknown)
+    return {
+      cause: `${subject} is replaced because ${input} changes.`,
+      fix: `restore ${input} to its deployed value. ${IF_MEANT}`,
+    };
+  return {
+    cause: `${subject} is replaced because ${input} is unknown: it comes from a resource that this update creates or replaces.`,
+    fix: `keep the resource that ${input} came from; if you renamed it, give it an alias. ${IF_MEANT}`,
+  };
+}
+
+export function clusterDeletionStory(plan: Plan, prior: DeployedResource): Story {
+  const newcomers = plan.program
+    .ofKind("cluster")
+    .filter((desired) => desired.type === prior.type && !plan.priorOf(desired));
+  const isOnlyLeaver = plan.deployed
+    .ofKind("cluster")
+    .every((other) => other === prior || !isDeleted(plan, other));
+  const renamed =
+    newcomers.find(({ inputs }) => inputs.name === prior.id) ??
+    (newcomers.length === 1 && isOnlyLeaver ? newcomers[0] : undefined);
+  if (renamed) return renameStory(plan, prior, renamed);
+  return {
+    cause: `${clusterName(plan, prior)} is no longer in the program.`,
+    fix: "put it back. To take it down on purpose, follow docs/guides/taking-a-cluster-down.md.",
+  };
+}
+
+/** Why the cluster goes in this update, if it does. */
+export function clusterStory(plan: Plan, cluster: Resource | undefined): Story | undefined {
+  if (!cluster) return undefined;
+  const { prior } = plan.pairOf(cluster);
+  return prior && isDeleted(plan, prior)
+    ? clusterDeletionStory(plan, prior)
+    : clusterReplacementStory(plan, cluster);
+}
+
+const caOf = ({ outputs }: Resource): Value =>
+  at(outputs, "certificateAuthority", "data") ?? outputs.certificateAuthorityData;
+
+/** The story of a deployed cluster whose CA is missing both from state and, so far, from this run. */
+export function missingCaStory(plan: Plan, cluster: Resource | undefined): Story | undefined {
+  const { prior, desired } = cluster ? plan.pairOf(cluster) : {};
+  // An audit shows the deployed cluster as if the program had declared it.
+  const deployed = plan.run.mode === "audit" && plan.complete ? desired : prior;
+  if (!deployed || caOf(deployed) || (desired && caOf(desired))) return undefined;
+  return {
+    cause: `the state of ${clusterName(plan, deployed)} has no certificate authority.`,
+    fix: "run `pulumi refresh`, which reads it from AWS again. If that fails, see docs/guides/recovery.md.",
+  };
+}

@@ -1,0 +1,80 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Mapping, MAPPING_KEYS, parseMappings } from "../../formats/aws-auth";
+import { parseYaml } from "../../formats/yaml";
+import type { Replacement } from "../../plan/aws-auth-replacement";
+import { missingFrom } from "../../plan/aws-auth-write";
+import { type DataChange, hasDrifted } from "../../plan/config-map-diff";
+import type { Plan } from "../../plan/plan";
+import type { Story } from "../../rule";
+import type { DeployedResource } from "../../stack/resource";
+import { at, UNKNOWN } from "../../stack/value";
+import { mappingsArgument, mutableFix, whyReplaced } from "./mutable-fix";
+import { providerStory } from "./provider-story";
+import { listed, principals } from "./wording";
+
+export function replacementStory(plan: Plan, { prior, desired, provider, cause }: Replacement): Story {
+  const inPlace = (): string =>
+    `${mutableFix(plan, desired, provider)} Any write drops entries that EKS added, so list those in ${mappingsArgument(plan, desired, "roleMappings")} too.`;
+  switch (cause.kind) {
+    case "provider":
+      return providerStory(plan, cause.change);
+    case "data":
+      return {
+        cause: `${listed(cause.changes.map((change) => describe(change, prior)))}, and ${whyReplaced(desired, provider)}.`,
+        fix: inPlace(),
+      };
+    case "drift":
+      return {
+        cause: `the refresh found drift (aws-auth was edited outside Pulumi), and ${whyReplaced(desired, provider)}.`,
+        fix: inPlace(),
+      };
+    case "identity":
+      return {
+        cause: `${cause.path.join(".")} ${at(desired.inputs, ...cause.path) === UNKNOWN ? "is unknown in this preview" : "changes"}.`,
+        fix: "write the name aws-auth and the namespace kube-system as plain text.",
+      };
+    case "replaceOnChanges":
+      return {
+        cause: `${cause.path.slice(0, 2).join(".")} changes, and the deployed replaceOnChanges option covers it.`,
+        fix: "remove replaceOnChanges in an update of its own, then make this change.",
+      };
+    case "requested":
+      return prior.tainted
+        ? { cause: "it is tainted in state.", fix: "run `pulumi state untaint` on it." }
+        : {
+            cause: "--replace names it.",
+            fix: "leave it out of --replace. To restore one that is gone, use `pulumi up --refresh`.",
+          };
+    case "outputs":
+      return {
+        cause: "the preview's dry run creates it anew, though its inputs call for no replacement.",
+        fix: "remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options, and leave it out of --replace.",
+      };
+  }
+}
+
+function describe({ path, before, after }: DataChange, prior: DeployedResource): string {
+  const key = MAPPING_KEYS.find((name) => name === path[1]);
+  // Keys are text too, and may come from a secret.
+  const property = key || !prior.holdsSecret ? path.join(".") : (path[0] ?? "data");
+  if (after === UNKNOWN)
+    return `${property} is unknown in this preview (as when it names a role that does not exist yet)`;
+  if (!key || typeof before !== "string" || typeof after !== "string") return `${property} changes`;
+  const [oldDocument, newDocument] = [parseYaml(before), parseYaml(after)];
+  if (oldDocument.ok && isDeepStrictEqual(oldDocument, newDocument))
+    return `${property} changes only in its formatting`;
+
+  const [old, next] = [parseMappings(key, before).mappings, parseMappings(key, after).mappings];
+  const name = (verb: string, mappings: Mapping[]): string[] =>
+    mappings.length > 0
+      ? [
+          `${verb} ${principals(
+            mappings.map(({ arn }) => arn),
+            prior.holdsSecret,
+          )}`,
+        ]
+      : [];
+  const details = [...name("adds", missingFrom(next, old)), ...name("removes", missingFrom(old, next))];
+  const drift = hasDrifted(prior, key) ? " has drifted (it was edited outside Pulumi) and" : "";
+  return `${property}${drift} changes${details.length > 0 ? ` (${details.join("; ")})` : ""}`;
+}

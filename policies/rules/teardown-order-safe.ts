@@ -1,0 +1,51 @@
+import { clusterReplacement } from "../plan/cluster-diff";
+import { clusterAtServer, componentOf } from "../plan/clusters";
+import { withDependencies } from "../plan/dependencies";
+import type { Plan } from "../plan/plan";
+import { serverOf } from "../plan/provider";
+import type { Finding, Rule } from "../rule";
+import { type DesiredResource, isKubernetesObject, type Resource } from "../stack/resource";
+import { clusterStory } from "./shared/cluster-story";
+import { clusterName, counted, quoted } from "./shared/wording";
+
+export const teardownOrderSafe: Rule = {
+  name: "teardown-order-safe",
+  displayName: "Teardown order is safe",
+  description: "Kubernetes resources should be deleted before their cluster.",
+  remediationSteps:
+    "Build the kubeconfig from the cluster's outputs, or add dependsOn to the provider. Remove a cluster's resources before the cluster.",
+  level: "advisory",
+  severity: "medium",
+  tags: ["provider", "cluster"],
+  checkStack: (plan) => plan.program.ofKind("provider").flatMap((provider) => check(plan, provider) ?? []),
+};
+
+function check(plan: Plan, provider: DesiredResource): Finding | undefined {
+  const server = serverOf(plan, provider);
+  const cluster = server ? clusterAtServer(plan, provider, server) : undefined;
+  const objects = plan.program.onProvider(provider.urn).filter(isKubernetesObject);
+  if (!cluster || objects.length === 0 || (cluster.side === "deployed" && cluster.external)) return undefined;
+  const name = clusterName(plan, cluster);
+
+  const comesAfter = (resource: Resource): boolean =>
+    withDependencies(plan, resource).some(
+      (upstream) => upstream === cluster || upstream === componentOf(plan, cluster),
+    );
+  const story = clusterStory(plan, cluster);
+  // In a real update the provider may already hold the endpoint of the cluster's replacement.
+  if (story && !(clusterReplacement(plan, cluster) && comesAfter(provider))) {
+    const consequence = `This update leaves ${counted(objects.length, "resource")} of provider ${quoted(provider)} in state after ${name} is gone. Every later update and destroy fails on them.`;
+    return { resource: provider, consequence, ...story };
+  }
+  const unordered =
+    cluster.side === "deployed" || comesAfter(provider)
+      ? []
+      : objects.filter((object) => !comesAfter(object));
+  if (unordered.length === 0) return undefined;
+  return {
+    resource: provider,
+    consequence: `\`pulumi destroy\` may delete ${name} before ${counted(unordered.length, "resource")} on it, and then fail on them for good.`,
+    cause: `provider ${quoted(provider)} reaches the cluster through a kubeconfig that does not depend on it.`,
+    fix: "build the kubeconfig from the cluster's outputs, or add dependsOn: [cluster] to the provider's options.",
+  };
+}

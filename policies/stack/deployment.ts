@@ -1,0 +1,85 @@
+import * as v from "valibot";
+import { decodeProps } from "./decode";
+import { AWS_AUTH, isConfigMapType, kindOfType } from "./kinds";
+import type { DeployedResource } from "./resource";
+import { keptOf } from "./selection";
+import { parseUrn, referencedUrn } from "./urn";
+import { contains, SEALED } from "./value";
+
+const mark = v.optional(v.boolean(), false);
+const names = v.nullish(v.array(v.string()), []);
+
+const entrySchema = v.object({
+  urn: v.string(),
+  type: v.string(),
+  id: v.optional(v.string(), ""),
+  parent: v.optional(v.string()),
+  provider: v.optional(v.string()),
+  inputs: v.optional(v.unknown()),
+  outputs: v.optional(v.unknown()),
+  dependencies: names,
+  replaceOnChanges: names,
+  external: mark,
+  delete: mark,
+  pendingReplacement: mark,
+  retainOnDelete: mark,
+  taint: mark,
+});
+
+const exportSchema = v.object({
+  version: v.number(),
+  deployment: v.nullish(v.object({ resources: v.nullish(v.array(entrySchema), []) }), {}),
+});
+
+/** The resources in the output of `pulumi stack export`, or undefined if it is something else. */
+export function parseDeployment(json: string): DeployedResource[] | undefined {
+  try {
+    return v.parse(exportSchema, JSON.parse(json), { abortEarly: true }).deployment.resources.map(toResource);
+  } catch {
+    // Both parsers quote their input in errors, and it may hold secrets.
+    return undefined;
+  }
+}
+
+function toResource(entry: v.InferOutput<typeof entrySchema>): DeployedResource {
+  const {
+    urn,
+    type,
+    id,
+    parent,
+    dependencies,
+    external,
+    pendingReplacement,
+    retainOnDelete,
+    replaceOnChanges,
+  } = entry;
+  const kind = id === AWS_AUTH.id && isConfigMapType(type) ? "awsAuth" : kindOfType(type);
+  const kept = keptOf(kind, type);
+  let holdsSecret = false;
+  const onSecret = (): void => void (holdsSecret = true);
+  // A resource read with .get() has its settings in its outputs alone.
+  const inputs = decodeProps(external ? entry.outputs : entry.inputs, kept.inputs, onSecret);
+  const outputs = decodeProps(entry.outputs, kept.outputs, onSecret);
+  return {
+    side: "deployed",
+    ...{ urn, type, id, kind, parent, inputs, outputs, dependencies, holdsSecret },
+    ...{ external, pendingReplacement, retainOnDelete, replaceOnChanges },
+    name: parseUrn(urn)?.name ?? urn,
+    provider: entry.provider && referencedUrn(entry.provider),
+    pendingDelete: entry.delete,
+    tainted: entry.taint,
+  };
+}
+
+/** Whether a value that rules compare is still ciphertext. */
+export function needsSecrets({
+  kind,
+  type,
+  inputs,
+  outputs,
+  holdsSecret,
+  pendingDelete,
+}: DeployedResource): boolean {
+  if (!holdsSecret || pendingDelete) return false;
+  return contains([decodeProps(inputs, keptOf(kind, type).compared ?? true), outputs], SEALED);
+}

@@ -1,0 +1,152 @@
+import { execFile, type ExecFileException } from "node:child_process";
+import type { Run } from "./run";
+
+export const MAX_EXPORT_MIB = 256;
+const DEFAULT_TIMEOUT_SECONDS = 120;
+const NOT_LOGGED_IN = /PULUMI_ACCESS_TOKEN must be set|logging in requires|invalid access token|\[401\]/i;
+
+/** Why the deployed state, or a secret in it, could not be read. */
+export interface StateProblem {
+  readonly cause: string;
+  readonly fix: string;
+}
+
+export type Exported = { readonly json: string } | { readonly problem: StateProblem };
+
+interface Outcome {
+  readonly error: ExecFileException | null;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+export async function exportStack(run: Run, showSecrets: boolean): Promise<Exported> {
+  const seconds = Number(run.env.EKS_GUARD_EXPORT_TIMEOUT || DEFAULT_TIMEOUT_SECONDS);
+  if (!(seconds > 0 && seconds <= 86_400)) {
+    const fix = "set it to a number of seconds, such as 300, or unset it.";
+    return { problem: { cause: "EKS_GUARD_EXPORT_TIMEOUT is not a number between 0 and 86400.", fix } };
+  }
+  const args = [
+    "stack",
+    "export",
+    `--stack=${stackName(run.env)}`,
+    "--non-interactive",
+    ...(showSecrets ? ["--show-secrets"] : []),
+  ];
+  // The CLI saves this token over the user's login, and ESC may have put another identity's here.
+  const { PULUMI_ACCESS_TOKEN: token, ...env } = childEnvironment(run.env);
+  let outcome = await execute(run, args, env, seconds);
+  if (outcome.error && token && NOT_LOGGED_IN.test(outcome.stderr)) {
+    outcome = await execute(run, args, { ...env, PULUMI_ACCESS_TOKEN: token }, seconds);
+  }
+  return outcome.error
+    ? { problem: diagnose(outcome.error, outcome.stderr, run, seconds) }
+    : { json: outcome.stdout.toString() };
+}
+
+/** Self-managed backends call their one organisation "organization", and the older ones take only a bare name. */
+function stackName(env: NodeJS.ProcessEnv): string {
+  const {
+    PULUMI_NODEJS_ORGANIZATION: organization,
+    PULUMI_NODEJS_PROJECT: project,
+    PULUMI_NODEJS_STACK: stack = "",
+  } = env;
+  return organization && organization !== "organization" ? [organization, project, stack].join("/") : stack;
+}
+
+/** `PULUMI_OPTION_*` variables are flags meant for the user's command, not for this one. */
+function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const inherited = Object.entries(env).filter(([name]) => !name.startsWith("PULUMI_OPTION_"));
+  return { ...Object.fromEntries(inherited), PULUMI_SKIP_UPDATE_CHECK: "true" };
+}
+
+function execute(run: Run, args: string[], env: NodeJS.ProcessEnv, seconds: number): Promise<Outcome> {
+  const limits = {
+    timeout: Math.ceil(seconds * 1000),
+    killSignal: "SIGKILL",
+    maxBuffer: MAX_EXPORT_MIB * 2 ** 20,
+  } as const;
+  return new Promise((resolve) => {
+    const child = execFile(
+      run.executable,
+      args,
+      { cwd: run.directory, env, encoding: "buffer", ...limits },
+      (error, stdout, stderr) => {
+        resolve({ error, stdout, stderr: stderr.toString() });
+      },
+    );
+    child.stdin?.end();
+  });
+}
+
+const KNOWN_FAILURES: readonly (readonly [RegExp, StateProblem])[] = [
+  [
+    /passphrase/i,
+    {
+      cause: "a value that the rules compare is a secret, and the stack's passphrase is missing or wrong.",
+      fix: "set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE. The pack cannot reuse a typed passphrase.",
+    },
+  ],
+  [
+    /no stack named|stack .*not found|\[404\]/i,
+    {
+      cause:
+        "`pulumi stack export` found no such stack, so it used another backend or identity than this command.",
+      fix: "set PULUMI_BACKEND_URL to the stack's backend, or EKS_GUARD_PROJECT_DIR to the folder with its Pulumi.yaml.",
+    },
+  ],
+  [
+    /\[403\]|forbidden|access ?denied/i,
+    {
+      cause: "the backend or the secrets provider refused `pulumi stack export` (403).",
+      fix: "let this identity export the stack and decrypt its secrets.",
+    },
+  ],
+  [
+    NOT_LOGGED_IN,
+    {
+      cause: "`pulumi stack export` is not logged in.",
+      fix: "run `pulumi login`, or set PULUMI_ACCESS_TOKEN.",
+    },
+  ],
+];
+
+function diagnose(error: ExecFileException, stderr: string, run: Run, seconds: number): StateProblem {
+  if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+    return {
+      cause: `the export is larger than the limit of ${MAX_EXPORT_MIB} MiB.`,
+      fix: "move the cluster to a smaller stack.",
+    };
+  }
+  if (error.killed) {
+    return {
+      cause: `\`pulumi stack export\` did not finish in ${seconds} s.`,
+      fix: "check that the backend answers, or raise EKS_GUARD_EXPORT_TIMEOUT (in seconds).",
+    };
+  }
+  if (typeof error.code === "string") {
+    return {
+      cause: `${run.executable} could not be started (${error.code}).`,
+      fix: "put the Pulumi CLI on PATH.",
+    };
+  }
+  return (
+    KNOWN_FAILURES.find(([pattern]) => pattern.test(stderr))?.[1] ?? {
+      cause: `\`pulumi stack export\` failed: ${errorLine(stderr, run.env)}`,
+      fix: `run \`pulumi stack export --stack ${stackName(run.env)}\` in ${run.directory}, and mend what it reports.`,
+    }
+  );
+}
+
+/** The CLI's own words, without the credentials that a backend URL or the environment may have put in them. */
+function errorLine(stderr: string, env: NodeJS.ProcessEnv): string {
+  let line = /^error: (.*)/m.exec(stderr)?.[1] ?? "it gave no reason";
+  for (const [name, value] of Object.entries(env)) {
+    if (value && value.length >= 4 && /TOKEN|PASS|SECRET|KEY/.test(name))
+      line = line.replaceAll(value, "[secret]");
+  }
+  return line
+    .slice(0, 2000)
+    .replace(/:\/\/[^\s/]*@/g, "://")
+    .replace(/\?[^\s"]+/g, "")
+    .slice(0, 300);
+}

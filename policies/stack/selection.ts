@@ -1,0 +1,64 @@
+import { isKarpenterNodeClass, type Kind } from "./kinds";
+
+/** The parts of a value to keep; `true` keeps all of it. */
+export type Selection = true | { readonly [key: string]: Selection };
+
+export interface Kept {
+  readonly inputs?: Selection;
+  readonly outputs?: Selection;
+  /** The inputs whose deployed value a rule compares, if not all that are kept. Only these are worth decrypting. */
+  readonly compared?: Selection;
+}
+
+const keys = (...names: string[]): Record<string, true> =>
+  Object.fromEntries(names.map((name) => [name, true]));
+
+const CLUSTER_SETTINGS: Record<string, Selection> = {
+  ...keys("name", "roleArn", "region", "kubernetesNetworkConfig", "outpostConfig", "accessConfig"),
+  ...keys("encryptionConfig", "bootstrapSelfManagedAddons"),
+  computeConfig: keys("nodeRoleArn"),
+  vpcConfig: keys("subnetIds", "securityGroupIds", "controlPlaneEgressMode"),
+};
+const OBJECT_METADATA: Selection = {
+  ...keys("name", "namespace"),
+  annotations: keys("pulumi.com/autonamed"),
+};
+const ACCESS = keys("clusterName", "principalArn", "type", "kubernetesGroups", "policyArn", "accessPolicies");
+const NODE_ROLE = keys("clusterName", "nodeRoleArn", "nodeRole", "podExecutionRoleArn");
+
+const KEPT: Partial<Record<Kind, Kept>> = {
+  provider: {
+    inputs: true,
+    compared: keys("kubeconfig", "context", "cluster", "clusterIdentifier", "renderYamlToDirectory"),
+  },
+  awsProvider: { inputs: keys("version"), compared: {} },
+  awsAuth: { inputs: true, outputs: keys("data", "binaryData", "metadata", "__fieldManager") },
+  object: { inputs: { metadata: OBJECT_METADATA }, compared: {} },
+  cluster: {
+    inputs: true,
+    compared: CLUSTER_SETTINGS,
+    outputs: {
+      ...CLUSTER_SETTINGS,
+      ...keys("arn", "endpoint", "certificateAuthority", "certificateAuthorityData"),
+    },
+  },
+  vpcCni: { inputs: keys("kubeconfig"), compared: {} },
+  managedNodes: { inputs: NODE_ROLE },
+  accessEntry: { inputs: ACCESS },
+  accessPolicy: { inputs: ACCESS },
+  role: { inputs: keys("name", "roleName", "assumeRolePolicy", "assumeRolePolicyDocument"), compared: {} },
+  instanceProfile: { inputs: keys("role", "roles"), compared: {} },
+};
+
+const NODE_CLASS: Kept = { inputs: { metadata: OBJECT_METADATA, spec: keys("role") }, compared: {} };
+
+/** The kubeconfigs that an `eks.Cluster` exports. They are checked as this run shows them, never as deployed. */
+export const COMPONENT_OUTPUTS: Selection = {
+  ...keys("kubeconfig", "kubeconfigJson"),
+  core: keys("kubeconfig"),
+};
+
+/** Keeping little holds memory down on a large stack, and leaves secrets that no rule needs encrypted. */
+export function keptOf(kind: Kind, type: string): Kept {
+  return kind === "object" && isKarpenterNodeClass(type) ? NODE_CLASS : (KEPT[kind] ?? {});
+}
