@@ -55,9 +55,10 @@ export function awsAuthReplacement(plan: Plan, desired: DesiredResource): Replac
   // State holds the option of the last update, which the program may have dropped since.
   const isGuess = cause?.kind === "replaceOnChanges";
 
-  if (mode === "update") return plan.complete || (isGuess && !flags.skipPreview) ? undefined : predicted;
-  // A refresh makes the export stale, so wait for the dry run.
-  if (!plan.complete) return isGuess || flags.refresh ? undefined : predicted;
+  // A refresh makes the export stale. The preview's dry run knows better, so it decides wherever there is one.
+  const dryRunDecides = (isGuess || flags.refresh) && (mode === "preview" || !flags.skipPreview);
+  if (!plan.complete) return dryRunDecides ? undefined : predicted;
+  if (mode === "update") return undefined;
   if (cause?.kind === "identity") return predicted;
   if (cause?.kind === "provider" && !reachesSameServer(plan, cause.change.before, cause.change.after))
     return predicted;

@@ -30,9 +30,7 @@ function check(desired: DesiredResource | undefined, plan: Plan): Finding | unde
   const story = replacementStory(plan, replacement);
   // Without a refresh, state cannot show that someone has already deleted the object.
   const ifGone =
-    plan.run.mode === "update" && !plan.run.flags.refresh
-      ? " If aws-auth is already gone, add --refresh."
-      : "";
+    plan.run.mode === "update" ? " If aws-auth is already gone, run `pulumi refresh` first." : "";
   return { resource: desired, ...outcome(plan, replacement), cause: story.cause, fix: story.fix + ifGone };
 }
 

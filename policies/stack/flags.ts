@@ -2,8 +2,6 @@ import { parseArgs } from "node:util";
 
 /** The options of the running `pulumi` command that change its plan. The engine tells a policy none of them. */
 export interface Flags {
-  /** `pulumi policy analyze` or `publish`, which deploy nothing. */
-  readonly isPolicyCommand: boolean;
   readonly refresh: boolean;
   readonly skipPreview: boolean;
   readonly targets: readonly string[];
@@ -33,8 +31,11 @@ export function parseFlags(
   env: NodeJS.ProcessEnv,
   refreshByDefault: boolean,
 ): Flags {
-  const parsed = parseArgs({ args: [...args], options: OPTIONS, strict: false });
-  const values: Record<string, unknown> = parsed.values;
+  const values: Record<string, unknown> = parseArgs({
+    args: [...args],
+    options: OPTIONS,
+    strict: false,
+  }).values;
   const isOn = (name: string, byDefault = false): boolean => {
     const value =
       values[name] ?? env[`PULUMI_OPTION_${name.toUpperCase().replaceAll("-", "_")}`] ?? byDefault;
@@ -43,7 +44,6 @@ export function parseFlags(
   const urns = (...names: string[]): string[] =>
     names.flatMap((name) => values[name]).filter((urn) => typeof urn === "string");
   return {
-    isPolicyCommand: parsed.positionals[0] === "policy",
     refresh: isOn("refresh", refreshByDefault),
     skipPreview: isOn("skip-preview"),
     targets: urns("target", "target-replace"),

@@ -22,9 +22,9 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
   const directory = given ? resolve(start, given) : start;
   const project = findProject(directory);
   const flags = parseFlags(engine?.args ?? [], env, project?.alwaysRefreshes ?? false);
-  const isAudit = !env.PULUMI_NODEJS_STACK || flags.isPolicyCommand;
+
   return {
-    mode: isAudit ? "audit" : env.PULUMI_NODEJS_DRY_RUN === "true" ? "preview" : "update",
+    mode: !env.PULUMI_NODEJS_STACK ? "audit" : env.PULUMI_NODEJS_DRY_RUN === "true" ? "preview" : "update",
     env,
     flags,
     executable: engine?.executable ?? "pulumi",

@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import test from "ava";
+import { ROOT } from "../support/process";
+import { program } from "../support/programs";
+import { recordedStacks } from "../support/recorded-stacks";
+import { TestStack } from "../support/stack";
+import { standInTier } from "../support/tiers";
+import { currentCli } from "../support/toolchain";
+
+const tier = standInTier(currentCli);
+const AUDIT = join(ROOT, "config", "audit.json");
+
+/** With no backend and no passphrase. */
+async function audit(stack, file, config?) {
+  const { flags, env } = stack.packOptions(ROOT, config);
+  const loggedOut = { ...env, PULUMI_BACKEND_URL: undefined, PULUMI_CONFIG_PASSPHRASE: undefined };
+  const result = await stack.pulumi(["policy", "analyze", "--file", file, ...flags], {
+    cwd: stack.root,
+    env: loggedOut,
+  });
+  return {
+    ...result,
+    findings: [...result.output.matchAll(/\[(mandatory|advisory)\].*? ([a-z0-9-]+) +\(.*: (.*)\)/g)].map(
+      (match) => match.slice(1).join(" "),
+    ),
+  };
+}
+
+async function exportOf(t, deployed, edit?) {
+  const stack = await TestStack.for(t, tier);
+  await stack.deploy(deployed);
+  if (edit) await stack.editState(edit);
+  return { stack, file: stack.write("export.json", (await stack.must("stack", "export")).stdout) };
+}
+
+test.serial("it lists the clusters that are one edit from an outage", async (t) => {
+  const { stack, file } = await exportOf(t, program("secondCluster"), (resources) => {
+    resources.find(({ urn }) => urn.endsWith("staging-eks-k8s")).inputs.enableConfigMapMutable = "true";
+  });
+  const { findings, exitCode, output } = await audit(stack, file, AUDIT);
+  t.deepEqual(findings, ["advisory aws-auth-updates-in-place prod-nodeAccess"], output);
+  t.is(exitCode, 0);
+});
+
+test.serial("it lists today's faults, and says what it skipped", async (t) => {
+  const { stack, file } = await exportOf(t, program("withoutCa"), (resources) => {
+    delete resources.find(({ type }) => type === "aws:eks/cluster:Cluster").outputs.certificateAuthority;
+  });
+  const { findings, exitCode, output } = await audit(stack, file);
+  t.deepEqual(
+    findings.sort(),
+    ["mandatory kubeconfig-has-ca by-hand", "mandatory kubeconfig-has-ca prod-eksCluster"],
+    output,
+  );
+  t.is(
+    output.match(/an audit has no change to judge, so it skipped aws-auth-not-replaced, /g)?.length,
+    1,
+    output,
+  );
+  t.not(exitCode, 0);
+});
+
+test.serial("encrypted secrets are not called malformed", async (t) => {
+  const { stack, file } = await exportOf(t, program("secrets", { roles: ["ops"] }));
+  const { findings, output } = await audit(stack, file, AUDIT);
+  t.regex(output, /could not decrypt secrets/);
+  t.deepEqual(findings, ["advisory aws-auth-updates-in-place auth"], output);
+  t.notRegex(output, /eks-guard: /);
+});
+
+for (const { name, file } of recordedStacks(test)) {
+  test.serial(`recorded stack ${name} is healthy, and one edit from an outage`, async (t) => {
+    const stack = await TestStack.for(t, tier, { init: false });
+    const byDefault = await audit(stack, file);
+    t.deepEqual(byDefault.findings, [], byDefault.output);
+    t.is(byDefault.exitCode, 0);
+    const { findings } = await audit(stack, file, AUDIT);
+    t.true(
+      findings.length > 0 &&
+        findings.every((finding) => /^advisory aws-auth-updates-in-place .*-nodeAccess$/.test(finding)),
+      findings.join(),
+    );
+  });
+}

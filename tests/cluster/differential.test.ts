@@ -1,0 +1,54 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import test from "ava";
+import { generateBatch, MODES } from "../differential/pairs";
+import { classify, describeCase, isDefect, isHarmful, judgeBatch } from "../differential/verdicts";
+import { ROOT } from "../support/process";
+import { clusterTierFor } from "../support/tiers";
+
+const tier = clusterTierFor(test);
+
+for (const [seed, mode] of MODES.entries()) {
+  test.serial(`the pack agrees with the engine on generated pairs: ${mode}`, async (t) => {
+    const cases = await judgeBatch(await tier, generateBatch(seed, 12));
+    t.deepEqual(cases.filter(isDefect).map(describeCase), []);
+    t.true(cases.some(isHarmful) && !cases.every(isHarmful));
+  });
+}
+
+const BREAKS = [
+  {
+    file: "provider-diff.js",
+    from: "if (pinsIdentifier(before, after))",
+    to: "if (false)",
+    shows: "FALSE ALARM",
+  },
+  { file: "provider-diff.js", from: 'if (next.state === "unknown")', to: "if (false)", shows: "MISS" },
+  { file: "targets.js", from: "leaves(plan, prior) && !prior.retainOnDelete", to: "false", shows: "MISS" },
+];
+
+function brokenPack(t, { file, from, to }) {
+  const folder = mkdtempSync(join(tmpdir(), "eks-guard-broken-"));
+  t.teardown(() => rmSync(folder, { recursive: true }));
+  for (const name of ["dist", "package.json"])
+    cpSync(join(ROOT, name), join(folder, name), { recursive: true });
+  symlinkSync(join(ROOT, "node_modules"), join(folder, "node_modules"));
+  const path = join(folder, "dist", "policies", "plan", file);
+  const code = readFileSync(path, "utf8");
+  t.true(code.includes(from), `${file} no longer has: ${from}`);
+  writeFileSync(path, code.replace(from, to));
+  return folder;
+}
+
+test.serial("the differential test catches each of three broken branches of plan/", async (t) => {
+  const packs = [ROOT, ...BREAKS.map((each) => brokenPack(t, each))];
+  const cases = await judgeBatch(await tier, generateBatch(6, 40), { packs });
+  t.deepEqual(cases.filter(isDefect).map(describeCase), []);
+  for (const [index, { from, shows }] of BREAKS.entries()) {
+    const caught = cases.filter(
+      ({ pair, result }) => classify(pair, result, index + 1) === shows && classify(pair, result) !== shows,
+    );
+    t.true(caught.length > 0, `breaking "${from}" showed no ${shows}`);
+  }
+});

@@ -1,0 +1,159 @@
+// Runs pairs through the real engine, and reads off what it did. Nothing here comes from `policies/`.
+import { join } from "node:path";
+import { fateOf, liveConfigMap } from "../support/cluster/live";
+import { plannedForAwsAuth } from "../support/events";
+import { ROOT } from "../support/process";
+import { TestStack } from "../support/stack";
+import { idOf, kubeconfigOf, overridesOf } from "./program";
+
+const SLOW = { seconds: 900 };
+const programOf = (pairs, settings) => ({
+  file: join(__dirname, "program.ts"),
+  path: ["program"],
+  args: [pairs, settings],
+});
+export const belongsTo = (index) => (urn) => urn?.includes(`::${idOf(index)}-`);
+
+/** Whether these steps replace the deployed aws-auth, or delete it without retaining it. */
+function harms(steps, pair, index) {
+  const planned = plannedForAwsAuth(steps.filter(({ urn }) => belongsTo(index)(urn)));
+  return planned === "replace" || (planned === "delete" && !pair.before.retainOnDelete);
+}
+
+function optionsFor({ mode, pairs }, { account }) {
+  const each = (flag, wanted, pattern) =>
+    pairs.flatMap((pair, index) => (wanted(pair) ? [flag, `**::${idOf(index)}-${pattern(pair)}`] : []));
+  const flags = each(
+    "--replace",
+    (pair) => pair.replaceFlag,
+    (pair) => pair.after.name,
+  );
+  if (mode === "refreshFlag") flags.push("--refresh");
+  if (mode === "target")
+    flags.push(
+      "--target=**::infra-dev",
+      ...each(
+        "--target",
+        (pair) => pair.targeted,
+        () => "*",
+      ),
+    );
+  const config = [];
+  if (pairs[0].onDefaultProvider) {
+    const { before } = pairs[0];
+    const kubeconfig = JSON.stringify(
+      kubeconfigOf(before, `${account.endpoint}-${idOf(0)}${before.server}`, account.ca),
+    );
+    const given = Object.entries({
+      kubeconfig,
+      ...overridesOf(before),
+      enableConfigMapMutable: before.mutable,
+    }).filter(([, value]) => value !== undefined);
+    config.push(...given.map(([key, value]) => `--config=kubernetes:${key}=${value}`));
+  }
+  return {
+    deploy: { flags: config, ...SLOW },
+    change: {
+      flags,
+      env: mode === "environment" ? { PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE: "true" } : {},
+      ...SLOW,
+    },
+  };
+}
+
+async function deployWithDrift(stack, batch, options) {
+  const { pairs, mode } = batch;
+  await stack.deploy(
+    programOf(
+      pairs,
+      pairs.map(({ before }) => before),
+    ),
+    options.deploy,
+  );
+  const clusters = (await stack.resources()).filter(({ type }) => type === "aws:eks/cluster:Cluster");
+  const objects = pairs.map(({ before }, index) => {
+    const cluster = clusters.find(({ urn }) => belongsTo(index)(urn));
+    return liveConfigMap(
+      stack.tier.api,
+      cluster?.outputs.endpoint ?? `${stack.account.endpoint}-${idOf(index)}${before.server}`,
+    );
+  });
+  for (const [index, { drift }] of pairs.entries()) {
+    if (drift === "deleted") await objects[index].delete();
+    if (drift === "edited") await objects[index].addRoleAsEks("arn:aws:iam::111122223333:role/managed");
+  }
+  if (mode === "refreshed") await stack.must("refresh", "--yes", "--skip-preview");
+  return objects;
+}
+
+/** A preview in which the engine itself refuses no pair. Those it refuses go back to their deployed settings. */
+async function previewAccepted(stack, pairs, refused, options) {
+  const settings = pairs.map((pair, index) =>
+    refused.has(index) ? { ...pair.before, protect: undefined } : pair.after,
+  );
+  const preview = await stack.preview(programOf(pairs, settings), options);
+  if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
+  const fatal = preview.errors.filter(({ message }) => !message.includes("unable to replace"));
+  const culprits = [...pairs.keys()].filter(
+    (index) => !refused.has(index) && fatal.some(({ urn, message }) => [urn, message].some(belongsTo(index))),
+  );
+  if (culprits.length === 0) throw new Error(`the preview did not finish:\n${preview.output}`);
+  for (const index of culprits)
+    refused.set(index, fatal.find(({ urn, message }) => [urn, message].some(belongsTo(index))).message);
+  return previewAccepted(stack, pairs, refused, options);
+}
+
+/** For each pair: what each pack reported, what the engine planned, and what `up` then did without a pack. */
+export async function runBatch(tier, batch, { packs = [ROOT], afterPreview = undefined } = {}) {
+  const { pairs } = batch;
+  const stack = await TestStack.create(tier);
+  try {
+    const options = optionsFor(batch, stack);
+    const objects = await deployWithDrift(stack, batch, options);
+    const refused = new Map();
+    const previews = [];
+    for (const pack of packs)
+      previews.push(await previewAccepted(stack, pairs, refused, { ...options.change, pack }));
+    await afterPreview?.(stack);
+    const planned = pairs.map((pair, index) => harms(previews[0].steps, pair, index));
+
+    // A plan that harms and has no unknowns needs no second opinion. `protect` would only stop the update for every pair.
+    const applies = (pair, index) =>
+      !refused.has(index) && (!planned[index] || pair.after.unknown.length > 0);
+    const settings = pairs.map((pair, index) => ({
+      ...(applies(pair, index) ? pair.after : pair.before),
+      protect: undefined,
+    }));
+    const old = await Promise.all(objects.map((object) => object.get()));
+    const flags = [...options.change.flags, "--continue-on-error"];
+    const update = await stack.upWithoutPreview(programOf(pairs, settings), {
+      ...options.change,
+      flags,
+      pack: false,
+    });
+    const now = await Promise.all(objects.map((object) => object.get()));
+
+    return pairs.map((pair, index) => {
+      const failed = update.errors.some(({ urn }) => belongsTo(index)(urn));
+      const isOwn = ({ policy, message, urn }) =>
+        policy.startsWith("aws-auth-not-") &&
+        (belongsTo(index)(urn) || message.includes(`("${idOf(index)}-`));
+      const reached =
+        failed || update.steps.some(({ urn }) => belongsTo(index)(urn)) || update.exitCode === 0;
+      if (!reached && !pair.onDefaultProvider)
+        throw new Error(`the update never reached pair ${index}:\n${update.output}`);
+      return {
+        refused: refused.get(index),
+        reported: previews.map(({ findings }) => findings.find(isOwn)?.message),
+        planned: planned[index],
+        harmedAtUp:
+          applies(pair, index) &&
+          (harms(update.steps, pair, index) ||
+            (old[index] !== undefined && fateOf(old[index], now[index]) !== "kept")),
+        wasLive: old[index] !== undefined,
+      };
+    });
+  } finally {
+    stack.remove();
+  }
+}

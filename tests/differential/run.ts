@@ -1,0 +1,38 @@
+// npm run differential -- [--batches 42] [--seed 0]
+import { parseArgs } from "node:util";
+import { limiter } from "../support/process";
+import { clusterTier } from "../support/tiers";
+import { generateBatch } from "./pairs";
+import { describeCase, isDefect, isHarmful, judgeBatch } from "./verdicts";
+
+const PAIRS_PER_BATCH = 25;
+
+async function main() {
+  const { values } = parseArgs({
+    options: { batches: { type: "string", default: "42" }, seed: { type: "string", default: "0" } },
+  });
+  const tier = await clusterTier();
+  const inTurn = limiter(2);
+  const judgeSeed = async (seed) => {
+    const cases = await judgeBatch(tier, generateBatch(seed, PAIRS_PER_BATCH));
+    console.log(`seed ${seed}: ${cases.filter(isDefect).length} disagreements`);
+    for (const each of cases.filter((one) => isDefect(one) || one.result.refused))
+      console.log(describeCase(each));
+    return cases;
+  };
+  try {
+    const seeds = Array.from({ length: Number(values.batches) }, (_, index) => Number(values.seed) + index);
+    const cases = (await Promise.all(seeds.map((seed) => inTurn(() => judgeSeed(seed))))).flat();
+    const counts = { MISS: 0, "FALSE ALARM": 0 };
+    for (const { verdict } of cases) counts[verdict] = (counts[verdict] ?? 0) + 1;
+    console.log(
+      `${cases.length} pairs, of which the engine replaces or deletes aws-auth in ${cases.filter(isHarmful).length}`,
+    );
+    console.table(counts);
+    process.exitCode = cases.some(isDefect) ? 1 : 0;
+  } finally {
+    await tier.stop();
+  }
+}
+
+void main();

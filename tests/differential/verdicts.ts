@@ -1,0 +1,99 @@
+import { runBatch } from "./batch";
+import { describePair } from "./pairs";
+import { runWithInputs } from "./same-input";
+
+const isHarmed = ({ planned, harmedAtUp }) => planned || harmedAtUp;
+
+/** How the pack at position `pack` compares with the engine, before any second look. */
+export function classify(pair, result, pack = 0) {
+  if (result.refused) return "refused by the engine";
+  const reported = result.reported[pack] !== undefined;
+  const isAside = (pair.onEksCluster && pair.after.eksMode === "API") || !result.wasLive;
+  if (isHarmed(result) && !reported) return isAside ? "API mode or repair" : "MISS";
+  if (!isHarmed(result)) return reported ? "FALSE ALARM" : "safe, passed";
+  return pair.after.unknown.length > 0 && !result.harmedAtUp
+    ? "blocked, unknown resolved harmlessly"
+    : "harmful, blocked";
+}
+
+/** The same pair, but for one of the things that no policy is shown. */
+function twinsOf(pair) {
+  const worst = { ...pair, hostile: true };
+  const withOption = (replaceOnChanges) => ({ ...worst, after: { ...pair.after, replaceOnChanges } });
+  return {
+    ...(pair.after.unknown.length > 0 && { unknowns: worst }),
+    ...(pair.drift && { drift: { ...worst, drift: undefined } }),
+    ...(pair.after.replaceOnChanges !== pair.before.replaceOnChanges && {
+      replaceOnChanges: withOption(pair.before.replaceOnChanges),
+    }),
+  };
+}
+
+/**
+ * A disagreement stands unless a twin gives a pack the very same input and ends the other way. A miss is never excused by
+ * its unknowns: the pack must block whatever an unknown may replace.
+ */
+async function secondLook(tier, mode, suspects) {
+  const runs = suspects.flatMap((suspect) => {
+    const twins = Object.entries(twinsOf(suspect.pair)).filter(
+      ([hidden]) => hidden !== "unknowns" || suspect.verdict !== "MISS",
+    );
+    const own =
+      suspect.verdict === "MISS"
+        ? twins.map(([hidden, twin]) => [hidden, { ...twin, hostile: suspect.pair.hostile }])
+        : twins;
+    const bare =
+      suspect.verdict === "MISS" &&
+      suspect.pair.after.replaceOnChanges &&
+      !suspect.pair.before.replaceOnChanges &&
+      suspect.pair.drift;
+    const both = bare
+      ? [
+          [
+            "drift and replaceOnChanges",
+            {
+              ...suspect.pair,
+              drift: undefined,
+              after: { ...suspect.pair.after, replaceOnChanges: undefined },
+            },
+          ],
+        ]
+      : [];
+    return own.length === 0 || suspect.pair.onDefaultProvider
+      ? []
+      : [["", suspect.pair], ...own, ...both].map(([hidden, pair]) => ({ suspect, hidden, pair }));
+  });
+  if (runs.length === 0) return;
+  const results = await runWithInputs(tier, { mode, pairs: runs.map(({ pair }) => pair) });
+  const looked = runs.map((run, index) => ({ ...run, ...results[index] }));
+  for (const original of looked.filter(({ hidden }) => !hidden)) {
+    const { suspect } = original;
+    const twin = looked.find(
+      (other) =>
+        other.suspect === suspect &&
+        !other.refused &&
+        other.input === original.input &&
+        isHarmed(other) !== isHarmed(original),
+    );
+    if (twin?.hidden === "unknowns") suspect.verdict = "blocked, unknown resolved harmlessly";
+    else if (twin)
+      suspect.verdict = `${suspect.verdict === "MISS" ? "missed" : "blocked"}, same input either way: ${twin.hidden}`;
+  }
+}
+
+/** `otherPacks` are previewed on the same stack, and their reports are left in each `result`. */
+export async function judgeBatch(tier, batch, options?) {
+  const results = await runBatch(tier, batch, options);
+  const cases = batch.pairs.map((pair, index) => ({
+    pair,
+    result: results[index],
+    verdict: classify(pair, results[index]),
+  }));
+  await secondLook(tier, batch.mode, cases.filter(isDefect));
+  return cases.map((each) => ({ ...each, mode: batch.mode }));
+}
+
+export const isDefect = ({ verdict }) => verdict === "MISS" || verdict === "FALSE ALARM";
+export const isHarmful = ({ result }) => !result.refused && isHarmed(result);
+export const describeCase = ({ verdict, mode, pair, result }) =>
+  `${verdict} (${mode})\n  ${describePair(pair)}\n  ${JSON.stringify(result)}`;

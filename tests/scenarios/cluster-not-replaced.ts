@@ -1,0 +1,47 @@
+import { cluster, configFile, plainCluster, role, roleArn } from "../support/building-blocks";
+import type { Scenario } from "../support/scenario";
+
+const RULE = "cluster-not-replaced";
+const NEW_ROLE = { roleArn: roleArn("eks-2") };
+const NEW_SUBNETS = { vpcConfig: { subnetIds: ["subnet-1", "subnet-3"] } };
+const ONE_STORY =
+  /\nCause: cluster "prod" is replaced because name changes.\nFix: restore name to its deployed value. To replace/;
+
+export const scenarios: Record<string, Scenario> = {
+  "its role changes": {
+    before: () => plainCluster(),
+    after: () => plainCluster(NEW_ROLE),
+    findings: { [RULE]: /replaced because roleArn changes/ },
+    fix: () => plainCluster(),
+  },
+  "its role is renamed, and so unknown": {
+    before: () => plainCluster({ roleArn: role("eks").arn }),
+    after: () => plainCluster({ roleArn: role("control-plane").arn }),
+    findings: { [RULE]: /roleArn is unknown[^]*give it an alias/ },
+    fix: () =>
+      plainCluster({ roleArn: role("control-plane", { name: "eks" }, { aliases: [{ name: "eks" }] }).arn }),
+  },
+  "the change is ignored": {
+    before: () => plainCluster(),
+    after: () => plainCluster(NEW_ROLE, { ignoreChanges: ["roleArn"] }),
+  },
+  "subnets change on a provider that updates them": {
+    before: () => plainCluster(),
+    after: () => plainCluster(NEW_SUBNETS),
+  },
+  "subnets change on aws 5": {
+    before: () => plainCluster({}, { version: "5.42.0" }),
+    after: () => plainCluster(NEW_SUBNETS, { version: "5.42.0" }),
+    findings: { [RULE]: /vpcConfig.subnetIds changes/ },
+  },
+  "every rule that it trips tells one story": {
+    before: [() => cluster(), () => configFile(cluster().provider)],
+    after: () => configFile(cluster({ name: "prod-2" }).provider),
+    findings: {
+      [RULE]: ONE_STORY,
+      "aws-auth-not-replaced": ONE_STORY,
+      "manifests-need-known-kubeconfig": ONE_STORY,
+    },
+    fix: () => configFile(cluster().provider),
+  },
+};

@@ -1,0 +1,139 @@
+import { spawn } from "node:child_process";
+import { generateKeyPairSync } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { Agent, request } from "node:https";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { listenOnLoopback } from "../process";
+import { controlPlaneFolder } from "../toolchain";
+
+const TOKEN = "test-admin-token";
+/** Each provider downloads and parses the schema of every API group as it starts, and the tests use only the core one. */
+const UNUSED_APIS = [
+  "apps/v1",
+  "batch/v1",
+  "autoscaling/v1",
+  "autoscaling/v2",
+  "storage.k8s.io/v1",
+  "resource.k8s.io/v1",
+  "policy/v1",
+  "node.k8s.io/v1",
+  "certificates.k8s.io/v1",
+];
+
+async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer());
+  const ports = await Promise.all(servers.map(listenOnLoopback));
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+/** etcd, kube-apiserver and the garbage collector, without which deletes hang. All on loopback. */
+export async function startApiServer() {
+  const bin = await controlPlaneFolder();
+  const folder = mkdtempSync(join(tmpdir(), "eks-guard-api-"));
+  const file = (name, content?) => {
+    if (content) writeFileSync(join(folder, name), content);
+    return join(folder, name);
+  };
+  const children = [];
+  const kill = () => children.forEach((child) => child.kill("SIGKILL"));
+  process.once("exit", kill);
+  const start = (program, flags) => {
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+    children.push(
+      spawn(join(bin, program), args, { stdio: ["ignore", "ignore", openSync(file(`${program}.log`), "w")] }),
+    );
+  };
+
+  const [clientPort, peerPort, port] = await freePorts(3);
+  const [etcd, peer] = [clientPort, peerPort].map((each) => `http://127.0.0.1:${each}`);
+  start("etcd", {
+    ...{ "data-dir": file("etcd"), "listen-client-urls": etcd, "advertise-client-urls": etcd },
+    ...{
+      "listen-peer-urls": peer,
+      "initial-advertise-peer-urls": peer,
+      "initial-cluster": `default=${peer}`,
+    },
+  });
+  const key = file(
+    "accounts.key",
+    generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" }),
+  );
+  start("kube-apiserver", {
+    ...{
+      "etcd-servers": etcd,
+      "bind-address": "127.0.0.1",
+      "advertise-address": "127.0.0.1",
+      "secure-port": port,
+      "cert-dir": folder,
+    },
+    ...{
+      "service-account-issuer": "https://127.0.0.1",
+      "service-account-key-file": key,
+      "service-account-signing-key-file": key,
+    },
+    "token-auth-file": file("tokens.csv", `${TOKEN},admin,admin,system:masters\n`),
+    "endpoint-reconciler-type": "none",
+    "service-cluster-ip-range": "10.96.0.0/24",
+    "runtime-config": UNUSED_APIS.map((group) => `${group}=false`).join(),
+  });
+
+  let agent;
+  /** One call to the API server. A 404 gives undefined. */
+  const call = async (method, path, body?, contentType = "application/json") => {
+    agent ??= new Agent({ ca: readFileSync(file("apiserver.crt")), keepAlive: true });
+    const headers = { authorization: `Bearer ${TOKEN}`, "content-type": contentType };
+    const [response] = await once(
+      request({ host: "127.0.0.1", port, path, method, agent, headers }).end(body && JSON.stringify(body)),
+      "response",
+    );
+    const answer = await text(response);
+    if (response.statusCode === 404) return undefined;
+    if (response.statusCode >= 400) throw new Error(`${method} ${path}: ${answer}`);
+    return JSON.parse(answer);
+  };
+  for (
+    let tries = 0;
+    !(await call("GET", "/api/v1/namespaces/kube-system").catch(() => (agent = undefined)));
+    tries++
+  ) {
+    if (tries === 400)
+      throw new Error(`the API server did not start:\n${readFileSync(file("kube-apiserver.log"), "utf8")}`);
+    await sleep(250);
+  }
+  const kubeconfig = {
+    "current-context": "test",
+    contexts: [{ name: "test", context: { cluster: "test", user: "test" } }],
+    clusters: [
+      {
+        name: "test",
+        cluster: { server: `https://127.0.0.1:${port}`, "certificate-authority": file("apiserver.crt") },
+      },
+    ],
+    users: [{ name: "test", user: { token: TOKEN } }],
+  };
+  start("kube-controller-manager", {
+    ...{
+      kubeconfig: file("kubeconfig", JSON.stringify(kubeconfig)),
+      controllers: "garbagecollector,namespace",
+    },
+    ...{ "secure-port": 0, "leader-elect": false, "kube-api-qps": 500, "kube-api-burst": 500 },
+  });
+
+  return {
+    ...{ port, agent, call },
+    certificate: readFileSync(file("apiserver.crt"), "utf8"),
+    key: readFileSync(file("apiserver.key"), "utf8"),
+    async stop() {
+      agent.destroy();
+      kill();
+      await Promise.all(children.map((child) => once(child, "exit")));
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { createServer, request } from "node:https";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { listenOnLoopback } from "../process";
+
+/** The real namespace that holds a namespace of the cluster at this endpoint. */
+export const tenantNamespace = (endpoint, namespace) =>
+  `${/\/clusters\/([^/]+)/.exec(endpoint)[1]}--${namespace}`;
+
+/**
+ * Makes one real API server pass for many clusters, each with a `kube-system/aws-auth` of its own. `/clusters/<name>` is a
+ * cluster's endpoint, and the proxy only renames its namespaces: every decision is the API server's.
+ */
+export async function startTenantProxy(api) {
+  const created = new Map();
+  const ensure = (name) => {
+    if (!created.has(name)) created.set(name, api.call("POST", "/api/v1/namespaces", { metadata: { name } }));
+    return created.get(name);
+  };
+
+  const server = createServer({ cert: api.certificate, key: api.key }, async (incoming, outgoing) => {
+    const path = incoming.url.replace(/^\/clusters\/[^/]+\/*/, "/");
+    const namespace = /\/namespaces\/([^/?]+)/.exec(path)?.[1];
+    const real = namespace && tenantNamespace(incoming.url, namespace);
+    if (real) await ensure(real);
+    const body = await text(incoming).catch(() => "");
+    const headers = { ...incoming.headers };
+    if (real) for (const name of ["content-length", "accept-encoding"]) Reflect.deleteProperty(headers, name);
+    const target = real ? path.replace(`/namespaces/${namespace}`, `/namespaces/${real}`) : path;
+    const forwarded = request(
+      { host: "127.0.0.1", port: api.port, agent: api.agent, method: incoming.method, path: target, headers },
+      (response) => {
+        response.on("error", () => outgoing.destroy());
+        if (!real) return void response.pipe(outgoing.writeHead(response.statusCode, response.headers));
+        outgoing
+          .writeHead(response.statusCode, { "content-type": response.headers["content-type"] })
+          .flushHeaders();
+        // A watch sends one event a line.
+        createInterface({ input: response })
+          .on("line", (line) => outgoing.write(`${line.replaceAll(real, namespace)}\n`))
+          .on("close", () => outgoing.end())
+          .on("error", () => outgoing.destroy());
+      },
+    );
+    forwarded.on("error", () => outgoing.destroy());
+    outgoing.on("close", () => outgoing.writableFinished || forwarded.destroy());
+    const renamed = real
+      ? body.replace(new RegExp(`("namespace":"|namespace: )${namespace}\\b`), `$1${real}`)
+      : body;
+    if (renamed) forwarded.setHeader("content-length", Buffer.byteLength(renamed));
+    forwarded.end(renamed);
+  });
+  return {
+    url: `https://127.0.0.1:${await listenOnLoopback(server)}`,
+    stop: () => server.close().closeAllConnections(),
+  };
+}

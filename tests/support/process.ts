@@ -1,0 +1,53 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+
+export const ROOT = join(__dirname, "..", "..");
+
+/** Runs a command to its end, within a time limit. A failure is a result, not an error. */
+export async function run(command, args, { seconds = 120, ...options }: Record<string, any> = {}) {
+  const child = spawn(command, args, {
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: seconds * 1000,
+    killSignal: "SIGKILL",
+    ...options,
+  });
+  const result = { exitCode: 0, stdout: "", output: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    result.stdout += text;
+    result.output += text;
+  });
+  child.stderr.setEncoding("utf8").on("data", (text) => (result.output += text));
+  const [code, signal] = await once(child, "close");
+  if (signal) throw new Error(`${command} ${args.join(" ")} ended with ${signal}:\n${result.output}`);
+  return { ...result, exitCode: code };
+}
+
+export function succeeded(result) {
+  if (result.exitCode !== 0)
+    throw new Error(`a command failed with exit code ${result.exitCode}:\n${result.output}`);
+  return result;
+}
+
+export const mustRun = async (command, args, options?) => succeeded(await run(command, args, options));
+
+export async function listenOnLoopback(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return server.address().port;
+}
+
+/** Returns a function that runs at most `width` jobs at a time. */
+export function limiter(width) {
+  const queue = [];
+  let running = 0;
+  return async (job) => {
+    if (running >= width) await new Promise((resolve) => queue.push(resolve));
+    else running++;
+    try {
+      return await job();
+    } finally {
+      if (queue.length > 0) queue.shift()();
+      else running--;
+    }
+  };
+}

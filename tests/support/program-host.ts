@@ -1,0 +1,42 @@
+// Runs test programs for `pulumi --client`, as the Automation API does. It has a process to itself because a program may crash.
+import { LanguageServer } from "@pulumi/pulumi/automation/server";
+import { LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
+import { serveGrpc } from "./stand-ins/provider-server";
+
+let session;
+
+async function start({ program: { file, path, args = [] }, env, cwd }) {
+  for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, env);
+  process.chdir(cwd);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- the file is chosen at run time
+  const exported = require(file);
+  const program = path.reduce((holder, key) => holder[key], exported);
+  const language = new LanguageServer(async () => void (await program(...args)));
+  session = { unfinished: 0 };
+  const run = (call, respond) => {
+    session.unfinished++;
+    return language.run(call, (error, response) => {
+      if (error) session.unfinished = Infinity;
+      session.unfinished--;
+      respond(error, response);
+    });
+  };
+  Object.assign(
+    session,
+    await serveGrpc(LanguageRuntimeService, Object.assign(Object.create(language), { run })),
+  );
+  return { port: session.port };
+}
+
+function finish() {
+  session.server.forceShutdown();
+  return { reusable: session.unfinished === 0 };
+}
+
+process.on("message", async (message: any) =>
+  process.send(message.program ? await start(message) : finish()),
+);
+process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+// What a failed program leaves behind must not end the process before the engine has its answer.
+process.on("unhandledRejection", () => session && (session.unfinished = Infinity));

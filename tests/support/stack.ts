@@ -1,0 +1,156 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { readEvents } from "./events";
+import { ROOT, run, succeeded } from "./process";
+import { withProgram } from "./program-pool";
+import { awsStandIn } from "./stand-ins/aws";
+import { kubernetesStandIn } from "./stand-ins/kubernetes";
+import { serveStandIns } from "./stand-ins/provider-server";
+
+const STAND_INS = join(__dirname, "stand-ins", "bin");
+
+export const urnOf = (type, name) => `urn:pulumi:dev::infra::${type}::${name}`;
+
+/** Variables for the CLI that change the environment of the pack alone. */
+export const packEnv = (changes) => ({
+  NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "alter-env.cjs"))}`,
+  TEST_PACK_ENV: JSON.stringify(changes),
+});
+
+/** A stack named `dev` of a project named `infra`, with a Pulumi home and a file backend of its own. */
+export class TestStack {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "eks-guard-")));
+  readonly folder = join(this.root, "infra");
+  readonly backend = `file://${join(this.root, "state")}`;
+  account;
+  env;
+  private standIns;
+  private commands = 0;
+
+  /** A tier is `{ cli, server, ca, pluginFolders }`: see `tiers.ts`. */
+  private constructor(readonly tier) {}
+
+  static async create(tier, { init = true } = {}) {
+    const stack = new TestStack(tier);
+    await stack.setUp();
+    if (init) await stack.must("stack", "init", "dev");
+    return stack;
+  }
+
+  /** Creates a stack that the ava test `t` cleans up. */
+  static async for(t, tier, options?) {
+    const stack = await TestStack.create(await tier, options);
+    t.teardown(() => stack.remove());
+    return stack;
+  }
+
+  private async setUp() {
+    const { cli, server, ca, pluginFolders } = this.tier;
+    for (const folder of [this.folder, join(this.root, "state")]) mkdirSync(folder);
+    this.write("Pulumi.yaml", "name: infra\nruntime: nodejs\n");
+    symlinkSync(join(ROOT, "node_modules"), join(this.root, "node_modules"));
+    this.account = { endpoint: `${server}/clusters/c${randomBytes(4).toString("hex")}`, ca };
+    const aws = () => awsStandIn(this.account);
+    this.standIns = await serveStandIns({ aws, "aws-native": aws, eks: aws, kubernetes: kubernetesStandIn });
+    // Nothing of the user's own, such as a kubeconfig or a token, reaches the CLI.
+    this.env = {
+      PATH: [...pluginFolders, STAND_INS, dirname(cli.path), process.env.PATH].join(delimiter),
+      HOME: this.root,
+      USER: "tester",
+      PULUMI_HOME: join(this.root, "home"),
+      PULUMI_BACKEND_URL: this.backend,
+      PULUMI_CONFIG_PASSPHRASE: "test-passphrase",
+      PULUMI_SKIP_UPDATE_CHECK: "true",
+      PULUMI_DEBUG_COMMANDS: "true",
+      PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+      STAND_IN_PORT: `${this.standIns.port}`,
+      TEST_ENDPOINT: this.account.endpoint,
+      TEST_CA: ca,
+    };
+  }
+
+  remove() {
+    this.standIns.close();
+    rmSync(this.root, { recursive: true, force: true });
+  }
+
+  write(name, content) {
+    const path = join(this.folder, name);
+    writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+    return path;
+  }
+
+  pulumi(args, { env = {}, ...options }: Record<string, any> = {}) {
+    return run(this.tier.cli.path, [...args, "--non-interactive", "--color=never"], {
+      cwd: this.folder,
+      env: { ...this.env, ...env },
+      ...options,
+    });
+  }
+
+  must = async (...args) => succeeded(await this.pulumi(args));
+
+  /** The flags and variables that load a pack. Where the CLI has no language host, the launcher stands in for one. */
+  packOptions(pack, config, dryRun?) {
+    const { loadsFolders } = this.tier.cli;
+    const flags = ["--policy-pack", loadsFolders ? pack : join(STAND_INS, "pulumi-analyzer-policy")];
+    if (config)
+      flags.push(
+        "--policy-pack-config",
+        typeof config === "string" ? config : this.write("policy-config.json", config),
+      );
+    const stack = {
+      PULUMI_NODEJS_ORGANIZATION: "organization",
+      PULUMI_NODEJS_PROJECT: "infra",
+      PULUMI_NODEJS_STACK: "dev",
+      PULUMI_NODEJS_DRY_RUN: `${dryRun}`,
+    };
+    return { flags, env: loadsFolders ? {} : { STAND_IN_PACK: pack, ...(dryRun !== undefined && stack) } };
+  }
+
+  /** Runs `preview` or `up` on a program. `pack` is this checkout unless it is another folder, or false. */
+  async operate(
+    command,
+    program,
+    { pack = ROOT, config, flags = [], env = {}, ...options }: Record<string, any> = {},
+  ) {
+    const loading = pack ? this.packOptions(pack, config, command[0] === "preview") : { flags: [], env: {} };
+    const log = join(this.root, `events-${this.commands++}.jsonl`);
+    const args = [...command, "--stack=dev", `--event-log=${log}`, ...loading.flags, ...flags];
+    const result = await withProgram(program, { env: { ...this.env, ...env }, cwd: this.folder }, (client) =>
+      this.pulumi([...args, client], { env: { ...loading.env, ...env }, ...options }),
+    );
+    return { ...result, ...readEvents(log) };
+  }
+
+  preview = (program, options?) => this.operate(["preview"], program, options);
+  upWithoutPreview = (program, options?) => this.operate(["up", "--yes", "--skip-preview"], program, options);
+
+  /** `pulumi up`, preview included. The launcher cannot tell the two apart, so there they are two commands. */
+  async up(program, options: Record<string, any> = {}) {
+    if (this.tier.cli.loadsFolders) return this.operate(["up", "--yes"], program, options);
+    const preview = await this.preview(program, options);
+    // The pack reads the command line, so the flag goes by a variable that the pack is not given.
+    const env = {
+      ...options.env,
+      PULUMI_OPTION_SKIP_PREVIEW: "true",
+      ...packEnv({ PULUMI_OPTION_SKIP_PREVIEW: null }),
+    };
+    return preview.exitCode === 0 ? this.operate(["up", "--yes"], program, { ...options, env }) : preview;
+  }
+
+  deploy = async (program, options?) =>
+    succeeded(await this.upWithoutPreview(program, { ...options, pack: false }));
+
+  async resources(...flags) {
+    return JSON.parse((await this.must("stack", "export", ...flags)).stdout).deployment.resources ?? [];
+  }
+
+  async editState(edit) {
+    const exported = JSON.parse((await this.must("stack", "export")).stdout);
+    edit(exported.deployment.resources, exported.deployment);
+    await this.must("stack", "import", "--file", this.write("edited-state.json", exported));
+  }
+}

@@ -1,0 +1,52 @@
+// A stand-in for the aws, aws-native and eks plugins. What it replaces is our own belief, and proves nothing of AWS.
+import { randomBytes } from "node:crypto";
+import { UNKNOWN } from "./provider-server";
+
+export const ACCOUNT = "111122223333";
+
+const isCluster = (type) => /^aws.*eks.*:Cluster$/.test(type);
+const REPLACED_BY = ["name", "roleArn", "principalArn", "nodeRoleArn", "kubernetesNetworkConfig"];
+
+const INVOKES = {
+  "aws:index/getPartition:getPartition": { partition: "aws", dnsSuffix: "amazonaws.com" },
+  "aws:index/getRegion:getRegion": { name: "us-west-2" },
+  "aws:ec2/getAmi:getAmi": { blockDeviceMappings: [{ deviceName: "/dev/xvda" }] },
+};
+
+/** `account` is shared by a test's providers: it has the endpoints and the CA, and may name a resource that fails. */
+export function awsStandIn(account) {
+  const computed = (type, inputs) => {
+    const kind = type.split(":").pop().toLowerCase();
+    const arn = `arn:aws:iam::${ACCOUNT}:${kind}${inputs.path ?? "/"}${inputs.name}`;
+    if (!isCluster(type)) return { arn };
+    const endpoint = `${account.endpoint}-${randomBytes(3).toString("hex")}`;
+    return { arn, endpoint, ...certificate(type) };
+  };
+  const certificate = (type) =>
+    type.startsWith("aws-native")
+      ? { certificateAuthorityData: account.ca }
+      : { certificateAuthority: account.omitsCa ? {} : { data: account.ca } };
+  return {
+    check: ({ name }, olds, news) => ({
+      ...news,
+      name: news.name ?? olds.name ?? `${name}-${randomBytes(3).toString("hex")}`,
+    }),
+    diff: (_, changed) => ({ replaces: changed.filter((key) => REPLACED_BY.includes(key)) }),
+    create({ type, name }, inputs, preview) {
+      if (!preview && name === account.failsToCreate) throw new Error("the stand-in was told to fail");
+      const outputs = Object.entries(computed(type, inputs)).map(([key, value]) => [
+        key,
+        preview ? UNKNOWN : value,
+      ]);
+      return { id: inputs.name, outputs: { ...inputs, ...Object.fromEntries(outputs) } };
+    },
+    update: (olds, news) => ({ ...olds, ...news }),
+    read: ({ type }, id, state) => ({
+      name: id,
+      ...computed(type, { name: id }),
+      ...state,
+      ...(isCluster(type) && certificate(type)),
+    }),
+    invoke: (token) => INVOKES[token] ?? {},
+  };
+}

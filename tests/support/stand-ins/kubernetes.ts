@@ -1,0 +1,23 @@
+// A stand-in for the Kubernetes plugin. Its diff is a rough copy, so that previews read right; `test:cluster` is the judge.
+import { loadAll } from "js-yaml";
+import { UNKNOWN } from "./provider-server";
+
+export function kubernetesStandIn() {
+  let mutable = false;
+  return {
+    configure: (config) => (mutable = config.enableConfigMapMutable === "true"),
+    diffConfig: (_, news) => (news.kubeconfig === UNKNOWN ? ["kubeconfig"] : []),
+    check: ({ name }, _, news) => ({
+      ...news,
+      metadata: { name: `${name}-0a1b2c`, namespace: "default", ...news.metadata },
+    }),
+    diff: ({ type }, changed) =>
+      type.endsWith(":ConfigMap") && changed.includes("data") && !mutable
+        ? { replaces: ["data"], deleteFirst: true }
+        : {},
+    create: (_, inputs) => ({ id: `${inputs.metadata.namespace}/${inputs.metadata.name}`, outputs: inputs }),
+    update: (_, news) => news,
+    read: (_, __, state) => state,
+    invoke: (_, { text }) => ({ result: loadAll(text) }),
+  };
+}

@@ -1,0 +1,113 @@
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { mustRun } from "./process";
+
+/** Outside the checkout, so that a fresh clone does not repeat twenty minutes of Go builds. */
+const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "eks-guard");
+const HOUR = 3600;
+
+export const onPath = (name) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+async function cached(path, install) {
+  if (!existsSync(path)) {
+    console.error(`Installing ${path}`);
+    await install();
+  }
+  return path;
+}
+
+/** The folder with the programs of some conda-forge packages. */
+async function fromConda(name, program, ...packages) {
+  const prefix = join(CACHE, name);
+  const install = () =>
+    mustRun("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", ...packages], {
+      seconds: HOUR,
+    });
+  return dirname(await cached(join(prefix, "bin", program), install));
+}
+
+function fromGo(folder, program, { get, build, main = "" }) {
+  const path = join(CACHE, folder, program);
+  return cached(path, async () => {
+    mkdirSync(dirname(path), { recursive: true });
+    const cwd = mkdtempSync(join(CACHE, "build-"));
+    if (main) writeFileSync(join(cwd, "main.go"), main);
+    for (const args of [
+      ["mod", "init", "build"],
+      ["get", ...get],
+      ["build", "-mod=mod", "-o", program, ...build],
+    ]) {
+      await mustRun("go", args, { cwd, seconds: HOUR });
+    }
+    renameSync(join(cwd, program), path);
+    rmSync(cwd, { recursive: true });
+  });
+}
+
+/** The CLI of `npm test`: the user's own, else conda-forge's, else Pulumi's installer. */
+export async function everydayCli() {
+  if (onPath("pulumi")) return { path: onPath("pulumi"), loadsFolders: true };
+  if (onPath("micromamba")) return oldCli();
+  const root = join(CACHE, "pulumi-official");
+  const script = 'curl -fsSL https://get.pulumi.com | sh -s -- --no-edit-path --install-root "$0"';
+  const install = () => mustRun("sh", ["-c", script, root], { seconds: HOUR });
+  return { path: await cached(join(root, "bin", "pulumi"), install), loadsFolders: true };
+}
+
+export async function oldCli() {
+  return {
+    path: join(await fromConda("pulumi-3.125", "pulumi", "pulumi-core=3.125"), "pulumi"),
+    loadsFolders: true,
+  };
+}
+
+/** Built without its Node language host, so it cannot load a pack's folder by itself. */
+export async function currentCli() {
+  const command = "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi";
+  const version = "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v3.277.0";
+  const path = await fromGo("pulumi-3.277", "pulumi", {
+    get: ["-tool", `${command}@v3.277.0`],
+    build: ["-ldflags", version, command],
+  });
+  return { path, loadsFolders: false };
+}
+
+/** The last Node language host in the SDK's own Go module. It runs programs, and predates running packs. */
+export async function languageHostFolder() {
+  const command = "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs";
+  return dirname(
+    await fromGo("nodejs-3.68", "pulumi-language-nodejs", {
+      get: ["-tool", `${command}@v3.68.0`],
+      build: [command],
+    }),
+  );
+}
+
+/** The provider's own `main` needs generated files, which only its schema command reads. */
+const PROVIDER_MAIN = `package main
+
+import "github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/provider"
+
+func main() {
+	provider.Serve("kubernetes", "4.25.0", []byte(\`{"name":"kubernetes","version":"4.25.0"}\`), []byte(\`{}\`))
+}
+`;
+
+export async function kubernetesProviderFolder() {
+  const release = "github.com/pulumi/pulumi-kubernetes/provider/v4@v4.0.0-20260115033456-f47bc2d6f199";
+  return dirname(
+    await fromGo("kubernetes-4.25", "pulumi-resource-kubernetes", {
+      get: [release],
+      build: ["."],
+      main: PROVIDER_MAIN,
+    }),
+  );
+}
+
+export const controlPlaneFolder = () =>
+  fromConda("control-plane", "kube-apiserver", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd");
+export const actionlintFolder = () => fromConda("actionlint", "actionlint", "actionlint");
