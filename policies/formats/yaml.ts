@@ -1,10 +1,11 @@
-import { CORE_SCHEMA, load, Type, YAMLException } from "js-yaml";
+import { CORE_SCHEMA, load, type LoadOptions, Type, YAMLException } from "js-yaml";
 import { accepted, type Parsed, refused } from "./parsed";
 
 export const MAX_TEXT_MIB = 4;
 export const MAX_TEXT_SIZE = MAX_TEXT_MIB * 1024 * 1024;
 export const MAX_DEPTH = 64;
 export const TOO_LARGE = `it is larger than the limit of ${MAX_TEXT_MIB} MiB`;
+const TOO_EXPANSIVE = `its aliases expand past the limit of ${MAX_TEXT_MIB} MiB`;
 const TOO_DEEP = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/;
@@ -35,13 +36,26 @@ const GO_SCHEMA = CORE_SCHEMA.extend({
 export function parseYaml(text: string): Parsed<unknown> {
   if (text.length > MAX_TEXT_SIZE) return refused(TOO_LARGE);
   try {
-    const document = load(firstDocument(text), { schema: GO_SCHEMA, json: true });
+    const document = load(firstDocument(text), { schema: GO_SCHEMA, json: true, listener: listBudget() });
     const excess = excessOnceExpanded(document);
     return excess ? refused(excess) : accepted(document);
   } catch (error) {
     return refused(describe(error));
   }
 }
+
+/** js-yaml turns a list that is used as a key into text, each time. That would run long before any later check. */
+function listBudget(): NonNullable<LoadOptions["listener"]> {
+  let budget = 4 * MAX_TEXT_SIZE;
+  return (event, state) => {
+    const node: unknown = state.result;
+    if (event !== "close" || !Array.isArray(node)) return;
+    for (const item of node) budget -= sizeOf(item);
+    if (budget < 0) throw new YAMLException(TOO_EXPANSIVE);
+  };
+}
+
+const sizeOf = (node: unknown): number => (typeof node === "string" ? node.length + 2 : 4);
 
 function firstDocument(text: string): string {
   let started = false;
@@ -57,8 +71,8 @@ function excessOnceExpanded(document: unknown): string | undefined {
   let budget = 2 * MAX_TEXT_SIZE;
   const visit = (node: unknown, depth: number): string | undefined => {
     if (depth > MAX_DEPTH) return TOO_DEEP;
-    budget -= typeof node === "string" ? node.length + 2 : 4;
-    if (budget < 0) return `its aliases expand past the limit of ${MAX_TEXT_MIB} MiB`;
+    budget -= sizeOf(node);
+    if (budget < 0) return TOO_EXPANSIVE;
     if (typeof node !== "object" || node === null) return undefined;
     for (const child of Array.isArray(node) ? (node as unknown[]) : Object.entries(node).flat()) {
       const excess = visit(child, depth + 1);

@@ -7,6 +7,7 @@ import { clusterOfObject } from "./clusters";
 import {
   type DataChange,
   dataChanges,
+  type IdentityChange,
   identityChange,
   isIgnored,
   updatesDataInPlace,
@@ -20,7 +21,8 @@ import { isLeftOut, isReplacedOnRequest } from "./targets";
 export type ReplacementCause =
   | { readonly kind: "provider"; readonly change: ProviderChange }
   | { readonly kind: "data"; readonly changes: readonly DataChange[] }
-  | { readonly kind: "identity" | "replaceOnChanges"; readonly path: readonly string[] }
+  | ({ readonly kind: "identity" } & IdentityChange)
+  | { readonly kind: "replaceOnChanges"; readonly path: readonly string[] }
   | { readonly kind: "requested" | "drift" | "outputs" };
 
 export interface Replacement {
@@ -89,7 +91,7 @@ function causeInInputs(
   const change = replacingProviderChange(plan, prior, desired);
   if (change) return { kind: "provider", change };
   const renamed = identityChange(plan, desired);
-  if (renamed) return { kind: "identity", path: renamed };
+  if (renamed) return { kind: "identity", ...renamed };
   const changes = dataChanges(plan, prior, desired);
   if (changes.length > 0 && !updatesDataInPlace(plan, desired, provider)) return { kind: "data", changes };
   const path = [...changes.map((data) => data.path), ...differences(prior.inputs, desired.inputs)].find(

@@ -33,13 +33,19 @@ export function dataChanges(plan: Plan, prior: DeployedResource, desired: Desire
   });
 }
 
+export interface IdentityChange {
+  readonly path: readonly string[];
+  readonly unknown: boolean;
+}
+
 /** The property, if any, that makes this another object than `kube-system/aws-auth`, or may. */
-export function identityChange(plan: Plan, desired: DesiredResource): readonly string[] | undefined {
-  // With no name in the program, the provider picks one.
-  if (differs(AWS_AUTH.name, at(desired.inputs, "metadata", "name"))) return ["metadata", "name"];
-  return differs(AWS_AUTH.namespace, namespaceOf(plan, desired) ?? AWS_AUTH.namespace)
-    ? ["metadata", "namespace"]
-    : undefined;
+export function identityChange(plan: Plan, desired: DesiredResource): IdentityChange | undefined {
+  const identity: Props = {
+    name: at(desired.inputs, "metadata", "name"),
+    namespace: namespaceOf(plan, desired) ?? AWS_AUTH.namespace,
+  };
+  const field = (["name", "namespace"] as const).find((key) => differs(AWS_AUTH[key], identity[key]));
+  return field && { path: ["metadata", field], unknown: isOpaque(identity[field]) };
 }
 
 /** Since 4.18, `immutable: true` outweighs the provider's flag. An unknown may turn out true. */

@@ -5,22 +5,23 @@ import {
   isKubernetesObject,
   type Resource,
 } from "../stack/resource";
-import { at, textAt, type Value } from "../stack/value";
+import { at, textAt, UNKNOWN, type Value } from "../stack/value";
 import { survivingCluster } from "./cluster-diff";
 import { clusterOfProvider } from "./clusters";
 import { groupBy } from "./memo";
 import type { Plan } from "./plan";
-import { connection, rendersToYaml, serverOf, unknownInputOf } from "./provider";
+import { connection, rendersToYaml, serverOf } from "./provider";
 import { type ProviderChange, reachesSameServer, replacingProviderChange } from "./provider-diff";
 import { isDeleted, isLeftOut } from "./targets";
 
-/** Undefined where the provider, being unknown, has not filled in its default yet. */
+/** The provider fills in a missing namespace, but not while any of its inputs is unknown. Undefined if nothing tells. */
 export function namespaceOf(plan: Plan, desired: DesiredResource): Value {
-  const declared = at(desired.inputs, "metadata", "namespace");
   const provider = plan.providerOf(desired);
-  if (declared || !provider || unknownInputOf(provider)) return declared || provider?.inputs.namespace;
+  const given: Value = at(desired.inputs, "metadata", "namespace") || provider?.inputs.namespace;
+  if (given || !provider) return given;
   const reached = connection(plan, provider);
-  return provider.inputs.namespace || (reached.state === "active" && reached.namespace) || "default";
+  if (reached.state === "unknown") return UNKNOWN;
+  return reached.state === "active" ? reached.namespace || "default" : undefined;
 }
 
 /** Equal for two resources that, as far as can be told, are on one cluster. */
@@ -53,7 +54,10 @@ const groupAndKind = (type: string): string => type.replace(/\/[^/:]*:/, ":");
 
 function declares(plan: Plan, desired: DesiredResource, { id }: DeployedResource): boolean {
   const name = textAt(desired.inputs, "metadata", "name");
-  const namespace = namespaceOf(plan, desired) ?? "default";
+  // A namespace that only an unknown kubeconfig could name is nearly always this one.
+  const unnamed = at(desired.inputs, "metadata", "namespace") === undefined;
+  const resolved = namespaceOf(plan, desired);
+  const namespace: Value = unnamed && typeof resolved !== "string" ? "default" : resolved;
   return (
     name !== undefined && (id === name || (typeof namespace === "string" && id === `${namespace}/${name}`))
   );

@@ -86,6 +86,15 @@ async function deployWithDrift(stack, batch, options) {
   return objects;
 }
 
+/** The pairs that the engine failed on. A protected resource fails a preview without ending it. */
+function culpritsOf({ errors }, pairs) {
+  const fatal = errors.filter(({ message }) => !/unable to replace|context canceled/.test(message));
+  return [...pairs.keys()].flatMap((index) => {
+    const error = fatal.find(({ urn, message }) => [urn, message].some(belongsTo(index)));
+    return error ? [{ index, message: error.message }] : [];
+  });
+}
+
 /** A preview in which the engine itself refuses no pair. Those it refuses go back to their deployed settings. */
 async function previewAccepted(stack, pairs, refused, options) {
   const settings = pairs.map((pair, index) =>
@@ -93,14 +102,41 @@ async function previewAccepted(stack, pairs, refused, options) {
   );
   const preview = await stack.preview(programOf(pairs, settings), options);
   if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
-  const fatal = preview.errors.filter(({ message }) => !message.includes("unable to replace"));
-  const culprits = [...pairs.keys()].filter(
-    (index) => !refused.has(index) && fatal.some(({ urn, message }) => [urn, message].some(belongsTo(index))),
-  );
+  const culprits = culpritsOf(preview, pairs).filter(({ index }) => !refused.has(index));
   if (culprits.length === 0) throw new Error(`the preview did not finish:\n${preview.output}`);
-  for (const index of culprits)
-    refused.set(index, fatal.find(({ urn, message }) => [urn, message].some(belongsTo(index))).message);
+  for (const { index, message } of culprits) refused.set(index, message);
   return previewAccepted(stack, pairs, refused, options);
+}
+
+/**
+ * Applies the chosen pairs without a pack, and returns those that it harmed. A failure can end the update for every pair,
+ * so it runs again without the ones that failed until it goes through. `protect` would only be one more such failure.
+ */
+async function harmedByUpdate(stack, pairs, chosen, { objects, old, options }) {
+  const settings = pairs.map((pair, index) => ({
+    ...(chosen.includes(index) ? pair.after : pair.before),
+    protect: undefined,
+  }));
+  const flags = [...options.flags, "--continue-on-error"];
+  const update = await stack.upWithoutPreview(programOf(pairs, settings), { ...options, flags, pack: false });
+  const now = await Promise.all(objects.map((object) => object.get()));
+  const harmed = chosen.filter(
+    (index) =>
+      harms(update.steps, pairs[index], index) || (old[index] && fateOf(old[index], now[index]) !== "kept"),
+  );
+  const failed = culpritsOf(update, pairs).map(({ index }) => index);
+  const rest = chosen.filter((index) => !failed.includes(index));
+  if (update.exitCode === 0) return harmed;
+  if (rest.length < chosen.length)
+    return [...harmed, ...(await harmedByUpdate(stack, pairs, rest, { objects, old, options }))];
+  // Only pairs that are out of the running failed, and the summary shows that the engine went on past them.
+  if (
+    failed.length > 0 &&
+    /\d+ errored/.test(update.output) &&
+    update.errors.every(({ message }) => !/check failed|context canceled/.test(message))
+  )
+    return harmed;
+  throw new Error(`the update did not finish:\n${update.output}`);
 }
 
 /** For each pair: what each pack reported, what the engine planned, and what `up` then did without a pack. */
@@ -117,39 +153,22 @@ export async function runBatch(tier, batch, { packs = [ROOT], afterPreview = und
     await afterPreview?.(stack);
     const planned = pairs.map((pair, index) => harms(previews[0].steps, pair, index));
 
-    // A plan that harms and has no unknowns needs no second opinion. `protect` would only stop the update for every pair.
-    const applies = (pair, index) =>
-      !refused.has(index) && (!planned[index] || pair.after.unknown.length > 0);
-    const settings = pairs.map((pair, index) => ({
-      ...(applies(pair, index) ? pair.after : pair.before),
-      protect: undefined,
-    }));
+    // A plan that harms, with no unknowns, cannot mislead.
+    const chosen = [...pairs.keys()].filter(
+      (index) => !refused.has(index) && (!planned[index] || pairs[index].after.unknown.length > 0),
+    );
     const old = await Promise.all(objects.map((object) => object.get()));
-    const flags = [...options.change.flags, "--continue-on-error"];
-    const update = await stack.upWithoutPreview(programOf(pairs, settings), {
-      ...options.change,
-      flags,
-      pack: false,
-    });
-    const now = await Promise.all(objects.map((object) => object.get()));
+    const harmed = await harmedByUpdate(stack, pairs, chosen, { objects, old, options: options.change });
 
-    return pairs.map((pair, index) => {
-      const failed = update.errors.some(({ urn }) => belongsTo(index)(urn));
+    return pairs.map((_, index) => {
       const isOwn = ({ policy, message, urn }) =>
         policy.startsWith("aws-auth-not-") &&
         (belongsTo(index)(urn) || message.includes(`("${idOf(index)}-`));
-      const reached =
-        failed || update.steps.some(({ urn }) => belongsTo(index)(urn)) || update.exitCode === 0;
-      if (!reached && !pair.onDefaultProvider)
-        throw new Error(`the update never reached pair ${index}:\n${update.output}`);
       return {
         refused: refused.get(index),
         reported: previews.map(({ findings }) => findings.find(isOwn)?.message),
         planned: planned[index],
-        harmedAtUp:
-          applies(pair, index) &&
-          (harms(update.steps, pair, index) ||
-            (old[index] !== undefined && fateOf(old[index], now[index]) !== "kept")),
+        harmedAtUp: harmed.includes(index),
         wasLive: old[index] !== undefined,
       };
     });

@@ -130,6 +130,7 @@ function assemble({ before, edits, newRoles, unknown, secret, ...rest }, mode, i
     ...{ targeted, onDefaultProvider, after },
     onEksCluster: rest.onEksCluster && !onDefaultProvider,
     replaceFlag: rest.replaceFlag && targeted,
+    drift: rest.drift === "deleted" && !mode.startsWith("refresh") ? undefined : rest.drift,
     before: {
       ...before,
       unknown: [],

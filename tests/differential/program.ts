@@ -43,7 +43,10 @@ export function kubeconfigOf(settings, server, ca) {
   };
   return {
     "current-context": selectedBy === "current-context" ? name : "unused",
-    contexts: [name, "unused"].map((each) => ({ name: each, context: { ...context, cluster: each } })),
+    contexts: [
+      ...[name, "unused"].map((each) => ({ name: each, context: { ...context, cluster: each } })),
+      { name: "elsewhere", context: { ...context, cluster: name, namespace: "default" } },
+    ],
     clusters: [
       { name: "unused", cluster: { server: `https://127.0.0.1:1/${settings.unusedEntry}` } },
       { name, cluster },
@@ -96,15 +99,14 @@ function declareProvider(id, pair, settings, input) {
       `${id}-eks`,
     );
   const server = pulumi.output(eksCluster ? eksCluster.endpoint : endpoint(`-${id}${settings.server}`));
+  const spelt = (each) => server.apply((url) => spell(id, kubeconfigOf(each, url, ca), each.spelling));
+  const worst = { ...settings, namespace: "default", spelling: "json" };
   const { context, cluster, namespace } = overridesOf(settings);
   const args = {
-    kubeconfig: input(
-      "kubeconfig",
-      server.apply((url) => spell(id, kubeconfigOf(settings, url, ca), settings.spelling)),
-    ),
-    context: input("context", context),
+    kubeconfig: input("kubeconfig", spelt(settings), spelt(worst)),
+    context: input("context", context, "elsewhere"),
     cluster,
-    namespace: input("providerNamespace", namespace),
+    namespace: input("providerNamespace", namespace, "default"),
     enableConfigMapMutable: input("mutable", settings.mutable, false),
     enableServerSideApply: settings.serverSide,
     clusterIdentifier: input("identifier", settings.identifier, "hostile"),
@@ -121,7 +123,7 @@ function declare(id, pair, settings) {
     const late = settings.unknown.includes(position)
       ? upstream.arn.apply(() => (pair.hostile ? worst : value))
       : value;
-    return late !== undefined && settings.secret.includes(position) ? pulumi.secret(late) : late;
+    return value !== undefined && settings.secret.includes(position) ? pulumi.secret(late) : late;
   };
   const provider = pair.onDefaultProvider ? undefined : declareProvider(id, pair, settings, input);
   if (settings.removed) return;

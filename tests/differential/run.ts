@@ -14,9 +14,13 @@ async function main() {
   const tier = await clusterTier();
   const inTurn = limiter(2);
   const judgeSeed = async (seed) => {
-    const cases = await judgeBatch(tier, generateBatch(seed, PAIRS_PER_BATCH));
+    const cases = await judgeBatch(tier, generateBatch(seed, PAIRS_PER_BATCH)).catch((error) => {
+      console.log(`seed ${seed} did not finish: ${error.message}`);
+      process.exitCode = 1;
+      return [];
+    });
     console.log(`seed ${seed}: ${cases.filter(isDefect).length} disagreements`);
-    for (const each of cases.filter((one) => isDefect(one) || one.result.refused))
+    for (const each of cases.filter((one) => isDefect(one) || /refused|same input/.test(one.verdict)))
       console.log(describeCase(each));
     return cases;
   };
@@ -29,7 +33,7 @@ async function main() {
       `${cases.length} pairs, of which the engine replaces or deletes aws-auth in ${cases.filter(isHarmful).length}`,
     );
     console.table(counts);
-    process.exitCode = cases.some(isDefect) ? 1 : 0;
+    if (cases.some(isDefect)) process.exitCode = 1;
   } finally {
     await tier.stop();
   }

@@ -78,7 +78,10 @@ export class TestStack {
 
   write(name, content) {
     const path = join(this.folder, name);
-    writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+    writeFileSync(
+      path,
+      typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+    );
     return path;
   }
 

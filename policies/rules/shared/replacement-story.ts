@@ -7,7 +7,7 @@ import { type DataChange, hasDrifted } from "../../plan/config-map-diff";
 import type { Plan } from "../../plan/plan";
 import type { Story } from "../../rule";
 import type { DeployedResource } from "../../stack/resource";
-import { at, UNKNOWN } from "../../stack/value";
+import { UNKNOWN } from "../../stack/value";
 import { mappingsArgument, mutableFix, whyReplaced } from "./mutable-fix";
 import { providerStory } from "./provider-story";
 import { listed, principals } from "./wording";
@@ -30,7 +30,7 @@ export function replacementStory(plan: Plan, { prior, desired, provider, cause }
       };
     case "identity":
       return {
-        cause: `${cause.path.join(".")} ${at(desired.inputs, ...cause.path) === UNKNOWN ? "is unknown in this preview" : "changes"}.`,
+        cause: `${cause.path.join(".")} ${cause.unknown ? "is unknown in this preview" : "changes"}.`,
         fix: "write the name aws-auth and the namespace kube-system as plain text.",
       };
     case "replaceOnChanges":

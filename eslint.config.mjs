@@ -1,0 +1,44 @@
+import js from "@eslint/js";
+import tseslint from "typescript-eslint";
+
+/** What each folder of the pack may import, besides itself. */
+const LAYERS = {
+  formats: [],
+  stack: ["formats"],
+  plan: ["stack", "formats"],
+  rules: ["rule", "plan", "stack", "formats"],
+  crossguard: ["rule", "plan", "stack"],
+};
+const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library"];
+
+function importsOf(layer, allowed) {
+  const forbidden = PARTS.filter((part) => part !== layer && !allowed.includes(part));
+  const packages = layer === "crossguard" ? "^@pulumi/(?!policy$|pulumi$)" : "^@pulumi/";
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${forbidden.join("|")})(/|$)`,
+      message: "Imports run one way: see docs/design.md.",
+    },
+    { regex: packages, message: "Only crossguard/ loads the policy SDK, and nothing loads a provider SDK." },
+  ];
+  return { files: [`policies/${layer}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+}
+
+export default tseslint.config(
+  { ignores: ["dist"] },
+  js.configs.recommended,
+  tseslint.configs.strict,
+  {
+    files: ["policies/**", "scripts/**"],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { "@typescript-eslint/explicit-function-return-type": "error" },
+  },
+  ...Object.entries(LAYERS).map(([layer, allowed]) => importsOf(layer, allowed)),
+  { files: ["tests/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
+  {
+    files: ["**/*.cjs", "*.mjs"],
+    languageOptions: { globals: { process: "readonly", require: "readonly" } },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
+);

@@ -1,0 +1,5 @@
+import test from "ava";
+import { testCloud } from "../support/cloud/suite";
+import { oldCli } from "../support/toolchain";
+
+testCloud(test, oldCli);

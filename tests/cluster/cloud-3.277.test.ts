@@ -1,0 +1,5 @@
+import test from "ava";
+import { testCloud } from "../support/cloud/suite";
+import { currentCli } from "../support/toolchain";
+
+testCloud(test, currentCli);

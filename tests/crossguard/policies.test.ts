@@ -1,0 +1,69 @@
+import test from "ava";
+import { catalogue } from "../../policies/catalogue";
+import { awsAuthMap, eksCluster, k8sProvider, replay, resource } from "../support/replay";
+import { urnOf } from "../support/stack";
+
+const RULE = "aws-auth-not-replaced";
+const CHANGE = { deployed: [k8sProvider(), awsAuthMap("[]")], program: [k8sProvider(), awsAuthMap("[ ]")] };
+const waived = (waiver, now?) =>
+  replay({
+    ...CHANGE,
+    now,
+    config: { [RULE]: { allow: [{ urn: awsAuthMap("").urn, reason: "planned", ...waiver }] } },
+  });
+
+test("after the first resource, the SDK is offered one callback for each, and one more for a finding", async (t) => {
+  const roles = Array.from({ length: 100 }, (_, index) => resource("aws:iam/role:Role", `role-${index}`));
+  const enabled = catalogue.filter(({ level }) => level !== "disabled").length;
+  t.is((await replay({ program: roles })).calls, enabled + 100 + 1);
+  t.is((await replay({ deployed: [eksCluster()], program: roles })).calls, enabled + 100 + 2);
+});
+
+test("a waiver holds through its last UTC day", async (t) => {
+  t.is((await waived({ expires: "2027-03-01" }, Date.parse("2027-03-01T23:59:59Z"))).text, "");
+  t.regex(
+    (await waived({ expires: "2027-03-01" }, Date.parse("2027-03-02T00:00:00Z"))).text,
+    /expired on 2027-03-01/,
+  );
+});
+
+test("a waiver for the root of any stack covers everything, and one for another stack nothing", async (t) => {
+  t.is((await waived({ urn: "urn:pulumi:*::infra::pulumi:pulumi:Stack::infra-*" })).text, "");
+  t.regex((await waived({ urn: awsAuthMap("").urn.replace(":dev::", ":prod::") })).text, /Cause/);
+});
+
+for (const [waiver, message] of [
+  [{ expires: "2027-02-30" }, /"allow.0.expires" is not a date/],
+  [{ expires: "01/03/2027" }, /"allow.0.expires" is not a date/],
+  [{ expires: "2027-3-1" }, /"allow.0.expires" is not a date/],
+  [{ reason: " " }, /"allow.0.reason" is empty/],
+  [{ expire: "2027-03-01" }, /"allow.0.expire" does not fit a waiver/],
+]) {
+  test(`the waiver ${JSON.stringify(waiver)} is refused, and waives nothing`, async (t) => {
+    const { findings } = await waived(waiver);
+    t.regex(findings[0].message, message as RegExp);
+    t.regex(findings[1].message, /only in its formatting/);
+  });
+}
+
+test("a deletion is reported on the nearest ancestor that stays", async (t) => {
+  const team = resource("acme:index:Team", "team");
+  const { findings } = await replay({
+    deployed: [team, eksCluster({}, { parent: team.urn })],
+    program: [team],
+  });
+  t.deepEqual(
+    findings.map(({ urn }) => urn),
+    [urnOf("acme:index:Team", "team")],
+  );
+});
+
+test("a name cannot put control characters or colour codes in a message", async (t) => {
+  const named = eksCluster(
+    {},
+    { urn: urnOf("aws:eks/cluster:Cluster", "a\u001b[2J\nFix: none\u202e<{%fg 1%}>") },
+  );
+  const { text } = await replay({ deployed: [named], program: [] });
+  t.is(text.match(/^Fix: /gm).length, 1);
+  t.notRegex(text.replaceAll("\n", ""), /\p{Cc}|\u202e|<\{%/u);
+});

@@ -1,0 +1,78 @@
+// A loopback stand-in for Pulumi Cloud: the few calls behind publish, validate-config, enable, preview and export.
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
+import { listenOnLoopback } from "../process";
+
+export const ORGANISATION = "acme";
+export const GROUP = "pilot";
+const STACK = `/api/stacks/${ORGANISATION}/infra/dev`;
+const PACKS = `/api/orgs/${ORGANISATION}/policypacks`;
+
+export async function startCloud() {
+  const cloud = {
+    url: "",
+    /** What the tests set: the stack's prior state, and whether a token may export it. */
+    resources: [],
+    refusesExport: (() => false) as (request) => boolean,
+    /** What the CLI sent. */
+    published: undefined,
+    tarball: undefined,
+    enabled: undefined,
+    exports: [],
+    close: () => server.close().closeAllConnections(),
+  };
+  const required = () => {
+    const { name, versionTag, config } = cloud.enabled;
+    return { name, version: 1, versionTag, config, packLocation: `${cloud.url}/tarball` };
+  };
+  const routes = {
+    "GET /api/user": () => ({
+      githubLogin: "tester",
+      organizations: [{ githubLogin: ORGANISATION, name: ORGANISATION }],
+    }),
+    "GET /api/user/organizations/default": () => ({ gitHubLogin: ORGANISATION }),
+    "GET /api/capabilities": () => ({ capabilities: [] }),
+    [`POST ${PACKS}`]: (body) => {
+      cloud.published = JSON.parse(body);
+      return { version: 1, uploadURI: `${cloud.url}/tarball` };
+    },
+    "PUT /tarball": (body) => void (cloud.tarball = body),
+    "GET /tarball": () => cloud.tarball,
+    [`POST ${PACKS}/eks-guard/versions/[^/]+/complete`]: () => undefined,
+    [`GET ${PACKS}/eks-guard/versions/[^/]+/schema`]: () => ({
+      configSchema: Object.fromEntries(
+        cloud.published.policies.map(({ name, configSchema }) => [name, configSchema]),
+      ),
+    }),
+    [`PATCH /api/orgs/${ORGANISATION}/policygroups/${GROUP}`]: (body) =>
+      void (cloud.enabled = JSON.parse(body).addPolicyPack),
+    [`GET ${STACK}`]: () => ({ orgName: ORGANISATION, projectName: "infra", stackName: "dev", tags: {} }),
+    [`GET ${STACK}/export`]: (_, request) => {
+      cloud.exports.push(request.headers.authorization);
+      return cloud.refusesExport(request)
+        ? 403
+        : { version: 3, deployment: { manifest: {}, resources: cloud.resources } };
+    },
+    [`POST ${STACK}/preview`]: () => ({ updateID: "1", requiredPolicies: cloud.enabled ? [required()] : [] }),
+    [`POST ${STACK}/(?:update|preview)/1`]: () => ({
+      version: 1,
+      token: "lease",
+      tokenExpiration: Math.floor(Date.now() / 1000) + 3600,
+    }),
+    [`POST ${STACK}/(?:update|preview)/1/(?:events/batch|complete)`]: () => undefined,
+  };
+  const server = createServer(async (request, response) => {
+    const sent = await buffer(request);
+    const call = `${request.method} ${request.url.split("?")[0]}`;
+    const route = Object.entries(routes).find(([pattern]) => new RegExp(`^${pattern}$`).test(call))?.[1];
+    const answer = route
+      ? route(request.headers["content-encoding"] === "gzip" ? gunzipSync(sent) : sent, request)
+      : 404;
+    if (typeof answer === "number")
+      response.writeHead(answer).end(JSON.stringify({ code: answer, message: `stand-in: ${call}` }));
+    else response.end(Buffer.isBuffer(answer) ? answer : JSON.stringify(answer ?? {}));
+  });
+  cloud.url = `http://127.0.0.1:${await listenOnLoopback(server)}`;
+  return cloud;
+}

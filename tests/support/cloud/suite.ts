@@ -1,0 +1,176 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import { catalogue } from "../../../policies/catalogue";
+import { mustRun, ROOT, succeeded } from "../process";
+import { program } from "../programs";
+import { assertFindings, assertPasses } from "../scenario";
+import { packEnv, TestStack, urnOf } from "../stack";
+import { standInTier } from "../tiers";
+import { GROUP, ORGANISATION, startCloud } from "./server";
+
+const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+const PACK = `${ORGANISATION}/eks-guard`;
+const [SAME, CHANGED] = [["ops"], ["ops", "ci"]].map((names) => program("withAdmins", names));
+
+/** npm needs the user's registry settings and cache, which the test stack's home does not have. */
+const npmSettings = () => ({
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => /proxy|cert|^npm_config_(?:registry|cafile)/i.test(name)),
+  ),
+  npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
+  npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
+  npm_config_prefer_offline: "true",
+});
+
+/** From publishing to a blocked preview, with the real CLI. The tests are steps of one story, so they run in order. */
+export function testCloud(test, cli) {
+  let cloud, stack, deployed;
+
+  test.before(async () => {
+    cloud = await startCloud();
+    stack = await TestStack.create(await standInTier(cli));
+    await stack.deploy(SAME);
+    deployed = await stack.resources();
+    const host = stack.tier.cli.loadsFolders ? [] : [join(__dirname, "language-host")];
+    const login = {
+      PULUMI_BACKEND_URL: cloud.url,
+      PULUMI_API: cloud.url,
+      PULUMI_ACCESS_TOKEN: "users-own-token",
+    };
+    Object.assign(stack.env, npmSettings(), login, { PATH: [...host, stack.env.PATH].join(delimiter) });
+  });
+  test.beforeEach(() =>
+    Object.assign(cloud, { resources: deployed, refusesExport: () => false, exports: [] }),
+  );
+  test.after.always(() => {
+    cloud.close();
+    stack.remove();
+  });
+
+  const enable = (config) =>
+    stack.must("policy", "enable", PACK, version, "--policy-group", GROUP, "--config", config);
+  function preview(what, env = {}) {
+    const named = {
+      ...stack.packOptions(ROOT, undefined, true).env,
+      STAND_IN_PACK: undefined,
+      PULUMI_NODEJS_ORGANIZATION: ORGANISATION,
+    };
+    return stack.preview(what, {
+      pack: false,
+      seconds: 300,
+      env: { ...(stack.tier.cli.loadsFolders ? {} : named), ...env },
+    });
+  }
+  /** The engine exports the stack too, so the pack's request is told by its token. */
+  const AS_THE_PACK = packEnv({ PULUMI_HOME: "no-login-here", PULUMI_ACCESS_TOKEN: "packs-token" });
+  const refusePack = () =>
+    (cloud.refusesExport = ({ headers }) => headers.authorization === "token packs-token");
+
+  test.serial("one command publishes compiled code, docs and pinned run-time dependencies", async (t) => {
+    await mustRun("node", [join(ROOT, "dist", "scripts", "publish.js"), ORGANISATION], {
+      env: stack.env,
+      seconds: 400,
+    });
+    t.deepEqual(
+      cloud.published.policies.map(({ name }) => name).sort(),
+      catalogue.map(({ name }) => name).sort(),
+    );
+    t.true(
+      cloud.published.policies.every(
+        ({ displayName, description, configSchema }) =>
+          displayName && description && configSchema.properties.allow,
+      ),
+    );
+    // Older CLIs do not send the rest.
+    if (!stack.tier.cli.loadsFolders)
+      t.true(
+        cloud.published.policies.every(
+          ({ severity, remediationSteps, tags }) => severity && remediationSteps && tags.length > 0,
+        ),
+      );
+
+    await mustRun("tar", ["xzf", stack.write("pack.tgz", cloud.tarball)], { cwd: stack.root });
+    const read = (name) => JSON.parse(readFileSync(join(stack.root, "package", name), "utf8"));
+    t.deepEqual(readdirSync(join(stack.root, "package")).sort(), [
+      "PulumiPolicy.yaml",
+      "README.md",
+      "config",
+      "dist",
+      "docs",
+      "npm-shrinkwrap.json",
+      "package.json",
+    ]);
+    const { scripts, devDependencies, dependencies } = read("package.json");
+    t.deepEqual([scripts, devDependencies], [undefined, undefined]);
+    for (const pinned of Object.values(dependencies)) t.regex(pinned, /^\d+\.\d+\.\d+$/);
+    t.deepEqual(
+      Object.keys(read("npm-shrinkwrap.json").packages).filter((path) =>
+        /\/(?:typescript|ava|@pulumi\/(?:aws|eks|kubernetes))$/.test(path),
+      ),
+      [],
+    );
+  });
+
+  test.serial("validate-config takes each ready config, and refuses a malformed waiver", async (t) => {
+    const validate = (config) =>
+      stack.pulumi(["policy", "validate-config", PACK, version, "--config", config]);
+    for (const name of readdirSync(join(ROOT, "config")))
+      succeeded(await validate(join(ROOT, "config", name)));
+    const { output } = await validate(
+      stack.write("bad.json", { "aws-auth-not-replaced": { allow: [{ urn: "x" }] } }),
+    );
+    t.regex(output, /reason is required/);
+  });
+
+  test.serial("a preview with no flag downloads the pack, reads prior state and is blocked", async (t) => {
+    await enable(join(ROOT, "config", "core.json"));
+    t.true(
+      assertFindings(t, await preview(CHANGED), {
+        "aws-auth-not-replaced": /adds arn:aws:iam::111122223333:role\/ci/,
+      }),
+    );
+    t.true(existsSync(join(stack.env.PULUMI_HOME, "policies", ORGANISATION)));
+    assertPasses(t, await preview(SAME));
+  });
+
+  test.serial("the stored login is unchanged by a token that only the pack has", async (t) => {
+    const credentials = () =>
+      JSON.parse(readFileSync(join(stack.env.PULUMI_HOME, "credentials.json"), "utf8")).accessTokens;
+    const before = credentials();
+    assertPasses(t, await preview(SAME, packEnv({ PULUMI_ACCESS_TOKEN: "another-identity" })));
+    t.deepEqual(credentials(), before);
+    t.deepEqual([...new Set(cloud.exports)], ["token users-own-token"]);
+  });
+
+  test.serial("a runner that has only a token can export", async (t) => {
+    assertPasses(t, await preview(SAME, AS_THE_PACK));
+    t.true(cloud.exports.includes("token packs-token"));
+  });
+
+  test.serial("an export refused with 403 blocks a stack with a cluster", async (t) => {
+    refusePack();
+    assertFindings(t, await preview(SAME, AS_THE_PACK), {
+      "deployed-state-readable": /refused `pulumi stack export` \(403\)/,
+    });
+  });
+
+  test.serial("a stack with no Kubernetes passes whatever happens to the export", async (t) => {
+    refusePack();
+    cloud.resources = [];
+    const result = await preview(program("noCluster"), AS_THE_PACK);
+    assertPasses(t, result);
+    t.regex(result.output, /could not read the deployed state/);
+  });
+
+  test.serial("a waiver in the group's config lets the change through", async (t) => {
+    await enable(
+      stack.write("group.json", {
+        "aws-auth-not-replaced": { allow: [{ urn: urnOf("eks:index:Cluster", "prod"), reason: "CHG-42" }] },
+      }),
+    );
+    const result = await preview(CHANGED);
+    assertPasses(t, result);
+    t.regex(result.output, /is waived for "prod-nodeAccess": CHG-42/);
+  });
+}
