@@ -31,7 +31,7 @@ async function deploy(resources: number): Promise<TestStack> {
   stack.write("Pulumi.yaml", "name: infra\nruntime:\n  name: nodejs\n  options:\n    typescript: false\n");
   cpSync(join(__dirname, "program", "index.cjs"), join(stack.folder, "index.js"));
   stack.write("package.json", { name: "infra" });
-  stack.env.BENCH_RESOURCES = `${resources}`;
+  Object.assign(stack.env, { BENCH_RESOURCES: `${resources}`, GOGC: undefined });
   succeeded(
     await stack.pulumi(["up", "--yes", "--skip-preview"], {
       env: { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" },

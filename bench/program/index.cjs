@@ -3,7 +3,7 @@ const aws = require("@pulumi/aws");
 const eks = require("@pulumi/eks");
 const k8s = require("@pulumi/kubernetes");
 
-const IN_TWO_CLUSTERS = 45;
+const IN_TWO_CLUSTERS = 44;
 const range = (length, make) => Array.from({ length }, (_, index) => make(index));
 
 const providers = ["prod", "staging"].map((name) => {

@@ -21,9 +21,14 @@ export interface Surroundings {
   readonly now: () => number;
 }
 
+interface Opened {
+  readonly plan: Plan;
+  readonly baseline: Baseline;
+}
+
 /** Holds the plan of one run, and turns the rules' findings into violations: waived, laid out and each said once. */
 export class Judge {
-  private opened?: Promise<{ plan: Plan; baseline: Baseline }>;
+  private opened?: Promise<Opened>;
   private readonly configs = new Map<Rule, PolicyConfig>();
   private readonly remediating = new Set<Rule>();
   private readonly said = new Set<string>();
@@ -85,8 +90,8 @@ export class Judge {
   }
 
   /** The first callback waits here. Until it returns the engine changes nothing, so the export is the prior state. */
-  private open(): Promise<{ plan: Plan; baseline: Baseline }> {
-    this.opened ??= (async () => {
+  private open(): Promise<Opened> {
+    this.opened ??= (async (): Promise<Opened> => {
       const baseline = this.surroundings.readState();
       const plan = new Plan(baseline.run, await baseline.state);
       for (const notice of openingNotices(plan)) this.warn(notice);

@@ -1,7 +1,7 @@
 import { MAPPING_KEYS } from "../formats/aws-auth";
 import { isPatchType } from "../stack/kinds";
 import type { DeployedResource, DesiredResource, Resource } from "../stack/resource";
-import { at } from "../stack/value";
+import { at, differs } from "../stack/value";
 import { isLiveAwsAuth } from "./aws-auth-replacement";
 import { clusterOfObject } from "./clusters";
 import { locationOf } from "./objects";
@@ -21,7 +21,12 @@ export function leftoverAwsAuths(plan: Plan): DeployedResource[] {
   return plan.pendingDeletes.filter((twin) => {
     if (isPatchType(twin.type) || twin.retainOnDelete || !isLiveAwsAuth(plan, twin)) return false;
     const current = plan.deployed.get(twin.urn);
-    return !current || !isSpared(plan, current);
+    if (!current) return true;
+    // A copy with another uid is on the cluster that the replacement has already left.
+    return (
+      !isSpared(plan, current) &&
+      !differs(at(twin.outputs, "metadata", "uid"), at(current.outputs, "metadata", "uid"))
+    );
   });
 }
 

@@ -61,7 +61,7 @@ export function awsAuthWrite(plan: Plan, desired: DesiredResource): AwsAuthWrite
   const prior = plan.priorOf(desired);
   const isRunning = cluster
     ? survivingCluster(plan, cluster)
-    : (prior ?? connection(plan, provider).state !== "unknown");
+    : (prior ?? reachesOutsideCluster(plan, provider));
   const mode = modeAfter(plan, cluster);
   if (!isRunning || mode === "API" || (prior && !isWritten(plan, prior, desired))) return undefined;
 
@@ -95,6 +95,13 @@ export function awsAuthWrite(plan: Plan, desired: DesiredResource): AwsAuthWrite
     after: PRINCIPAL_KEYS.flatMap((key) => mappingsIn(key, newText(key))),
     isSecret: [prior, ...views].some((view) => view?.holdsSecret),
   };
+}
+
+/** Part-way through an update, a cluster that it has just created has no endpoint to be known by. */
+function reachesOutsideCluster(plan: Plan, provider: Resource): boolean {
+  const mayBeNew =
+    !plan.complete && plan.program.ofKind("cluster").some((cluster) => !survivingCluster(plan, cluster));
+  return !mayBeNew && connection(plan, provider).state !== "unknown";
 }
 
 function isWritten(plan: Plan, prior: DeployedResource, desired: DesiredResource): boolean {

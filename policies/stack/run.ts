@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { EngineProcess } from "./engine-process";
 import { type Flags, parseFlags } from "./flags";
 import { findProject, type Project } from "./project";
@@ -20,7 +21,7 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
   const given = env.EKS_GUARD_PROJECT_DIR;
   const start = engine?.directory ?? env.PWD ?? process.cwd();
   const directory = given ? resolve(start, given) : start;
-  const project = findProject(directory);
+  const project = existsSync(join(directory, "/")) ? findProject(directory) : undefined;
   const flags = parseFlags(engine?.args ?? [], env, project?.alwaysRefreshes ?? false);
 
   return {

@@ -27,7 +27,8 @@ export function startReadingState(): Baseline {
 export async function readState(run: Run): Promise<DeployedState> {
   if (run.mode === "audit") return {};
   // From another project's folder, an export can succeed on a stack of the same name.
-  if (run.project?.name !== run.env.PULUMI_NODEJS_PROJECT) {
+  const name = run.project?.name ?? (run.directoryIsGuess ? undefined : run.env.PULUMI_NODEJS_PROJECT);
+  if (!run.project || name !== run.env.PULUMI_NODEJS_PROJECT) {
     const cause = `${run.directory} is not the folder of project "${run.env.PULUMI_NODEJS_PROJECT ?? ""}".`;
     return {
       problem: { cause, fix: "set EKS_GUARD_PROJECT_DIR to the folder with this project's Pulumi.yaml." },

@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import test from "ava";
-import { generateBatch, MODES } from "../differential/pairs";
+import { generateBatch, MODES, usualPair } from "../differential/pairs";
 import { classify, describeCase, isDefect, isHarmful, judgeBatch } from "../differential/verdicts";
 import { ROOT } from "../support/process";
 import { clusterTierFor } from "../support/tiers";
@@ -16,6 +16,33 @@ for (const [seed, mode] of MODES.entries()) {
     t.true(cases.some(isHarmful) && !cases.every(isHarmful));
   });
 }
+
+test.serial(
+  "each case on the limits page gives a pack the same input as a run that ends the other way",
+  async (t) => {
+    const unknown = ["label"];
+    const cases = await judgeBatch(await tier, {
+      mode: "refreshFlag",
+      pairs: [
+        usualPair({ drift: "edited", after: { unknown } }),
+        usualPair({ drift: "edited", before: { serverSide: false } }),
+        usualPair({ hostile: true, after: { unknown, replaceOnChanges: "*" } }),
+        usualPair({ before: { replaceOnChanges: "*" }, after: { unknown, replaceOnChanges: undefined } }),
+        usualPair({ drift: "deleted", after: { removed: true } }),
+      ],
+    });
+    t.deepEqual(
+      cases.map(({ verdict }) => verdict.replace(", same input either way", "")),
+      [
+        "missed: drift",
+        "missed: drift",
+        "missed: replaceOnChanges",
+        "blocked: replaceOnChanges",
+        "blocked: drift",
+      ],
+    );
+  },
+);
 
 const BREAKS = [
   {

@@ -148,6 +148,17 @@ export function generateBatch(seed, size) {
   return { mode, pairs };
 }
 
+/** A pair of the usual programs, but for what is given. */
+export function usualPair({ before = {}, after = {}, ...rest }) {
+  const usual = {
+    ...Object.fromEntries(Object.entries(SETTINGS).map(([key, [first]]) => [key, first])),
+    unknown: [],
+    secret: [],
+    ...before,
+  };
+  return { targeted: true, ...rest, before: usual, after: { ...usual, ...after } };
+}
+
 /** Only what sets a pair apart from the usual, for a report. */
 export function describePair({ before, after, ...rest }) {
   const unusual = (settings, base) =>

@@ -34,6 +34,7 @@ const twoAdmins = { roleMappings: [admin("ops"), admin("ci")] };
 const newData = { data: { mapRoles: mapRoles(admin("ops"), admin("ci")) } };
 const labelled = (value = "platform") => ({ metadata: { ...awsAuthMetadata, labels: { team: value } } });
 const on = (args, opts?, name?) => ({ provider: provider(args, opts, name) });
+const inNoNamespace = { metadata: { ...awsAuthMetadata, namespace: undefined } };
 const MUTABLE = { enableConfigMapMutable: true };
 const PINNED = { clusterIdentifier: "prod" };
 const AUTH = urnOf(CONFIG_MAP, "auth");
@@ -255,6 +256,13 @@ export const scenarios: Record<string, Scenario> = {
     findings: { [RULE]: /data.mapRoles changes/ },
     plan: "update",
     live: "recreated",
+  },
+  "its namespace comes from a provider input that is unknown": {
+    before: () => awsAuth(inNoNamespace, on({ namespace: "kube-system" })),
+    after: () => awsAuth(inNoNamespace, on({ namespace: later("default") })),
+    findings: { [RULE]: /metadata.namespace is unknown in this preview/ },
+    plan: "update",
+    live: "gone",
   },
   "clusterIdentifier is added along with an unknown kubeconfig": {
     before: () => awsAuth(),

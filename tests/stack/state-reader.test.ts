@@ -60,6 +60,15 @@ test("it does not guess a folder that holds another project", async (t) => {
   t.deepEqual(calls, []);
 });
 
+test("a mistyped EKS_GUARD_PROJECT_DIR is named as the cause", async (t) => {
+  for (const path of ["typo", "Pulumi.yaml"]) {
+    t.regex(
+      (await readWith(t, printing(), { EKS_GUARD_PROJECT_DIR: path })).problem.cause,
+      /is not the folder of project "infra"/,
+    );
+  }
+});
+
 test("the child skips the update check, and gets neither the token nor the user's flags", async (t) => {
   const { calls } = await readWith(t, printing(), {
     PULUMI_ACCESS_TOKEN: "token",

@@ -24,6 +24,7 @@ export class TestStack {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "eks-guard-")));
   readonly folder = join(this.root, "infra");
   readonly backend = `file://${join(this.root, "state")}`;
+  name = "dev";
   account;
   env;
   private standIns;
@@ -59,6 +60,8 @@ export class TestStack {
       PATH: [...pluginFolders, STAND_INS, dirname(cli.path), process.env.PATH].join(delimiter),
       HOME: this.root,
       USER: "tester",
+      // The Go programs here live for a second or two, so collecting their garbage is wasted time.
+      GOGC: "400",
       PULUMI_HOME: join(this.root, "home"),
       PULUMI_BACKEND_URL: this.backend,
       PULUMI_CONFIG_PASSPHRASE: "test-passphrase",
@@ -121,7 +124,7 @@ export class TestStack {
   ) {
     const loading = pack ? this.packOptions(pack, config, command[0] === "preview") : { flags: [], env: {} };
     const log = join(this.root, `events-${this.commands++}.jsonl`);
-    const args = [...command, "--stack=dev", `--event-log=${log}`, ...loading.flags, ...flags];
+    const args = [...command, `--stack=${this.name}`, `--event-log=${log}`, ...loading.flags, ...flags];
     const result = await withProgram(program, { env: { ...this.env, ...env }, cwd: this.folder }, (client) =>
       this.pulumi([...args, client], { env: { ...loading.env, ...env }, ...options }),
     );

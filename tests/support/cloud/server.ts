@@ -47,6 +47,11 @@ export async function startCloud() {
     }),
     [`PATCH /api/orgs/${ORGANISATION}/policygroups/${GROUP}`]: (body) =>
       void (cloud.enabled = JSON.parse(body).addPolicyPack),
+    [`GET ${PACKS}/eks-guard/versions/[^/]+`]: () => cloud.published,
+    [`GET /api/orgs/${ORGANISATION}/policygroups/${GROUP}`]: () => ({
+      name: GROUP,
+      appliedPolicyPacks: [cloud.enabled],
+    }),
     [`GET ${STACK}`]: () => ({ orgName: ORGANISATION, projectName: "infra", stackName: "dev", tags: {} }),
     [`GET ${STACK}/export`]: (_, request) => {
       cloud.exports.push(request.headers.authorization);

@@ -32,6 +32,7 @@ export function testCloud(test, cli) {
     stack = await TestStack.create(await standInTier(cli));
     await stack.deploy(SAME);
     deployed = await stack.resources();
+    stack.name = `${ORGANISATION}/infra/dev`;
     const host = stack.tier.cli.loadsFolders ? [] : [join(__dirname, "language-host")];
     const login = {
       PULUMI_BACKEND_URL: cloud.url,
@@ -50,17 +51,20 @@ export function testCloud(test, cli) {
 
   const enable = (config) =>
     stack.must("policy", "enable", PACK, version, "--policy-group", GROUP, "--config", config);
-  function preview(what, env = {}) {
+  async function preview(what, env = {}) {
     const named = {
       ...stack.packOptions(ROOT, undefined, true).env,
       STAND_IN_PACK: undefined,
       PULUMI_NODEJS_ORGANIZATION: ORGANISATION,
     };
-    return stack.preview(what, {
+    const result = await stack.preview(what, {
       pack: false,
       seconds: 300,
       env: { ...(stack.tier.cli.loadsFolders ? {} : named), ...env },
     });
+    if (!result.output.includes(`eks-guard@v${version}`))
+      throw new Error(`the pack did not run:\n${result.output}`);
+    return result;
   }
   /** The engine exports the stack too, so the pack's request is told by its token. */
   const AS_THE_PACK = packEnv({ PULUMI_HOME: "no-login-here", PULUMI_ACCESS_TOKEN: "packs-token" });

@@ -1,0 +1,53 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  admin,
+  aws,
+  ca,
+  eks,
+  endpoint,
+  k8s,
+  kubeconfigObject,
+  network,
+  nodeMapping,
+  pulumi,
+  roleArn,
+  settingsManifest,
+} from "./building-blocks";
+import { ROOT } from "./process";
+
+export const pageOf = (rule) => readFileSync(join(ROOT, "docs", "rules", `${rule}.md`), "utf8");
+
+/** The code blocks of a rule's page, by the word after their language: deployed, reported and passing. */
+export function examplesOf(rule) {
+  return Object.fromEntries(
+    [...pageOf(rule).matchAll(/^```(ts|sh) (\w+)\n([^]*?)^```/gm)].map(([, language, role, code]) => [
+      role,
+      { language, code },
+    ]),
+  );
+}
+
+/** Runs an example as a program, with the names that docs/rules/README.md lists. */
+export function runExample(code, server = endpoint()) {
+  const kubeconfig = kubeconfigObject({ server });
+  kubeconfig.contexts.push({ name: "staging", context: { cluster: "staging", user: "main" } });
+  kubeconfig.clusters.push({
+    name: "staging",
+    cluster: { server: endpoint("-staging"), "certificate-authority-data": ca() },
+  });
+  settingsManifest();
+  const names = {
+    ...{ pulumi, aws, eks, k8s, network, kubeconfig: JSON.stringify(kubeconfig) },
+    ...{ clusterRoleArn: roleArn("eks"), vpcConfig: { subnetIds: network.subnetIds } },
+    ...{ ops: admin("ops"), ci: admin("ci"), nodes: nodeMapping(roleArn("nodes")) },
+    // A stand-in with the component's type token: the real one needs the aws-iam plugin.
+    awsIam: {
+      RoleForServiceAccountsEks: pulumi.ComponentResource.bind(
+        undefined,
+        "aws-iam:index:RoleForServiceAccountsEks",
+      ),
+    },
+  };
+  new Function(...Object.keys(names), `{${code}}`)(...Object.values(names));
+}
