@@ -33,7 +33,10 @@ export function toDesired(
 export function recordEnd(plan: Plan, resources: readonly PolicyResource[]): void {
   for (const { urn, props, parent, dependencies } of resources) {
     const desired = plan.program.get(urn);
-    if (!desired) continue;
+    if (!desired) {
+      if (plan.deployed.get(urn)?.external === false) plan.shownLeavers.add(urn);
+      continue;
+    }
     const selection =
       desired.kind === "clusterComponent" ? COMPONENT_OUTPUTS : keptOf(desired.kind, desired.type).outputs;
     plan.program.put({

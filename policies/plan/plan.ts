@@ -14,6 +14,8 @@ export interface Pair {
 export class Plan {
   /** The program has ended: absences now mean something, and outputs and dependencies are known. */
   complete = false;
+  /** The deployed resources that the program no longer declares, and that the engine showed at its end all the same. */
+  readonly shownLeavers = new Set<string>();
   readonly deployed: ResourceSet<DeployedResource>;
   readonly pendingDeletes: readonly DeployedResource[];
 

@@ -64,5 +64,15 @@ export function leaves(plan: Plan, prior: DeployedResource): boolean {
 
 /** Whether it leaves the stack and the real thing goes with it. */
 export function isDeleted(plan: Plan, prior: DeployedResource): boolean {
-  return leaves(plan, prior) && !prior.retainOnDelete && !prior.pendingReplacement;
+  return (
+    leaves(plan, prior) && !prior.retainOnDelete && !prior.pendingReplacement && !wasFoundGone(plan, prior)
+  );
+}
+
+/**
+ * After a refresh, newer engines show every resource that it found, even one that they then delete. Older ones show none,
+ * so an absence counts only beside another resource that is shown.
+ */
+function wasFoundGone({ run, shownLeavers }: Plan, { urn }: DeployedResource): boolean {
+  return run.flags.refresh && shownLeavers.size > 0 && !shownLeavers.has(urn);
 }

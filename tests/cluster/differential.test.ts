@@ -28,7 +28,7 @@ test.serial(
         usualPair({ drift: "edited", before: { serverSide: false } }),
         usualPair({ hostile: true, after: { unknown, replaceOnChanges: "*" } }),
         usualPair({ before: { replaceOnChanges: "*" }, after: { unknown, replaceOnChanges: undefined } }),
-        usualPair({ drift: "deleted", after: { removed: true } }),
+        usualPair({ drift: "deleted", after: { unknown, roles: "ops,ci" } }),
       ],
     });
     t.deepEqual(

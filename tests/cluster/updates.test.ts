@@ -54,6 +54,21 @@ test.serial("an update that failed with aws-auth deleted is repaired", async (t)
 });
 
 test.serial(
+  "an old copy left by a failed update is blocked until its entry is removed from state",
+  async (t) => {
+    const same = program("handWritten", ["ops"]);
+    const { stack, fate } = await deployed(t, same);
+    await stack.editState((resources) => resources.push({ ...resources.at(-1), delete: true }));
+    assertFindings(t, await stack.up(same), {
+      "aws-auth-not-deleted": /remove its entry marked "delete": true/,
+    });
+    await stack.editState((resources) => resources.pop());
+    assertPasses(t, await stack.up(same));
+    t.is(await fate(), "kept");
+  },
+);
+
+test.serial(
   "mapRoles that the preview cannot show is judged during up, with the object intact",
   async (t) => {
     const { stack, object, original } = await deployed(t, program("nodeRole", "nodes"));

@@ -16,53 +16,35 @@ export function classify(pair, result, pack = 0) {
     : "harmful, blocked";
 }
 
-/** The same pair, but for one of the things that no policy is shown. */
-function twinsOf(pair) {
-  const worst = { ...pair, hostile: true };
-  const withOption = (replaceOnChanges) => ({ ...worst, after: { ...pair.after, replaceOnChanges } });
-  return {
-    ...(pair.after.unknown.length > 0 && { unknowns: worst }),
-    ...(pair.drift && { drift: { ...worst, drift: undefined } }),
-    ...(pair.after.replaceOnChanges !== pair.before.replaceOnChanges && {
-      replaceOnChanges: withOption(pair.before.replaceOnChanges),
-    }),
+/**
+ * The same pair, but for the things that no policy is shown. A miss is never excused by how its unknowns turn out: the pack
+ * must block whatever an unknown may replace.
+ */
+function twinsOf({ pair, verdict }) {
+  const base = verdict === "MISS" ? pair : { ...pair, hostile: true };
+  const { replaceOnChanges } = pair.before;
+  const withOldOption = pair.after.replaceOnChanges !== replaceOnChanges && {
+    after: { ...pair.after, replaceOnChanges },
   };
+  const changes = [
+    ["unknowns", verdict !== "MISS" && pair.after.unknown.length > 0 && {}],
+    ["drift", pair.drift && { drift: undefined }],
+    ["drift", pair.drift && { drift: pair.drift === "edited" ? "deleted" : "edited" }],
+    ["replaceOnChanges", withOldOption],
+    ["drift and replaceOnChanges", pair.drift && withOldOption && { ...withOldOption, drift: undefined }],
+  ];
+  return changes.flatMap(([hidden, change]) =>
+    change ? [{ hidden, pair: { ...base, ...(change as object) } }] : [],
+  );
 }
 
-/**
- * A disagreement stands unless a twin gives a pack the very same input and ends the other way. A miss is never excused by
- * its unknowns: the pack must block whatever an unknown may replace.
- */
+/** A disagreement stands unless a twin gives a pack the very same input and ends the other way. */
 async function secondLook(tier, mode, suspects) {
-  const runs = suspects.flatMap((suspect) => {
-    const twins = Object.entries(twinsOf(suspect.pair)).filter(
-      ([hidden]) => hidden !== "unknowns" || suspect.verdict !== "MISS",
+  const runs = suspects
+    .filter(({ pair }) => !pair.onDefaultProvider)
+    .flatMap((suspect) =>
+      [{ hidden: "", pair: suspect.pair }, ...twinsOf(suspect)].map((run) => ({ ...run, suspect })),
     );
-    const own =
-      suspect.verdict === "MISS"
-        ? twins.map(([hidden, twin]) => [hidden, { ...twin, hostile: suspect.pair.hostile }])
-        : twins;
-    const bare =
-      suspect.verdict === "MISS" &&
-      suspect.pair.after.replaceOnChanges &&
-      !suspect.pair.before.replaceOnChanges &&
-      suspect.pair.drift;
-    const both = bare
-      ? [
-          [
-            "drift and replaceOnChanges",
-            {
-              ...suspect.pair,
-              drift: undefined,
-              after: { ...suspect.pair.after, replaceOnChanges: undefined },
-            },
-          ],
-        ]
-      : [];
-    return own.length === 0 || suspect.pair.onDefaultProvider
-      ? []
-      : [["", suspect.pair], ...own, ...both].map(([hidden, pair]) => ({ suspect, hidden, pair }));
-  });
   if (runs.length === 0) return;
   const results = await runWithInputs(tier, { mode, pairs: runs.map(({ pair }) => pair) });
   const looked = runs.map((run, index) => ({ ...run, ...results[index] }));

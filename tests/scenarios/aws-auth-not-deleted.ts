@@ -16,6 +16,7 @@ import {
   pulumi,
   role,
 } from "../support/building-blocks";
+import { liveIn } from "../support/cluster/live";
 import type { Scenario } from "../support/scenario";
 import { urnOf } from "../support/stack";
 
@@ -145,6 +146,20 @@ export const scenarios: Record<string, Scenario> = {
       "manifests-need-known-kubeconfig": /1 deployed resource/,
     },
     live: "kept",
+  },
+  "it leaves the program, and the preview refreshes": {
+    before: () => [awsAuth(), role("ci")],
+    after: () => provider(),
+    options: { flags: ["--refresh"] },
+    findings: { [RULE]: /no longer in the program/ },
+    live: "gone",
+  },
+  "it leaves the program, and the refresh finds it gone already": {
+    only: "cluster",
+    before: () => [awsAuth(), role("ci")],
+    meanwhile: async (stack) => (await liveIn(stack)).delete(),
+    after: () => provider(),
+    options: { flags: ["--refresh"] },
   },
   "--target spares it": {
     before: () => [awsAuth(), role("ci")],

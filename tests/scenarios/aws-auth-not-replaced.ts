@@ -211,6 +211,20 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => awsAuth(),
     live: "gone",
   },
+  "the edit of the cluster entry is needed, so retainOnDelete and a waiver carry it": {
+    before: () => awsAuth({}, { retainOnDelete: true }),
+    after: () => awsAuth({}, on({ kubeconfig: kubeconfig({ "disable-compression": true }) })),
+    options: {
+      config: Object.fromEntries(
+        [RULE, "k8s-provider-not-replaced"].map((policy) => [
+          policy,
+          { allow: [{ urn: urnOf("pulumi:pulumi:Stack", "infra-dev"), reason: "once" }] },
+        ]),
+      ),
+    },
+    plan: "replace",
+    live: "kept",
+  },
   "it moves to a provider for the same server, from a CA file to CA data": {
     before: () =>
       awsAuth(

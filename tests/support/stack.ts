@@ -151,7 +151,7 @@ export class TestStack {
     succeeded(await this.upWithoutPreview(program, { ...options, pack: false }));
 
   async resources(...flags) {
-    return JSON.parse((await this.must("stack", "export", ...flags)).stdout).deployment.resources ?? [];
+    return JSON.parse((await this.must("stack", "export", ...flags)).stdout).deployment?.resources ?? [];
   }
 
   async editState(edit) {
