@@ -8,6 +8,7 @@ export interface Pack {
   readonly name: string;
   readonly folder?: string;
   readonly config?: object;
+  readonly isContext?: boolean;
 }
 
 const SDK = { "@pulumi/policy": "1.21.0", "@pulumi/pulumi": "3.248.0" };
@@ -32,7 +33,7 @@ export async function installPacks(root: string): Promise<Pack[]> {
   });
   stage(ROOT, join(root, "eks-guard"));
   return [
-    { name: "no pack" },
+    { name: "no pack", isContext: true },
     {
       name: "empty",
       folder: await install(
@@ -42,17 +43,18 @@ export async function installPacks(root: string): Promise<Pack[]> {
       ),
     },
     {
+      name: "eks-guard",
+      folder: join(root, "eks-guard"),
+      config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
+    },
+    {
       name: "AWSGuard",
+      isContext: true,
       folder: await install(
         join(root, "awsguard"),
         { ...SDK, "@pulumi/awsguard": "0.3.1" },
         `new (require("@pulumi/awsguard").AwsGuard)(${awsGuardArgs});`,
       ),
-    },
-    {
-      name: "eks-guard",
-      folder: join(root, "eks-guard"),
-      config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
     },
   ];
 }

@@ -10,6 +10,8 @@ import { installedMegabytes, installPacks, type Pack } from "./packs";
 import { type Sample, timePreview } from "./timed-preview";
 
 const DEFAULT_RUNS = ["100x21", "1000x11", "5000x7"];
+/** No pack and AWSGuard are there for comparison, and run in one round of this many. */
+const CONTEXT_EVERY = 3;
 
 function quantile(values: readonly number[], share: number): number {
   const sorted = [...values].sort((a, b) => a - b);
@@ -44,32 +46,28 @@ async function deploy(resources: number): Promise<TestStack> {
 async function measure(packs: readonly Pack[], resources: number, rounds: number): Promise<void> {
   const stack = await deploy(resources);
   const { stdout: exported } = await stack.must("stack", "export");
-  const samples = packs.map((): Sample[] => []);
+  const samples = packs.map(() => new Map<number, Sample>());
   for (let round = 0; round < rounds; round++) {
-    // Each round starts with the next pack, so that none always runs after the same one.
-    for (const turn of packs.keys()) {
-      const index = (turn + round) % packs.length;
-      samples[index].push(await timePreview(stack, packs[index]));
-    }
+    // Every other round runs backwards, so that no pack always follows the same one.
+    const due = packs.filter(({ isContext }) => !isContext || round % CONTEXT_EVERY === 0);
+    for (const pack of round % 2 === 0 ? due : due.reverse())
+      samples[packs.indexOf(pack)].set(round, await timePreview(stack, pack));
   }
   stack.remove();
   const floor = samples[packs.findIndex(({ name }) => name === "empty")];
-  const row = (own: readonly Sample[]): object => ({
-    seconds: summary(
-      own.map(({ seconds }) => seconds),
-      2,
-    ),
-    "ratio to empty": summary(
-      own.map(({ seconds }, round) => seconds / floor[round].seconds),
-      3,
-    ),
-    "peak MB": Math.round(
-      quantile(
-        own.map(({ peakMegabytes }) => peakMegabytes),
-        0.5,
+  const row = (own: ReadonlyMap<number, Sample>): object => {
+    const column = (key: keyof Sample): number[] => [...own.values()].map((sample) => sample[key]);
+    return {
+      runs: own.size,
+      seconds: summary(column("seconds"), 2),
+      "ratio to empty": summary(
+        [...own].map(([round, { seconds }]) => seconds / floor.get(round).seconds),
+        3,
       ),
-    ),
-  });
+      "pack's CPU s": quantile(column("cpuSeconds"), 0.5).toFixed(2),
+      "peak MB": Math.round(quantile(column("peakMegabytes"), 0.5)),
+    };
+  };
   console.log(
     `\n${JSON.parse(exported).deployment.resources.length} resources, ${(exported.length / 1e6).toFixed(1)} MB export, ${rounds} rounds: median (quartiles)`,
   );

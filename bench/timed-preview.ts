@@ -4,18 +4,28 @@ import { succeeded } from "../tests/support/process";
 import type { TestStack } from "../tests/support/stack";
 import type { Pack } from "./packs";
 
-export interface Sample {
-  readonly seconds: number;
+interface Usage {
   readonly peakMegabytes: number;
+  /** The pack's own, and that of the export that it ran. */
+  readonly cpuSeconds: number;
 }
 
-/** Linux keeps each process's peak in /proc. The launcher leaves the pack's process id in a file. */
-function peakOf(pidFile: string): number {
+export interface Sample extends Usage {
+  readonly seconds: number;
+}
+
+const TICKS_PER_SECOND = 100;
+
+/** From Linux's /proc. The launcher leaves the pack's process id in a file. Undefined once the pack has ended. */
+function usageOf(pidFile: string): Usage | undefined {
   try {
-    const status = readFileSync(`/proc/${readFileSync(pidFile, "utf8").trim()}/status`, "utf8");
-    return Number(/VmHWM:\s*(\d+)/.exec(status)?.[1] ?? 0) / 1024;
+    const folder = `/proc/${readFileSync(pidFile, "utf8").trim()}`;
+    const ticks = readFileSync(`${folder}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);
+    const peak = /VmHWM:\s*(\d+)/.exec(readFileSync(`${folder}/status`, "utf8"))?.[1];
+    const cpuSeconds = ticks.reduce((sum, each) => sum + Number(each), 0) / TICKS_PER_SECOND;
+    return peak ? { peakMegabytes: Number(peak) / 1024, cpuSeconds } : undefined;
   } catch {
-    return 0;
+    return undefined;
   }
 }
 
@@ -24,8 +34,8 @@ export async function timePreview(stack: TestStack, pack: Pack): Promise<Sample>
     ? stack.packOptions(pack.folder, pack.config, true)
     : { flags: [], env: {} };
   const pidFile = join(stack.root, "pack.pid");
-  let peakMegabytes = 0;
-  const watch = setInterval(() => (peakMegabytes = Math.max(peakMegabytes, peakOf(pidFile))), 50);
+  let usage: Usage = { peakMegabytes: 0, cpuSeconds: 0 };
+  const watch = setInterval(() => (usage = usageOf(pidFile) ?? usage), 50);
   const start = performance.now();
   const result = await stack.pulumi(["preview", "--expect-no-changes", ...flags], {
     env: { ...env, STAND_IN_PID_FILE: pidFile },
@@ -40,5 +50,5 @@ export async function timePreview(stack: TestStack, pack: Pack): Promise<Sample>
     (/eks-guard: /.test(result.output) || !result.output.includes("one edit from an outage"))
   )
     throw new Error(result.output);
-  return { seconds, peakMegabytes };
+  return { seconds, ...usage };
 }

@@ -1,11 +1,22 @@
 import { pathCovers } from "../formats/property-path";
 import { AWS_AUTH } from "../stack/kinds";
 import type { DeployedResource, DesiredResource, Resource } from "../stack/resource";
-import { at, differences, differs, isOpaque, keysOf, textAt, type Props, type Value } from "../stack/value";
+import {
+  at,
+  contains,
+  differences,
+  differs,
+  isOpaque,
+  keysOf,
+  type Props,
+  textAt,
+  UNKNOWN,
+  type Value,
+} from "../stack/value";
 import { namespaceOf } from "./objects";
 import type { Plan } from "./plan";
 import { managedFieldsOf } from "./preview-outputs";
-import { hasMutableConfigMaps, hasVersion } from "./provider";
+import { hasMutableConfigMaps, hasVersion, unknownInputOf } from "./provider";
 
 export interface DataChange {
   readonly path: readonly string[];
@@ -21,12 +32,26 @@ function baseline(plan: Plan, prior: DeployedResource, desired: DesiredResource,
   return Object.fromEntries(keysOf(declared).map((key) => [key, at(live, key)]));
 }
 
+/** The provider drops an empty map from its inputs, but not while any of them is unknown. The map then counts as new. */
+function addsEmptyMap(plan: Plan, prior: DeployedResource, desired: DesiredResource, field: string): boolean {
+  const provider = plan.providerOf(desired);
+  const isDiffed = provider !== undefined && !unknownInputOf(provider);
+  return (
+    isDiffed &&
+    !prior.inputs[field] &&
+    !differs({}, desired.inputs[field]) &&
+    contains(desired.inputs, UNKNOWN)
+  );
+}
+
 export const isIgnored = (desired: DesiredResource, path: readonly string[]): boolean =>
   desired.ignoreChanges.some((option) => pathCovers(option, path));
 
 export function dataChanges(plan: Plan, prior: DeployedResource, desired: DesiredResource): DataChange[] {
   return ["data", "binaryData"].flatMap((field) => {
-    const before: Props = { [field]: baseline(plan, prior, desired, field) ?? {} };
+    const before: Props = addsEmptyMap(plan, prior, desired, field)
+      ? {}
+      : { [field]: baseline(plan, prior, desired, field) ?? {} };
     return differences(before, { [field]: desired.inputs[field] ?? {} })
       .filter((path) => !isIgnored(desired, path))
       .map((path) => ({ path, before: at(before, ...path), after: at(desired.inputs, ...path) }));

@@ -2,6 +2,7 @@ import type { DeployedResource, DesiredResource } from "../stack/resource";
 import { at, contains, differs, itemsOf, keysOf, textAt, UNKNOWN, type Value } from "../stack/value";
 import type { Plan } from "./plan";
 import { hasVersion, unknownInputOf, usesServerSideApply } from "./provider";
+import { reachesSameServer } from "./provider-diff";
 
 /** What the API server's dry run, which the preview's outputs hold, says of the engine's step. */
 export type DryRun = "kept" | "replaced" | "createdFromNothing" | "unclear";
@@ -25,7 +26,12 @@ export function readDryRun(plan: Plan, prior: DeployedResource, desired: Desired
     return skipsCreates && unchanged && textAt(prior.outputs, "metadata", "uid") ? "replaced" : "unclear";
   }
   const stored = textAt(desired.outputs, "metadata", "resourceVersion") !== undefined;
-  if (!stored && uid !== textAt(prior.outputs, "metadata", "uid")) return "createdFromNothing";
+  if (!stored && uid !== textAt(prior.outputs, "metadata", "uid")) {
+    // On another server there was never anything, so an absence there shows no repair.
+    const before = plan.providerOf(prior);
+    if (!before || reachesSameServer(plan, before, provider) !== false) return "createdFromNothing";
+    return plan.run.flags.refresh ? "unclear" : "replaced";
+  }
   if (!serverSide) return "kept";
   if (at(desired.inputs, "metadata", "annotations", "pulumi.com/patchFieldManager")) return "unclear";
   return hasFreshManager(plan, desired) ? "replaced" : "kept";

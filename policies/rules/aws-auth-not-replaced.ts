@@ -48,9 +48,12 @@ function outcome(
   if (cause.kind === "provider" && cluster && !survivingCluster(plan, cluster)) {
     return waivable(`This update deletes ${subject}, and starts again on an empty cluster.`);
   }
-  if (cause.kind === "provider" && cause.change.kind === "unknown") {
+  if (
+    (cause.kind === "provider" && cause.change.kind === "unknown") ||
+    (cause.kind === "identity" && cause.unknown)
+  ) {
     return waivable(
-      `This preview replaces ${subject}. Only the preview is uncertain: if the value turns out unchanged, nothing happens. If not, the update deletes it.`,
+      `This update may replace ${subject}. Only the preview is uncertain: if the value turns out unchanged, nothing happens. If not, the update deletes it.`,
     );
   }
   if (prior.retainOnDelete) {

@@ -18,6 +18,7 @@ const INCIDENTAL = new Set([
 function normalise(input, index) {
   const sorted = (key, value) => {
     if (INCIDENTAL.has(key)) return undefined;
+    if (key === "plaintext") return { secret: JSON.parse(value) };
     if (key === "resourceVersion") return "stored";
     if (key === "ciphertext" || key === "managedFields")
       return key === "ciphertext"

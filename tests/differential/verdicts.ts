@@ -50,6 +50,13 @@ async function secondLook(tier, mode, suspects) {
   const looked = runs.map((run, index) => ({ ...run, ...results[index] }));
   for (const original of looked.filter(({ hidden }) => !hidden)) {
     const { suspect } = original;
+    // What the pack was shown must be harmless by itself, or a twin in which aws-auth is already gone would excuse anything.
+    const hidesNothing = ({ pair }) =>
+      !pair.drift && pair.after.replaceOnChanges === pair.before.replaceOnChanges;
+    const isHiddenCause = looked.some(
+      (other) => other.suspect === suspect && hidesNothing(other) && !isHarmed(other),
+    );
+    if (suspect.verdict === "MISS" && !isHiddenCause) continue;
     const twin = looked.find(
       (other) =>
         other.suspect === suspect &&

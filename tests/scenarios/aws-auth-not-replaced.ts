@@ -271,6 +271,19 @@ export const scenarios: Record<string, Scenario> = {
     plan: "update",
     live: "recreated",
   },
+  "its data is an empty map while a label is unknown": {
+    only: "cluster",
+    before: () => awsAuth({ data: {} }),
+    after: () => awsAuth({ data: {}, ...labelled(later("platform")) }),
+    findings: { [RULE]: /data is an empty map/ },
+    fix: () => awsAuth({ data: undefined, ...labelled(later("platform")) }),
+  },
+  "its data changes behind a constant clusterIdentifier for another server, and the preview refreshes": {
+    before: () => awsAuth({}, on(PINNED)),
+    after: () => awsAuth(newData, on({ ...PINNED, kubeconfig: kubeconfig({ server: endpoint("-b") }) })),
+    options: { flags: ["--refresh"] },
+    findings: { [RULE]: /data.mapRoles changes/, "k8s-provider-not-replaced": /hides that/ },
+  },
   "its namespace comes from a provider input that is unknown": {
     before: () => awsAuth(inNoNamespace, on({ namespace: "kube-system" })),
     after: () => awsAuth(inNoNamespace, on({ namespace: later("default") })),

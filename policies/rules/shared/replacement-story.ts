@@ -48,7 +48,7 @@ export function replacementStory(plan: Plan, { prior, desired, provider, cause }
     case "outputs":
       return {
         cause: "the preview's dry run creates it anew, though its inputs call for no replacement.",
-        fix: "remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options, and leave it out of --replace.",
+        fix: "remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options. If it depends on a resource that is deleted before it is replaced, make its provider mutable in an earlier update.",
       };
   }
 }
@@ -59,6 +59,8 @@ function describe({ path, before, after }: DataChange, prior: DeployedResource):
   const property = key || !prior.holdsSecret ? path.join(".") : (path[0] ?? "data");
   if (after === UNKNOWN)
     return `${property} is unknown in this preview (as when it names a role that does not exist yet)`;
+  if (path.length === 1)
+    return `${property} is an empty map, which counts as a change while another input is unknown`;
   if (!key || typeof before !== "string" || typeof after !== "string") return `${property} changes`;
   const [oldDocument, newDocument] = [parseYaml(before), parseYaml(after)];
   if (oldDocument.ok && isDeepStrictEqual(oldDocument, newDocument))
