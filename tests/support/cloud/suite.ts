@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { catalogue } from "../../../policies/catalogue";
-import { mustRun, ROOT, succeeded } from "../process";
+import { mustRun, ROOT, run, succeeded } from "../process";
 import { program } from "../programs";
 import { assertFindings, assertPasses } from "../scenario";
 import { packEnv, TestStack, urnOf } from "../stack";
@@ -72,8 +72,11 @@ export function testCloud(test, cli) {
     (cloud.refusesExport = ({ headers }) => headers.authorization === "token packs-token");
 
   test.serial("one command publishes compiled code, docs and pinned run-time dependencies", async (t) => {
+    // `pulumi policy publish` may exit without ending the pack that it started for its metadata.
+    const pidFile = join(stack.root, "pack.pid");
+    t.teardown(() => run("kill", [readFileSync(pidFile, "utf8").trim()]));
     await mustRun("node", [join(ROOT, "dist", "scripts", "publish.js"), ORGANISATION], {
-      env: stack.env,
+      env: { ...stack.env, STAND_IN_PID_FILE: pidFile },
       seconds: 400,
     });
     t.deepEqual(

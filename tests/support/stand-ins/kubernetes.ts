@@ -4,12 +4,16 @@ import { UNKNOWN } from "./provider-server";
 
 export function kubernetesStandIn() {
   let mutable = false;
+  let namespace = "default";
   return {
-    configure: (config) => (mutable = config.enableConfigMapMutable === "true"),
+    configure: (config) => {
+      mutable = config.enableConfigMapMutable === "true";
+      namespace = config.namespace ?? namespace;
+    },
     diffConfig: (_, news) => (news.kubeconfig === UNKNOWN ? ["kubeconfig"] : []),
     check: ({ name }, _, news) => ({
       ...news,
-      metadata: { name: `${name}-0a1b2c`, namespace: "default", ...news.metadata },
+      metadata: { name: `${name}-0a1b2c`, namespace, ...news.metadata },
     }),
     diff: ({ type }, changed) =>
       type.endsWith(":ConfigMap") && changed.includes("data") && !mutable
