@@ -1,15 +1,16 @@
 // Installs before ava starts, since its workers would race each other and its time limit.
 import * as tools from "./toolchain";
 
-const FOR_CLUSTER = [
-  tools.oldCli,
-  tools.controlPlaneFolder,
-  tools.actionlintFolder,
-  tools.currentCli,
-  tools.kubernetesProviderFolder,
-  tools.languageHostFolder,
-];
+async function inTurn(...installers) {
+  for (const install of installers) await install();
+}
 
-void (async () => {
-  for (const install of process.argv[2] === "cluster" ? FOR_CLUSTER : [tools.everydayCli]) await install();
-})();
+/** Side by side, so that one build compiles while another downloads. */
+const forCluster = () =>
+  Promise.all([
+    inTurn(tools.oldCli, tools.controlPlaneFolder, tools.actionlintFolder),
+    inTurn(tools.currentCli, tools.languageHostFolder),
+    tools.kubernetesProviderFolder(),
+  ]);
+
+void (process.argv[2] === "cluster" ? forCluster() : tools.everydayCli());

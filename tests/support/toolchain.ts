@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { mustRun } from "./process";
 
-/** Outside the checkout, so that a fresh clone does not repeat twenty minutes of Go builds. */
+/** Outside the checkout, so that a fresh clone does not repeat the slow Go builds. */
 const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "eks-guard");
 const HOUR = 3600;
 
@@ -30,6 +30,9 @@ async function fromConda(name, program, ...packages) {
   return dirname(await cached(join(prefix, "bin", program), install));
 }
 
+/** These shorten the build and leave the program's speed alone: no debug data, and a compiler that collects less often. */
+const QUICK_BUILD = { GOFLAGS: "-mod=mod -gcflags=all=-dwarf=false", GOGC: "400", GOMEMLIMIT: "4GiB" };
+
 function fromGo(folder, program, { get, build, main = "" }) {
   const path = join(CACHE, folder, program);
   return cached(path, async () => {
@@ -39,9 +42,9 @@ function fromGo(folder, program, { get, build, main = "" }) {
     for (const args of [
       ["mod", "init", "build"],
       ["get", ...get],
-      ["build", "-mod=mod", "-o", program, ...build],
+      ["build", "-o", program, ...build],
     ]) {
-      await mustRun("go", args, { cwd, seconds: HOUR });
+      await mustRun("go", args, { cwd, seconds: HOUR, env: { ...process.env, ...QUICK_BUILD } });
     }
     renameSync(join(cwd, program), path);
     rmSync(cwd, { recursive: true });
