@@ -30,8 +30,9 @@ async function fromConda(name, program, ...packages) {
   return dirname(await cached(join(prefix, "bin", program), install));
 }
 
-/** These shorten the build and leave the program's speed alone: no debug data, and a compiler that collects less often. */
-const QUICK_BUILD = { GOFLAGS: "-mod=mod -gcflags=all=-dwarf=false", GOGC: "400", GOMEMLIMIT: "4GiB" };
+// These shorten a build and leave the program's speed alone.
+const NO_DEBUG_DATA = "-gcflags=all=-dwarf=false";
+const RARE_COLLECTION = { GOGC: "400", GOMEMLIMIT: "4GiB" };
 
 function fromGo(folder, program, { get, build, main = "" }) {
   const path = join(CACHE, folder, program);
@@ -42,9 +43,9 @@ function fromGo(folder, program, { get, build, main = "" }) {
     for (const args of [
       ["mod", "init", "build"],
       ["get", ...get],
-      ["build", "-o", program, ...build],
+      ["build", "-mod=mod", NO_DEBUG_DATA, "-o", program, ...build],
     ]) {
-      await mustRun("go", args, { cwd, seconds: HOUR, env: { ...process.env, ...QUICK_BUILD } });
+      await mustRun("go", args, { cwd, seconds: HOUR, env: { ...process.env, ...RARE_COLLECTION } });
     }
     renameSync(join(cwd, program), path);
     rmSync(cwd, { recursive: true });
