@@ -1,43 +1,34 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { context, getOctokit } from "@actions/github";
+import { retry } from "@octokit/plugin-retry";
 import { Refusal } from "../cli/refusal";
 
+type GitHub = ReturnType<typeof getOctokit>;
 interface Comment {
   readonly id: number;
   readonly body?: string;
-  readonly user?: { readonly login: string; readonly type: string };
 }
 
-const PAGE_SIZE = 100;
-const MOST_PAGES = 50;
+/** For one call, with its retries. */
+const CALL_LIMIT_MS = 120_000;
+const NOT_ALLOWED = [401, 403, 404];
 
-type Call = (method: string, path: string, body?: object) => Promise<unknown>;
+function connect(token: string): GitHub {
+  const github = getOctokit(token, {}, retry);
+  github.hook.before("request", ({ request }) => {
+    request.signal = AbortSignal.timeout(CALL_LIMIT_MS);
+  });
+  return github;
+}
 
-const callsWith =
-  (token: string): Call =>
-  async (method, path, body) => {
-    const response = await fetch(`${process.env.GITHUB_API_URL ?? ""}${path}`, {
-      method,
-      headers: {
-        authorization: `Bearer ${token}`,
-        accept: "application/vnd.github+json",
-        "content-type": "application/json",
-      },
-      body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(30_000),
-    }).catch(() => undefined);
-    if (response?.ok) return (await response.json()) as unknown;
-    throw new Refusal({
-      cause: `the comment was not written: GitHub ${response ? `answered ${response.status}` : "did not answer"}.`,
-      fix: "give the job `pull-requests: write`, which a pull request from a fork cannot have. The findings are in the job's summary.",
-    });
-  };
-
-function pullRequestNumber(): number | undefined {
-  const path = process.env.GITHUB_EVENT_PATH;
-  return path
-    ? (JSON.parse(readFileSync(path, "utf8")) as { pull_request?: { number: number } }).pull_request?.number
-    : undefined;
+function refusalFor(error: unknown): Refusal {
+  const { response, message } = error as { response?: { status: number }; message?: string };
+  const isPermission =
+    response && NOT_ALLOWED.includes(response.status) && !/rate limit/i.test(message ?? "");
+  return new Refusal({
+    cause: `the comment was not written, so an earlier one may be out of date: GitHub ${response ? `answered ${response.status}` : "did not answer"}.`,
+    fix: `${isPermission ? "give the job `pull-requests: write`, which a pull request from a fork cannot have" : "run the job again"}. The findings are in the job's summary.`,
+  });
 }
 
 /** Writes or updates the pull request's one comment for `subject`, so that each stack of a matrix keeps its own. */
@@ -46,26 +37,35 @@ export async function keepComment(
   subject: readonly string[],
   markdown: string,
 ): Promise<void> {
-  const number = pullRequestNumber();
+  const number = context.payload.pull_request?.number;
   if (number === undefined) return;
-  const call = callsWith(token);
-  const issues = `/repos/${process.env.GITHUB_REPOSITORY ?? ""}/issues`;
   const mark = `<!-- eks-guard ${createHash("sha256").update(JSON.stringify(subject)).digest("hex").slice(0, 16)} -->`;
   const body = `${mark}\n${markdown}`;
-  const own = await findOwn(call, `${issues}/${number}/comments`, mark);
-  if (!own) await call("POST", `${issues}/${number}/comments`, { body });
-  else if (own.body !== body) await call("PATCH", `${issues}/comments/${own.id}`, { body });
+  try {
+    const github = connect(token);
+    const own = await findOwn(github, number, mark);
+    if (!own) await github.rest.issues.createComment({ ...context.repo, issue_number: number, body });
+    else if (own.body !== body)
+      await github.rest.issues.updateComment({ ...context.repo, comment_id: own.id, body });
+  } catch (error) {
+    throw refusalFor(error);
+  }
 }
 
 /** A person may paste the mark, so the author counts too. The job's own token belongs to a bot, and has no user. */
-async function findOwn(call: Call, path: string, mark: string): Promise<Comment | undefined> {
-  const self = (await call("GET", "/user").catch(() => undefined)) as Comment["user"];
-  const isOwn = ({ body, user }: Comment): boolean =>
-    body?.startsWith(mark) === true && (self ? user?.login === self.login : user?.type === "Bot");
-  for (let page = 1; page <= MOST_PAGES; page++) {
-    const comments = (await call("GET", `${path}?per_page=${PAGE_SIZE}&page=${page}`)) as Comment[];
-    const own = comments.find(isOwn);
-    if (own || comments.length < PAGE_SIZE) return own;
+async function findOwn(github: GitHub, number: number, mark: string): Promise<Comment | undefined> {
+  const self = await github.rest.users.getAuthenticated().catch(() => undefined);
+  const pages = github.paginate.iterator(github.rest.issues.listComments, {
+    ...context.repo,
+    issue_number: number,
+    per_page: 100,
+  });
+  for await (const { data } of pages) {
+    const own = data.find(
+      ({ body, user }) =>
+        body?.startsWith(mark) && (self ? user?.login === self.data.login : user?.type === "Bot"),
+    );
+    if (own) return own;
   }
   return undefined;
 }

@@ -1,4 +1,5 @@
 // The one step of action.yml that does the work. Its inputs arrive as variables, so no shell reads them.
+import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -33,6 +34,8 @@ async function check(): Promise<Report> {
       ...PREVIEW_DEFAULTS,
       stage,
       config: input("CONFIG") || undefined,
+      // The runner reads the two streams in no fixed order, and the line that stops its commands is on this one.
+      output: process.stdout,
     });
   } catch (error) {
     const result = "could-not-check";
@@ -65,10 +68,12 @@ async function main(): Promise<void> {
   const token = input("GITHUB_TOKEN");
   // The Pulumi program inherits this environment, and is the pull request's own code.
   delete process.env.INPUT_GITHUB_TOKEN;
+  // Pulumi prints names as they are, and the runner takes a line with ::error or ##[error] in it for a command.
+  const resume = randomUUID();
+  console.log(`::stop-commands::${resume}`);
   const report = await check();
   const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs, RUNNER_TEMP: temp = tmpdir() } = process.env;
-  // The runner takes a line that starts with :: for a command.
-  console.log(asText(report).replace(/^/gm, "| "));
+  console.log(`${asText(report)}\n::${resume}::`);
   const file = join(mkdtempSync(join(temp, "eks-guard-")), "report.json");
   writeFileSync(file, JSON.stringify(report, undefined, 2));
   if (summary) appendFileSync(summary, `${asMarkdown(report, MOST_IN_SUMMARY)}\n`);

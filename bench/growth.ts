@@ -13,6 +13,7 @@ import { urnOf } from "../tests/support/stack";
 
 type Run = Parameters<typeof replay>[0];
 const ROUNDS = 5;
+const ROLE = "aws:iam/role:Role";
 const times = <T>(count: number, make: (index: number) => T | T[]): T[] =>
   Array.from({ length: count }, (_, index) => make(index)).flat() as T[];
 
@@ -87,12 +88,90 @@ function removals(count: number): Run {
   return { deployed: stack(["blue", "green"]), program: stack(["green"]) };
 }
 
-async function cpuMilliseconds(run: Run): Promise<number> {
+function renamedNamespaces(count: number): Run {
+  const stack = (prefix: string) => [
+    k8sProvider(),
+    ...times(count, (index) => {
+      const [name, provider] = [`${prefix}-${index}`, on(k8sProvider())];
+      const claim = { metadata: { name: "data", namespace: name }, spec: { volumeName: `disk-${index}` } };
+      return [
+        resource(
+          "kubernetes:core/v1:Namespace",
+          `n${index}`,
+          { metadata: { name } },
+          { id: name, ...provider },
+        ),
+        resource("kubernetes:core/v1:PersistentVolumeClaim", `n${index}`, claim, {
+          id: `${name}/data`,
+          ...provider,
+        }),
+      ];
+    }),
+  ];
+  return { deployed: stack("old"), program: stack("new"), reports: true };
+}
+
+/** The rules between one cluster's nodes and its control plane. */
+const firewall = (count: number, prefix?: string) => [
+  eksCluster({ vpcConfig: { securityGroupIds: ["plane"] } }),
+  resource("aws:ec2/launchTemplate:LaunchTemplate", "template", { vpcSecurityGroupIds: ["nodes"] }),
+  resource("aws:eks/nodeGroup:NodeGroup", "workers", {
+    clusterName: "prod",
+    launchTemplate: { id: "template" },
+  }),
+  ...times(prefix ? count : 0, (port) =>
+    resource("aws:ec2/securityGroupRule:SecurityGroupRule", `${prefix}-${port}`, {
+      ...{ type: "ingress", protocol: "tcp", fromPort: port, toPort: port },
+      ...{ securityGroupId: "plane", sourceSecurityGroupId: "nodes" },
+    }),
+  ),
+];
+const renamedRules = (count: number): Run => ({
+  deployed: firewall(count, "old"),
+  program: firewall(count, "new"),
+  reports: true,
+});
+const deletedRules = (count: number): Run => ({
+  deployed: firewall(count, "old"),
+  program: firewall(count),
+  reports: true,
+});
+
+/** Each role takes its path from the one before. */
+const chain = (count: number, firstPath = "/") =>
+  times(count, (index) => {
+    const sources = index > 0 ? [urnOf(ROLE, `r${index - 1}`)] : [];
+    const links = { dependencies: sources, propertyDependencies: { path: sources } };
+    return resource(ROLE, `r${index}`, { name: `r${index}`, path: index > 0 ? "/" : firstPath }, links);
+  });
+const listing = (...resources: string[]) => ({ "listed-resources-stay": { resources } });
+
+const targetedChain = (count: number): Run => ({
+  ...{ deployed: chain(count), program: chain(count), config: listing(ROLE) },
+  args: ["preview", "--target", urnOf(ROLE, "r0"), "--target-dependents"],
+});
+const replacedChain = (count: number): Run => ({
+  ...{ deployed: chain(count), program: chain(count, "/team/"), config: listing(ROLE), reports: true },
+});
+
+/** As many patterns as resources, in a list and in waivers. */
+function patterns(count: number): Run {
+  const urns = times(count, (index) => `urn:pulumi:*::infra::${ROLE}::r${index}`);
+  const allow = urns.map((urn) => ({ urn, reason: "known" }));
+  return {
+    deployed: chain(count),
+    program: [],
+    config: { "listed-resources-stay": { resources: urns, allow } },
+  };
+}
+
+async function cpuMilliseconds({ reports = false, ...run }: Run): Promise<number> {
   const rounds: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const start = process.cpuUsage();
     const { text } = await replay(run);
-    if (text) throw new Error(`the stack is meant to pass:\n${text}`);
+    if (Boolean(text) !== reports)
+      throw new Error(`the stack is meant to ${reports ? "fail" : "pass"}:\n${text}`);
     const { user, system } = process.cpuUsage(start);
     rounds.push((user + system) / 1000);
   }
@@ -105,6 +184,12 @@ async function main(): Promise<void> {
     [accessEntries, 500],
     [waivers, 500],
     [removals, 50],
+    [renamedNamespaces, 200],
+    [renamedRules, 200],
+    [deletedRules, 200],
+    [targetedChain, 200],
+    [replacedChain, 200],
+    [patterns, 200],
   ] as const) {
     // The first rounds would measure the compiler.
     await cpuMilliseconds(shape(size * 4));

@@ -15,6 +15,7 @@ import { type Config, settingsOf } from "./config";
 const auditRun = (): Run => ({
   mode: "audit",
   env: process.env,
+  cliVersion: () => undefined,
   flags: flagsOf({ command: "audit", values: new Map() }, {}, false),
   ...{ executable: "pulumi", directory: process.cwd(), directoryIsGuess: false },
 });
@@ -52,7 +53,7 @@ function shown({ urn, type, inputs, parent, protect, provider }: ExportedResourc
   return {
     ...{ urn, type, name: parseUrn(urn)?.name ?? urn },
     props: propsOf(inputs),
-    markedProps: () => inputs,
+    markedProps: () => propsOf(inputs),
     opts: { parent, protect, aliases: [], ignoreChanges: [] },
     provider: provider ? named(referencedUrn(provider)) : undefined,
   };

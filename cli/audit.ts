@@ -1,8 +1,12 @@
 import pLimit from "p-limit";
+import { catalogue } from "../policies/catalogue";
 import type { Entry } from "../policies/findings/outcome";
+import type { Rule } from "../policies/rule";
 import { auditExport } from "./audit-export";
 import { type Config, layConfig } from "./config";
 import { backendStacks, exportFile, type Source } from "./fleet";
+import { interruption, withScratch } from "./interrupts";
+import { auditCli } from "./login";
 import { Refusal, storyOf } from "./refusal";
 import { type Checked, type Report, reportOf } from "./report";
 
@@ -24,22 +28,40 @@ export async function audit(files: readonly string[], options: AuditOptions): Pr
       fix: "name some exports, or give --stacks '*'.",
     });
   const config = await layConfig("audit", options.config);
-  const sources = [
-    ...files.map(exportFile),
-    ...(options.stacks === undefined ? [] : await backendStacks(options.stacks)),
-  ];
-  const inTurn = pLimit(options.parallel);
+  const isOn = (rule: Rule): boolean =>
+    !rule.needsState && config.policies[rule.name]?.enforcementLevel !== "disabled";
+  if (!catalogue.some(isOn))
+    throw new Refusal({
+      cause: "the config turns off every policy that an audit runs.",
+      fix: "leave at least one of them on.",
+    });
+  const sources = files.map(exportFile);
+  const { stacks, parallel } = options;
+  if (stacks === undefined) return reportOf("audit", config, await checkAll(sources, config, parallel));
+  return withScratch(async (scratch, interrupted) => {
+    const checked = await backendStacks(await auditCli(scratch, interrupted), stacks)
+      .then((found) => checkAll([...sources, ...found], config, parallel, interrupted))
+      .finally(() => {
+        if (interrupted.aborted) throw new Refusal(interruption(interrupted));
+      });
+    return reportOf("audit", config, checked);
+  });
+}
+
+async function checkAll(
+  sources: readonly Source[],
+  config: Config,
+  parallel: number,
+  interrupted?: AbortSignal,
+): Promise<Checked[]> {
+  const inTurn = pLimit(parallel);
   let done = 0;
-  const checked = await Promise.all(
-    sources.map((source) =>
-      inTurn(async () => {
-        const result = await check(source, config);
-        showProgress(++done < sources.length ? `Audited ${done} of ${sources.length}` : "");
-        return result;
-      }),
-    ),
-  );
-  return reportOf("audit", config, checked);
+  const checkOne = async (source: Source): Promise<Checked[]> => {
+    const checked = interrupted?.aborted ? [] : [await check(source, config)];
+    showProgress(++done < sources.length ? `Audited ${done} of ${sources.length}` : "");
+    return checked;
+  };
+  return (await Promise.all(sources.map((source) => inTurn(checkOne, source)))).flat();
 }
 
 /** Whatever goes wrong with one stack is its row, and stops no other. */

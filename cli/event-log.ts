@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { printable } from "../policies/findings/message";
-import { type Entry, JOURNAL_MARK, type Judged, type Outcome } from "../policies/findings/outcome";
+import { fromJournalLine, type Journalled } from "../policies/findings/journal-line";
+import type { Judged, Outcome } from "../policies/findings/outcome";
 import type { Applied } from "./report";
 
 export interface ViolationEvent {
@@ -18,15 +18,15 @@ interface EngineEvent {
 }
 
 export interface EventLog {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly Journalled[];
   readonly violations: readonly ViolationEvent[];
-  /** A line was cut short, or the engine blanked a secret that is also part of its syntax. */
+  /** A line was cut short. */
   readonly isDamaged: boolean;
 }
 
 export async function readEventLog(file: string): Promise<EventLog> {
   // A policy group may run a second copy of the pack, which says the same things.
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, Journalled>();
   const violations: ViolationEvent[] = [];
   let isDamaged = false;
   for await (const line of existsSync(file) ? createInterface(createReadStream(file)) : []) {
@@ -34,20 +34,13 @@ export async function readEventLog(file: string): Promise<EventLog> {
       const { policyEvent, diagnosticEvent } = JSON.parse(line) as EngineEvent;
       if (policyEvent) violations.push(policyEvent);
       if (diagnosticEvent?.severity === "debug")
-        for (const entry of entriesIn(diagnosticEvent.message))
+        for (const entry of fromJournalLine(diagnosticEvent.message))
           entries.set(JSON.stringify({ ...entry, more: "" }), entry);
     } catch {
       isDamaged = true;
     }
   }
   return { entries: [...entries.values()], violations, isDamaged };
-}
-
-function entriesIn(message: string): Entry[] {
-  const start = message.indexOf(JOURNAL_MARK);
-  return start < 0
-    ? []
-    : (JSON.parse(message.slice(start + JOURNAL_MARK.length, message.lastIndexOf("}]") + 2)) as Entry[]);
 }
 
 export const blocks = ({ enforcementLevel, exceptions }: ViolationEvent): boolean =>
@@ -58,7 +51,5 @@ export const keyOfEvent = ({ policyName, message }: ViolationEvent): string =>
   [policyName, ...message.split("\n").slice(1, 3)].join("\n");
 
 /** The key of the event that the engine made of this outcome, if it is a violation. */
-export const keyOfOutcome = ({ rule, status, consequence, cause }: Outcome & Judged): string =>
-  status === "reported" || status === "failed"
-    ? [rule, consequence, `Cause: ${cause}`].map(printable).join("\n")
-    : "";
+export const keyOfOutcome = ({ rule, status, asInEvent }: Outcome & Judged & Journalled): string =>
+  status === "reported" || status === "failed" ? `${rule}\n${asInEvent ?? ""}` : "";

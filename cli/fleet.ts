@@ -3,7 +3,13 @@ import picomatch from "picomatch";
 import * as v from "valibot";
 import { providers } from "../policies/providers";
 import type { Story } from "../policies/rule";
-import { type ExportedResource, needsSecrets, parseExport, toDeployed } from "../policies/run/deployment";
+import {
+  type ExportedResource,
+  needsSecrets,
+  parseExport,
+  toDeployed,
+  versionProblem,
+} from "../policies/run/deployment";
 import { askCli, type Cli, type Exported, exportStack, MAX_EXPORT_MIB } from "../policies/run/export-command";
 import { NO_CLI, Refusal } from "./refusal";
 import { readTextFile } from "./text-file";
@@ -30,19 +36,24 @@ const SEALED: Story = {
   fix: "audit this stack with --stacks, which decrypts in memory.",
 };
 
+function deploymentIn(json: string): ReturnType<typeof parseExport> {
+  const parsed = parseExport(json);
+  const problem = parsed && versionProblem(parsed.version);
+  if (problem) throw new Refusal(problem);
+  return parsed;
+}
+
 export const exportFile = (path: string): Source => ({
   name: path,
   async read(): Promise<Read> {
-    const resources = parseExport(await readTextFile(path, MAX_EXPORT_MIB))?.deployment?.resources;
+    const resources = deploymentIn(await readTextFile(path, MAX_EXPORT_MIB))?.deployment?.resources;
     if (resources) return { resources, problem: isSealed(resources) ? SEALED : undefined };
     throw new Refusal({
-      cause: `${path} is not a stack export: that is strict JSON with a "deployment".`,
+      cause: `${path} is not a stack export or a checkpoint: those are strict JSON, with a "deployment" or a "checkpoint".`,
       fix: "make one with `pulumi stack export --file <name>`.",
     });
   },
 });
-
-const cli = (): Cli => ({ executable: "pulumi", directory: process.cwd(), env: process.env });
 
 function jsonOf(answer: Exported): string {
   if ("json" in answer) return answer.json;
@@ -52,10 +63,10 @@ function jsonOf(answer: Exported): string {
 const listSchema = v.pipe(v.string(), v.parseJson(), v.array(v.object({ name: v.string() })));
 
 /** A pattern with no slash is matched against the stack's own name, in every project. */
-export async function backendStacks(pattern: string): Promise<Source[]> {
+export async function backendStacks(cli: Cli, pattern: string): Promise<Source[]> {
   const listed = v.safeParse(
     listSchema,
-    jsonOf(await askCli(cli(), ["stack", "ls"], ["--all", "--json", "--fully-qualify-stack-names"])),
+    jsonOf(await askCli(cli, ["stack", "ls"], ["--all", "--json", "--fully-qualify-stack-names"])),
   );
   if (!listed.success)
     throw new Refusal({
@@ -64,7 +75,7 @@ export async function backendStacks(pattern: string): Promise<Source[]> {
     });
   const matches = picomatch(pattern.includes("/") ? pattern : `**/${pattern}`, { dot: true });
   const names = listed.output.map(({ name }) => name).filter((name) => matches(name));
-  if (names.length > 0) return names.map((name) => ({ name, read: () => readStack(name) }));
+  if (names.length > 0) return names.map((name) => ({ name, read: () => readStack(cli, name) }));
   throw new Refusal({
     cause: `none of the backend's ${listed.output.length} stacks matches "${pattern}".`,
     fix: "give <organisation>/<project>/<stack>, with * for any part, as `pulumi stack ls --all -Q` lists them.",
@@ -72,7 +83,7 @@ export async function backendStacks(pattern: string): Promise<Source[]> {
 }
 
 function resourcesIn(json: string): readonly ExportedResource[] {
-  const parsed = parseExport(json);
+  const parsed = deploymentIn(json);
   if (parsed) return parsed.deployment?.resources ?? [];
   throw new Refusal({
     cause: "`pulumi stack export` printed no deployment.",
@@ -81,10 +92,10 @@ function resourcesIn(json: string): readonly ExportedResource[] {
 }
 
 /** Decrypts only if it must: in Pulumi Cloud that leaves an event in the audit log. */
-async function readStack(name: string): Promise<Read> {
-  const resources = resourcesIn(jsonOf(await exportStack(cli(), false, name)));
+async function readStack(cli: Cli, name: string): Promise<Read> {
+  const resources = resourcesIn(jsonOf(await exportStack(cli, false, name)));
   if (!isSealed(resources)) return { resources };
-  const decrypted = await exportStack(cli(), true, name);
+  const decrypted = await exportStack(cli, true, name);
   return "json" in decrypted
     ? { resources: resourcesIn(decrypted.json) }
     : { resources, problem: decrypted.problem };

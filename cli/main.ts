@@ -5,6 +5,7 @@ import { manifest } from "../policies/run/pages";
 import { audit, type AuditOptions } from "./audit";
 import { STAGES } from "./config";
 import { explain } from "./explain";
+import { printLine } from "./output";
 import { preview, PREVIEW_DEFAULTS, type PreviewOptions } from "./preview";
 import { lineFor } from "./refusal";
 import { asMarkdown } from "./render/markdown";
@@ -21,8 +22,8 @@ interface Formatted {
   readonly format: keyof typeof FORMATS;
 }
 
-function print(report: Report, { format }: Formatted): void {
-  console.log(FORMATS[format](report));
+async function print(report: Report, { format }: Formatted): Promise<void> {
+  await printLine(FORMATS[format](report));
   process.exitCode = EXIT_CODES[report.result];
 }
 
@@ -65,25 +66,23 @@ reporting("preview")
     },
   })
   .action(async (flags: string[], options: PreviewOptions & Formatted) => {
-    print(await preview(flags, options), options);
+    await print(await preview(flags, options), options);
   });
 
 reporting("audit")
   .description("list today's faults, and the clusters that are one edit from an outage")
-  .argument("[exports...]", "files from `pulumi stack export`")
+  .argument("[exports...]", "files from `pulumi stack export`, or a self-managed backend's checkpoints")
   .option("--stacks <pattern>", "the backend's stacks to export, such as 'acme/*/prod', or '*' for all")
   .option("--parallel <count>", "how many stacks to read at a time", upTo(64), 4)
   .action(async (files: string[], options: AuditOptions & Formatted) => {
-    print(await audit(files, options), options);
+    await print(await audit(files, options), options);
   });
 
 program
   .command("explain")
   .description("print a policy's page, or list the policies")
   .argument("[policy]")
-  .action((policy?: string) => {
-    console.log(explain(policy));
-  });
+  .action((policy?: string) => printLine(explain(policy)));
 
 program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) console.error(lineFor(error));

@@ -1,6 +1,7 @@
 // What a command found, as data. schema/report.json describes it, and `render/` turns it into words.
 import { catalogue } from "../policies/catalogue";
 import { readConfig, type Waiver } from "../policies/findings/config";
+import { NO_STATE } from "../policies/findings/failure";
 import { offeredWaiver } from "../policies/findings/message";
 import type { Entry, Judged, Outcome } from "../policies/findings/outcome";
 import { parseUrn } from "../policies/model/urn";
@@ -20,7 +21,10 @@ export interface Applied {
 export interface ReportedOutcome
   extends
     Applied,
-    Pick<Judged, "status" | "resource" | "step" | "consequence" | "cause" | "fix" | "waiver" | "more"> {
+    Pick<
+      Judged,
+      "status" | "couldNotTell" | "resource" | "step" | "consequence" | "cause" | "fix" | "waiver" | "more"
+    > {
   readonly policy: string;
   readonly finding: string;
   readonly blocks: boolean;
@@ -57,8 +61,11 @@ export interface Checked {
 
 const WORST_FIRST: readonly Result[] = ["blocked", "could-not-check", "passed"];
 
-export const isUnchecked = ({ status, policy }: ReportedOutcome): boolean =>
-  status === "failed" || (status === "reported" && policy === deployedStateReadable.name);
+export const isAboutState = (policy: string, finding: string): boolean =>
+  policy === deployedStateReadable.name || finding === NO_STATE;
+
+export const isUnchecked = ({ status, policy, finding }: ReportedOutcome): boolean =>
+  status === "failed" || (status === "reported" && isAboutState(policy, finding));
 
 export function reportOf(command: Report["command"], config: Config, checked: readonly Checked[]): Report {
   const waivers = catalogue
@@ -138,15 +145,15 @@ function reportedOutcome(
     level: isViolation && configured === "remediate" ? "mandatory" : configured,
   };
   return {
-    ...{ policy, finding, status, level, exceptions },
+    ...{ policy, finding, status, couldNotTell: outcome.couldNotTell, level, exceptions },
     blocks: isViolation && level === "mandatory" && !exceptions,
     ...{ resource, step, consequence, cause, fix, waiver, more },
     offeredWaiver: isViolation ? offeredWaiver(outcome, Date.now()) : undefined,
   };
 }
 
-const keyOf = (policy: string, { urn, finding, expires }: Waiver): string =>
-  JSON.stringify([policy, urn, finding, expires]);
+const keyOf = (policy: string, { urn, finding, only, expires }: Waiver): string =>
+  JSON.stringify([policy, urn, finding, only, expires]);
 
 /** One file may serve many stacks, and a waiver for another one is not unused. */
 function isForStack({ urn }: Waiver, root: string): boolean {

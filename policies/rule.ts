@@ -19,9 +19,14 @@ export interface Finding extends Story {
   readonly canBeDeliberate?: boolean;
   /** Printed as a warning, whatever the policy's level. */
   readonly onlyWarns?: boolean;
+  /** The pack could not tell whether there is harm. That is a warning too. */
+  readonly couldNotTell?: boolean;
   /** Added to the fix in a real update, where state cannot show that someone has deleted the thing already. */
   readonly ifGone?: string;
 }
+
+export const isWarning = ({ onlyWarns, couldNotTell }: Finding): boolean =>
+  onlyWarns === true || couldNotTell === true;
 
 export type Findings = Finding | readonly (Finding | undefined)[] | undefined;
 
@@ -37,11 +42,13 @@ export interface Settings {
 /**
  * What may still change a verdict once its resource has come. `findings/timing.ts` turns this into when a check runs.
  *
- * - `preview`: the rest of a preview. With no preview, what is known by then must do.
- * - `preview or value`: the same, but the verdict also rests on a value that a preview may not know.
+ * - `preview`: the rest of a preview. With no preview, what is known by then must do. So it must in an update whose
+ *   preview may not have known the resource's inputs.
+ * - `preview or value`: the same, and every update judges it again.
+ * - `outputs`: a preview's outputs. An update has none, so it leaves the verdict to its preview, if it has one.
  * - `program`: the rest of the program, so that nothing can be said before it ends.
  */
-export type Wait = "preview" | "preview or value" | "program";
+export type Wait = "preview" | "preview or value" | "outputs" | "program";
 type Waits<R extends Resource> = Wait | ((resource: R, plan: Plan) => Wait | undefined);
 
 /** Made by `onDeclared`, `onLost` or `onProgram`. No types means every type. */

@@ -1,15 +1,16 @@
-// The served pack, as one file. It leaves out the index of @pulumi/pulumi, which takes longer to load than all the rest.
-import { readFileSync } from "node:fs";
+// Two files that hold some of their dependencies: the served pack, and the action's client for GitHub.
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { PACK_FOLDER } from "../policies/run/pages";
 
-/** All that the pack and the policy SDK take from that index. Pulumi's runner has loaded these already. */
+/** All that the pack and the policy SDK take from the index of @pulumi/pulumi. Pulumi's runner has loaded these already. */
 const SLIM_INDEX = `
   export * as asset from "@pulumi/pulumi/asset";
   export * as log from "@pulumi/pulumi/log";
   export { Output } from "@pulumi/pulumi/output";`;
 
+/** That index takes longer to load than all the rest. */
 const onlyThePolicySdk: Plugin = {
   name: "only-the-policy-sdk",
   setup(bundler): void {
@@ -21,17 +22,32 @@ const onlyThePolicySdk: Plugin = {
   },
 };
 
-const sdkLicence = readFileSync(join(PACK_FOLDER, "node_modules", "@pulumi", "policy", "LICENSE"), "utf8");
-
-void build({
-  absWorkingDir: PACK_FOLDER,
-  entryPoints: ["./policies/index.ts"],
-  outfile: "dist/pack.js",
-  bundle: true,
-  platform: "node",
-  target: "node20",
-  plugins: [onlyThePolicySdk],
-  footer: {
-    js: `/* This file includes @pulumi/policy, copyright Pulumi Corporation, under this licence:\n${sdkLicence}*/`,
+/** Only the action needs that client, so no other user has to install it. */
+const onlyGitHubsClient: Plugin = {
+  name: "only-githubs-client",
+  setup(bundler): void {
+    bundler.onResolve({ filter: /^\.\.\// }, ({ path, importer }) =>
+      importer.includes("node_modules") ? undefined : { path, external: true },
+    );
   },
-});
+};
+
+function licenceOf(folder: string): string {
+  const file = readdirSync(join(PACK_FOLDER, folder)).find((name) => /^licen[cs]e/i.test(name));
+  const text = file ? readFileSync(join(PACK_FOLDER, folder, file), "utf8") : "See its package.json.\n";
+  return `/* This file includes ${folder.replace(/.*node_modules\//, "")}, under this licence:\n${text.replaceAll("*/", "* /")}*/\n`;
+}
+
+async function bundle(entry: string, outfile: string, plugin: Plugin): Promise<void> {
+  const { metafile } = await build({
+    ...{ absWorkingDir: PACK_FOLDER, entryPoints: [entry], outfile, plugins: [plugin] },
+    ...{ bundle: true, metafile: true, platform: "node", target: "node20" },
+  });
+  const packages = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  appendFileSync(join(PACK_FOLDER, outfile), [...new Set(packages)].map(licenceOf).join(""));
+}
+
+void bundle("./policies/index.ts", "dist/pack.js", onlyThePolicySdk);
+void bundle("./action/comment.ts", "dist/action/comment.js", onlyGitHubsClient);

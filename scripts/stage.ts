@@ -40,7 +40,14 @@ function overridesOf(
 export function stage(checkout: string, folder: string, docsUrl?: string): void {
   const manifest = readJson(join(checkout, "package.json")) as Manifest;
   const lockfile = readJson(join(checkout, "package-lock.json")) as Lockfile;
-  const { name, version, files, dependencies } = manifest;
+  const { name, version, files } = manifest;
+  // Those who install the package share its dependencies with their own, so there they are ranges.
+  const dependencies = Object.fromEntries(
+    Object.keys(manifest.dependencies).map((each) => [
+      each,
+      lockfile.packages[`node_modules/${each}`]?.version ?? "",
+    ]),
+  );
   for (const path of [...files, "README.md"].filter((each) => !each.startsWith("!")))
     cpSync(join(checkout, path), join(folder, path), { recursive: true });
 
@@ -56,6 +63,7 @@ export function stage(checkout: string, folder: string, docsUrl?: string): void 
   });
   write("package.json", {
     ...manifest,
+    dependencies,
     ...{ scripts: undefined, devDependencies: undefined, peerDependencies: undefined },
     ...(docsUrl && { eksGuard: { docsUrl } }),
     overrides: overridesOf(runTime, dependencies),

@@ -9,6 +9,7 @@ const LABELS = [
   "not checked",
   "one edit away",
   "advice",
+  "could not tell",
   "warning",
   "excepted",
   "waived",
@@ -25,7 +26,7 @@ export interface Item {
 
 function labelOf(command: Report["command"], outcome: ReportedOutcome): Label {
   if (outcome.status === "waived") return "waived";
-  if (outcome.status === "warned") return "warning";
+  if (outcome.status === "warned") return outcome.couldNotTell ? "could not tell" : "warning";
   if (isUnchecked(outcome)) return "not checked";
   if (outcome.exceptions) return "excepted";
   if (outcome.blocks) return command === "audit" ? "fault" : "blocks";

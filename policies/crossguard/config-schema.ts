@@ -26,6 +26,11 @@ export function configSchemaOf(rule: Rule): PolicyConfigSchema {
               type: "string",
               description: "The id of the one finding that it covers. Without it, all.",
             },
+            only: {
+              type: "array",
+              items: { type: "string" },
+              description: "The only resources that it covers, each as the <type>::<name> that ends its URN.",
+            },
             reason: { type: "string", description: "Printed whenever the waiver is used." },
             expires: { type: "string", description: "The last day on which it applies: YYYY-MM-DD, in UTC." },
           },

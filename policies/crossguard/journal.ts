@@ -1,8 +1,8 @@
 import { credentials } from "@grpc/grpc-js";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
-import { type Entry, JOURNAL_MARK } from "../findings/outcome";
-import { printable } from "../findings/message";
+import { toJournalLine } from "../findings/journal-line";
+import type { Entry } from "../findings/outcome";
 
 /** Pulumi's runner takes the engine's address out of `process.argv`, and Node still has the whole command line. */
 function engineAddress(): string {
@@ -11,15 +11,14 @@ function engineAddress(): string {
 }
 
 /**
- * Sends outcomes to the `eks-guard` command as debug lines of the engine's event log. So the pack writes no file, and
- * the engine blanks the stack's secret config values in them, as it does in a violation.
+ * Sends outcomes to the `eks-guard` command as debug lines of the engine's event log. So the pack writes no file.
  */
 export function engineJournal(): (entries: readonly Entry[]) => Promise<void> {
   let engine: EngineClient | undefined;
   return (entries) =>
     new Promise((resolve) => {
       engine ??= new EngineClient(engineAddress(), credentials.createInsecure());
-      const line = JOURNAL_MARK + printable(JSON.stringify(entries));
+      const line = toJournalLine(entries);
       engine.log(new LogRequest().setSeverity(LogSeverity.DEBUG).setMessage(line), () => {
         resolve();
       });

@@ -33,9 +33,9 @@ export function mendDeserialiser(): void {
   };
 }
 
-/** A resource's properties as the engine sent them, with their secrets marked. */
+/** A resource's properties as the engine sent them, with their secrets marked. Another copy of the SDK keeps none. */
 export const markedProps = (props: object): unknown =>
-  (ownValue(props, WIRE) as Struct | undefined)?.toJavaScript() ?? props;
+  (ownValue(props, WIRE) as Struct | undefined)?.toJavaScript();
 
 function acceptable(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(acceptable);

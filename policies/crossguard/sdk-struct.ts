@@ -19,9 +19,7 @@ type Entry = readonly [key: string, value: unknown];
 
 /** Go sends a map's entries in any order. */
 function inKeyOrder(entries: Entry[]): Record<string, unknown> {
-  const record: Record<string, unknown> = {};
-  for (const [key, value] of entries.sort(([a], [b]) => (a < b ? -1 : 1))) record[key] = value;
-  return record;
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** The fields of google.protobuf.Value. Each of the other messages has field 1 alone, or a key as 1 and a value as 2. */

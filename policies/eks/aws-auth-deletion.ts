@@ -1,6 +1,6 @@
 import { MAPPING_KEYS } from "../formats/aws-auth";
 import type { Deployed, Desired, Resource } from "../model/resource";
-import { at, differs, itemsOf } from "../model/value";
+import { at, itemsOf } from "../model/value";
 import { groupBy, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { isDeleted, isSpared } from "../plan/targets";
@@ -11,7 +11,7 @@ import { managersOf } from "../providers/kubernetes/preview-outputs";
 import { providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
 import { modeAfter } from "./auth-mode";
 import { clusterOfObject } from "./clusters";
-import { locationOf } from "./objects";
+import { isSameObject, locationOf } from "./objects";
 
 /** The deployed aws-auth maps that go because they have left the program. */
 export function deletedAwsAuths(plan: Plan): Deployed<AwsAuth>[] {
@@ -36,18 +36,14 @@ export function leftoverAwsAuths(plan: Plan): Deployed<AwsAuth>[] {
     if (isPatch(twin) || twin.retainOnDelete || !isLiveAwsAuth(plan, twin)) return false;
     const current = plan.deployed.get(twin.urn);
     if (!AwsAuth.is(current)) return true;
-    // A copy with another uid is on the cluster that the replacement has already left.
-    return (
-      !isSpared(plan, current) &&
-      !differs(at(twin.outputs, "metadata", "uid"), at(current.outputs, "metadata", "uid"))
-    );
+    return !isSpared(plan, current) && isSameObject(twin, current);
   });
 }
 
 const declaredByLocation = perPlanState((plan) =>
   groupBy(plan.program.of(AwsAuth), (desired) => locationOf(plan, desired)),
 );
-const declaredOnSameCluster = (plan: Plan, prior: Resource): Desired<AwsAuth>[] =>
+export const declaredOnSameCluster = (plan: Plan, prior: Resource): Desired<AwsAuth>[] =>
   declaredByLocation(plan, undefined).get(locationOf(plan, prior)) ?? [];
 
 /** Kubernetes removes the fields that a deleted patch alone owned. It does not restore their old values. */

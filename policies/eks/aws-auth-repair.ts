@@ -1,10 +1,16 @@
 import type { Deployed, Desired } from "../model/resource";
-import { at, textAt } from "../model/value";
+import { at, contains, textAt, UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { isPatch } from "../providers/kubernetes/object";
-import { createsOverExisting, flagOf, providerOfObject } from "../providers/kubernetes/provider";
+import {
+  createsOverExisting,
+  flagOf,
+  providerOfObject,
+  unknownInputOf,
+  usesServerSideApply,
+} from "../providers/kubernetes/provider";
 import { locationOf } from "./objects";
 
 /** What state holds of the live aws-auth on the same cluster: the map, and patches of it. */
@@ -46,20 +52,35 @@ export function isRepair(plan: Plan, desired: Desired<AwsAuth>): boolean {
   // Where a create cannot overwrite, there may be no dry run. It then either restores the map or fails.
   const meetsNoMap = uid
     ? version === undefined
-    : provider !== undefined && !createsOverExisting(plan, provider);
+    : provider !== undefined && !createsOverExisting(plan, provider) && !meetsLiveMap(plan, desired);
   return meetsNoMap && mayRestore(plan, desired);
 }
 
+/**
+ * Whether a preview shows that a new resource meets a map. If the resource has the `import` option, which no policy is
+ * shown, it then writes over that map even on a provider whose create would fail.
+ */
+export function meetsLiveMap(plan: Plan, desired: Desired<AwsAuth>): boolean {
+  const provider = providerOfObject(plan, desired);
+  if (!provider || !plan.complete || plan.run.mode !== "preview") return false;
+  if (textAt(desired.outputs, "metadata", "uid"))
+    return textAt(desired.outputs, "metadata", "resourceVersion") !== undefined;
+  // The dry run of a create is refused where the object exists.
+  return (
+    usesServerSideApply(plan, provider) && !unknownInputOf(provider) && !contains(desired.inputs, UNKNOWN)
+  );
+}
+
 /** Only a preview's dry run shows whether this is a repair. */
-export function repairWait(desired: Desired<AwsAuth>, plan: Plan): "preview" | undefined {
+export function repairWait(desired: Desired<AwsAuth>, plan: Plan): "outputs" | undefined {
   const mayRepair = plan.priorOf(desired) ? plan.run.flags.refresh : mayRestore(plan, desired);
-  return mayRepair ? "preview" : undefined;
+  return mayRepair ? "outputs" : undefined;
 }
 
 /** The same, for a verdict on the map's text, which a preview may not have known. */
-export function textWait(desired: Desired<AwsAuth>, plan: Plan): "preview" | "preview or value" | undefined {
+export function textWait(desired: Desired<AwsAuth>, plan: Plan): "outputs" | "preview or value" | undefined {
   if (!repairWait(desired, plan)) return undefined;
-  return (plan.priorOf(desired) ?? hasNewUpstream(plan)) ? "preview or value" : "preview";
+  return (plan.priorOf(desired) ?? hasNewUpstream(plan)) ? "preview or value" : "outputs";
 }
 
 /** A new resource is what usually leaves a value unknown in a preview. Kubernetes makes up no ARN. */

@@ -18,9 +18,10 @@ import {
   rendersToYaml,
 } from "../providers/kubernetes/provider";
 import { type AuthMode, modeAfter } from "./auth-mode";
-import { deployedViews, isForced, isRepair, mayRestore, textWait } from "./aws-auth-repair";
+import { declaredOnSameCluster } from "./aws-auth-deletion";
+import { deployedViews, isForced, isRepair, mayRestore, meetsLiveMap, textWait } from "./aws-auth-repair";
 import { survivingCluster } from "./cluster-fate";
-import { clusterOfObject } from "./clusters";
+import { clusterOfObject, componentOf } from "./clusters";
 
 const PRINCIPAL_KEYS = ["mapRoles", "mapUsers"] as const;
 type PrincipalKey = (typeof PRINCIPAL_KEYS)[number];
@@ -91,7 +92,9 @@ export function awsAuthWrite(plan: Plan, desired: Desired<AwsAuth>): AwsAuthWrit
   const hidden = written.filter((key) => isOpaque(at(desired.inputs, "data", key)));
   const newText = (key: PrincipalKey): Value =>
     written.includes(key) && !hidden.includes(key) ? at(desired.inputs, "data", key) : oldText(key);
-  const overwrites = isForced(plan, desired) && (isPatch(desired) || createsOverExisting(plan, provider));
+  const overwrites =
+    isForced(plan, desired) &&
+    (isPatch(desired) || createsOverExisting(plan, provider) || meetsLiveMap(plan, desired));
   return {
     ...{ desired, cluster, mode, written, hidden },
     isForcedCreate: !prior && overwrites && written.length > 0,
@@ -124,17 +127,26 @@ export function missingFrom(mappings: readonly Mapping[], others: readonly Mappi
 }
 
 /**
- * Node groups and access entries may come after aws-auth, so a verdict on a write waits for the preview's end. An update
- * judges it again only if its preview may not have known the text.
+ * Node groups and access entries may come after aws-auth, so a verdict on a write waits for the preview's end. Nothing
+ * that comes later excuses an entry that is added or edited, so every update judges that again.
  */
-export function writeWait(desired: Desired<AwsAuth>, plan: Plan): "preview" | "preview or value" {
-  const write =
-    plan.run.mode === "update" && textWait(desired, plan) !== "preview"
-      ? awsAuthWrite(plan, desired)
-      : undefined;
-  const mayHaveBeenUnknown =
-    write &&
-    (missingFrom(write.after, write.before).length > 0 ||
-      plan.program.of(Role).some((role) => !plan.priorOf(role)));
-  return mayHaveBeenUnknown ? "preview or value" : "preview";
+export function writeWait(desired: Desired<AwsAuth>, plan: Plan): "outputs" | "preview" | "preview or value" {
+  if (plan.run.mode !== "update" || textWait(desired, plan) === "outputs") return "outputs";
+  const { before = [], after = [] } = awsAuthWrite(plan, desired) ?? {};
+  const deployed = new Set(before.map((mapping) => JSON.stringify(mapping)));
+  const isEdited = after.some((mapping) => !deployed.has(JSON.stringify(mapping)));
+  return isEdited || plan.program.of(Role).some((role) => !plan.priorOf(role))
+    ? "preview or value"
+    : "preview";
+}
+
+/** The other resource that declares the same map, if this one came second. A patch owns no map. */
+export function firstOwnerOf(plan: Plan, desired: Desired<AwsAuth>): Desired<AwsAuth> | undefined {
+  if (isPatch(desired)) return undefined;
+  const rank = (map: Desired<AwsAuth>): number =>
+    Number(!plan.priorOf(map)) * 2 + Number(!componentOf(plan, map));
+  const [first] = declaredOnSameCluster(plan, desired)
+    .filter((map) => !isPatch(map))
+    .sort((a, b) => rank(a) - rank(b) || a.urn.localeCompare(b.urn));
+  return first === desired ? undefined : first;
 }

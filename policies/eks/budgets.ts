@@ -1,4 +1,4 @@
-import { at, isProps, keysOf, type Value } from "../model/value";
+import { at, contains, isProps, keysOf, UNKNOWN, type Value } from "../model/value";
 import { groupBy, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import type { Cluster } from "../providers/aws/cluster";
@@ -51,4 +51,8 @@ export const blockingBudgets = perPlanState((plan, cluster: Cluster): Disruption
   objectsAt(plan, DisruptionBudget, cluster).filter(
     (budget) => (budget.side === "desired" || !goes(plan, budget)) && allowsNoEviction(plan, cluster, budget),
   ),
+);
+
+export const unknownBudgets = perPlanState((plan, cluster: Cluster): DisruptionBudget[] =>
+  objectsAt(plan, DisruptionBudget, cluster).filter(({ inputs }) => contains(inputs.spec, UNKNOWN)),
 );

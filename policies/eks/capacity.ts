@@ -3,6 +3,7 @@ import { at, itemsOf, type Path, textAt, type Value, valueAt } from "../model/va
 import { isIgnored } from "../plan/inputs";
 import { groupBy, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
+import { replacementOf } from "../plan/predict";
 import type { Cluster } from "../providers/aws/cluster";
 import { CloudFormationStack, ScalingGroup } from "../providers/aws/compute";
 import { FargateProfile, NodeGroup } from "../providers/aws/eks";
@@ -75,7 +76,7 @@ function sizesOf(
 export function zeroedBy(plan: Plan, group: Resource): string | undefined {
   const { prior, desired } = plan.pairOf(group);
   const [before, after] = [sizesOf(prior), sizesOf(desired)];
-  if (!prior || !desired || before.most.size === 0) return undefined;
+  if (!prior || !desired || before.most.size === 0 || hasFailed(prior)) return undefined;
   const key = (["most", "wanted"] as const).find(
     (each) => after[each].size === 0 && before[each].size !== 0 && !isIgnored(desired, after[each].path),
   );
@@ -84,14 +85,30 @@ export function zeroedBy(plan: Plan, group: Resource): string | undefined {
 
 export const hasRoom = (group: Resource): boolean => sizesOf(group).most.size !== 0;
 
+/** A group or profile that EKS could not create has never run a pod. */
+export const hasFailed = (group: Resource | undefined): boolean =>
+  (NodeGroup.is(group) || FargateProfile.is(group)) && group.outputs.status === "CREATE_FAILED";
+
+/** State shows no nodes in it, though an autoscaler may have added some since. */
+export const seemsIdle = (group: DeployedResource): boolean =>
+  [group.inputs, group.outputs].every((props) => (valueAt(props, sizesOf(group).wanted.path) ?? 0) === 0) &&
+  sizesOf(group).wanted.size === 0;
+
 export const isAutoMode = ({ inputs }: Cluster): boolean => at(inputs, "computeConfig", "enabled") === true;
 
 /** The groups and profiles that give a cluster nodes after the update. */
 export const capacityAfter = perPlanState((plan, site: Site): Resource[] =>
   (capacityBySite(plan, undefined).get(site) ?? []).filter(
-    (each) => (each.side === "desired" || !goes(plan, each)) && hasRoom(each) && !zeroedBy(plan, each),
+    (each) =>
+      (each.side === "desired" || !goes(plan, each)) &&
+      hasRoom(each) &&
+      !zeroedBy(plan, each) &&
+      !staysFailed(plan, each),
   ),
 );
+
+const staysFailed = (plan: Plan, group: Resource): boolean =>
+  hasFailed(plan.pairOf(group).prior) && !replacementOf(plan, group);
 
 export function hasNodesAfter(plan: Plan, site: Site): boolean {
   const cluster = clusterAt(site);

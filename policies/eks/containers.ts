@@ -1,8 +1,9 @@
-import type { DeployedResource, DesiredResource } from "../model/resource";
-import { at, itemsOf, keysOf, textAt, textOf } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
+import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
+import type { Index, ResourceSet } from "../model/resource-set";
+import { at, itemsOf, keysOf, textAt, textOf, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { lossOf } from "../plan/predict";
+import { ownLossOf, stepOf } from "../plan/predict";
+import { isPending } from "../plan/step";
 import { Crd, Namespace, Release } from "../providers/kubernetes/cluster-wide";
 import { groupAndKind, isPatch, KubernetesObject } from "../providers/kubernetes/object";
 import { namespaceOf, providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
@@ -33,14 +34,14 @@ function keysOfContainer(container: DeployedResource): string[] {
   });
 }
 
-function keysOfObject(plan: Plan, object: KubernetesObject): string[] {
+function keysOfObject(object: KubernetesObject, providersNamespace: Value = ""): string[] {
   const kind = groupAndKind(object.type);
   const name = textAt(object.inputs, "metadata", "name") ?? "";
   // The provider has filled in the namespace of each object that has one, unless the provider is unknown.
   const namespace =
     textAt(object.inputs, "metadata", "namespace") ??
     (Release.is(object) ? textOf(object.inputs.namespace) : undefined);
-  const fallback = namespace ?? namespaceOf(plan, object);
+  const fallback = namespace ?? providersNamespace;
   return [
     `kind ${kind}`,
     ...(namespace ? [`namespace ${namespace}`] : [`object ${kind} ${name}`]),
@@ -50,30 +51,41 @@ function keysOfObject(plan: Plan, object: KubernetesObject): string[] {
 
 /** A replacement that creates first leaves the container alone if it fails, and has a finding of its own if not. */
 function takesContents(plan: Plan, prior: DeployedResource): boolean {
-  const loss = lossOf(plan, prior);
+  const loss = ownLossOf(plan, prior);
   if (!loss || loss.retains) return false;
   if (loss.op === "delete") return true;
   const isRenamed = loss.cause.kind === "input" && !loss.cause.unknown;
   return !Release.is(prior) && (isRenamed || loss.deletesFirst);
 }
 
-const declaredByKey = perPlanState((plan) => {
-  const pairs = plan.program
-    .of(KubernetesObject)
-    .filter((object) => !isPatch(object))
-    .flatMap((object) =>
-      keysOfObject(plan, object).map((key) => ({ object, key: `${locationOf(plan, object) ?? ""} ${key}` })),
-    );
-  return groupBy(pairs, ({ key }) => key);
-});
+/** An object's namespace may come from its provider, which an index cannot see. So this one leaves it out of names. */
+const withoutNamespace = (key: string): string => key.replace(/^(object \S+ )[^/]*\//, "$1");
+
+const BY_CONTAINER: Index = (resource) =>
+  KubernetesObject.is(resource) && !isPatch(resource)
+    ? keysOfObject(resource).map(withoutNamespace)
+    : undefined;
+
+function objectsIn<R extends Resource>(plan: Plan, side: ResourceSet<R>, container: DeployedResource): R[] {
+  const location = locationOf(plan, container);
+  const found = keysOfContainer(container).flatMap((key) =>
+    side
+      .find(BY_CONTAINER, withoutNamespace(key))
+      .filter(
+        (object: Resource) =>
+          KubernetesObject.is(object) && keysOfObject(object, namespaceOf(plan, object)).includes(key),
+      ),
+  );
+  return [...new Set(found)].filter((object) => locationOf(plan, object) === location);
+}
 
 /** The declared objects that are in a deployed container. */
-export function contentsOf(plan: Plan, container: DeployedResource): DesiredResource[] {
-  const found = keysOfContainer(container).flatMap(
-    (key) => declaredByKey(plan, undefined).get(`${locationOf(plan, container) ?? ""} ${key}`) ?? [],
-  );
-  return [...new Set(found.map(({ object }) => object))];
-}
+export const contentsOf = (plan: Plan, container: DeployedResource): DesiredResource[] =>
+  objectsIn(plan, plan.program, container);
+
+/** The deployed objects in it that the program has not come to yet. */
+export const pendingIn = (plan: Plan, container: DeployedResource): DeployedResource[] =>
+  objectsIn(plan, plan.deployed, container).filter((object) => isPending(stepOf(plan, object)));
 
 export function lostContainers(plan: Plan): LostContainer[] {
   return plan.deployed

@@ -1,6 +1,6 @@
 import { principalKey, roleName, withoutPath } from "../formats/arn";
 import { isNodeMapping, type Mapping } from "../formats/aws-auth";
-import { identityUnder, type NodeIdentity, shortfall } from "../formats/node-identity";
+import { identityUnder, mayMend, type NodeIdentity, shortfall } from "../formats/node-identity";
 import type { Plan } from "../plan/plan";
 import { type AwsAuthWrite, missingFrom } from "./aws-auth-write";
 import { isRoleLeaving, type Nodes, nodesInService, nodesOf, rolesWithNodeEntries } from "./nodes";
@@ -16,9 +16,14 @@ export interface CutOff {
   readonly lacks: readonly string[];
   /** The program has not ended, so nothing shows yet whether the nodes stay. */
   readonly mayBeLeaving: boolean;
+  /** Only the nodes' own settings show which of two usual usernames they need. */
+  readonly mayBeRepair?: boolean;
 }
 
-type Need = Pick<CutOff, "nodes" | "arn" | "needed"> & { readonly wasListed: boolean };
+type Need = Pick<CutOff, "nodes" | "arn" | "needed"> & {
+  readonly wasListed: boolean;
+  readonly today?: Mapping;
+};
 
 export function cutOffBy(plan: Plan, write: AwsAuthWrite): CutOff[] {
   if (!write.written.includes("mapRoles")) return [];
@@ -31,7 +36,12 @@ export function cutOffBy(plan: Plan, write: AwsAuthWrite): CutOff[] {
       (mapping) =>
         isNodeMapping(mapping) && !known.has(roleName(mapping.arn)) && !isRoleLeaving(plan, mapping.arn),
     )
-    .map((mapping) => ({ arn: mapping.arn, needed: identityUnder(mapping), wasListed: true }));
+    .map((mapping) => ({
+      arn: mapping.arn,
+      needed: identityUnder(mapping),
+      today: mapping,
+      wasListed: true,
+    }));
   const seen = nodesInService(plan, cluster, all)
     .filter((nodes) => !mayLeaveWithRole(plan, write, nodes))
     .flatMap((nodes) => needsOf(nodes, before));
@@ -45,8 +55,9 @@ export function cutOffBy(plan: Plan, write: AwsAuthWrite): CutOff[] {
       return need.nodes && isRoleLeaving(plan, need.arn) ? [{ ...need, how: "hidden", lacks: [] }] : [];
     const entry = entries.get(principalKey(need.arn));
     if (!entry) return [{ ...need, how: need.wasListed ? "dropped" : "unlisted", lacks: [] }];
-    const lacks = shortfall(entry, need.needed);
-    return lacks.length > 0 ? [{ ...need, how: "broken", lacks }] : [];
+    const lacks = shortfall(entry, need.needed, need.today);
+    const mayBeRepair = need.today !== undefined && mayMend(entry, need.needed);
+    return lacks.length > 0 ? [{ ...need, how: "broken", lacks, mayBeRepair }] : [];
   });
 }
 
@@ -62,7 +73,13 @@ function needsOf(nodes: Nodes, before: readonly Mapping[]): Need[] {
     .filter(
       (mapping) => mapping.principal.endsWith(`:role/${roleName(role)}`) && (tied || isNodeMapping(mapping)),
     )
-    .map((mapping) => ({ nodes, arn: mapping.arn, needed: identityUnder(mapping), wasListed: true }));
+    .map((mapping) => ({
+      nodes,
+      arn: mapping.arn,
+      needed: identityUnder(mapping),
+      today: mapping,
+      wasListed: true,
+    }));
 }
 
 /**

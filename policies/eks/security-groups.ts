@@ -1,16 +1,5 @@
 import type { Deployed, Resource } from "../model/resource";
-import {
-  at,
-  contains,
-  isOpaque,
-  itemsOf,
-  SEALED,
-  textAt,
-  textOf,
-  textsOf,
-  UNKNOWN,
-  type Value,
-} from "../model/value";
+import { at, isOpaque, itemsOf, SEALED, textAt, textOf, textsOf, type Value } from "../model/value";
 import { groupBy, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { lossOf } from "../plan/predict";
@@ -81,22 +70,10 @@ export function firewallRule(resource: Resource): FirewallRule | undefined {
   } as FirewallRule;
 }
 
-const isAll = (protocol: Value): boolean => protocol === "-1" || protocol === "all";
+export const isAll = (protocol: Value): boolean => protocol === "-1" || protocol === "all";
 export const isOpenToAll = ({ addresses }: FirewallRule): boolean => textsOf(addresses).includes("0.0.0.0/0");
 
-/** Whether `rule` lets through all that `lost` did. An unknown may. */
-export function covers(rule: FirewallRule, lost: FirewallRule): boolean {
-  const samePeer = isOpaque(rule.peer) || (lost.peer !== undefined && rule.peer === lost.peer);
-  if (rule.direction !== lost.direction || !(samePeer || isOpenToAll(rule))) return false;
-  if (isAll(rule.protocol) || contains([rule.protocol, rule.from, rule.to], UNKNOWN)) return true;
-  return (
-    rule.protocol === lost.protocol &&
-    portOf(rule.from) <= portOf(lost.from) &&
-    portOf(rule.to) >= portOf(lost.to)
-  );
-}
-
-const portOf = (port: Value): number => (typeof port === "number" ? port : NaN);
+export const portOf = (port: Value): number => (typeof port === "number" ? port : NaN);
 
 /** The security groups on each end of a cluster's own traffic. */
 export interface Ends {

@@ -4,6 +4,7 @@ import type { ResourceType } from "../model/resource-type";
 import { textOf } from "../model/value";
 import { groupBy, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
+import { ownLossOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
 import type { Cluster } from "../providers/aws/cluster";
 import { rendersToYaml } from "../providers/kubernetes/provider";
@@ -64,8 +65,10 @@ export function objectsAt<Type extends ResourceType>(
   return (cluster && objectsByCluster(plan, type).get(cluster)) ?? [];
 }
 
-/** Whether an object goes because its cluster or its provider does, which other rules report. */
-export function goesWithCluster(plan: Plan, loss: Loss): boolean {
-  if (loss.op === "replace" && loss.cause.kind === "provider") return true;
-  return rendersToYaml(plan.providerOf(loss.prior)) || isDoomed(plan, clusterOfObject(plan, loss.prior));
+/** An object's loss, unless its whole cluster goes or only an unknown provider calls for it. */
+export function lossOnCluster<R extends Resource>(plan: Plan, object: R): Loss<R> | undefined {
+  const loss = ownLossOf(plan, object);
+  const isMoot =
+    loss && (rendersToYaml(plan.providerOf(loss.prior)) || isDoomed(plan, clusterOfObject(plan, loss.prior)));
+  return isMoot ? undefined : loss;
 }

@@ -1,5 +1,5 @@
 // Two resources can stand for one AWS object. Creating the one then fails or does nothing, and deleting the other removes it.
-import type { DesiredResource, Resource } from "../model/resource";
+import { type DesiredResource, isDefaultProvider, type Resource } from "../model/resource";
 import type { Index } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
 import { contains, SEALED, textOf, UNKNOWN, type Value } from "../model/value";
@@ -11,7 +11,6 @@ import { AccessEntry, AccessPolicy, Addon, NodeGroup, PodIdentity } from "../pro
 import { Attachment, OidcProvider, Role, RolePolicy } from "../providers/aws/iam";
 import { Route, RouteAssociation } from "../providers/aws/network";
 import { withoutScheme } from "../providers/aws/replaces";
-import { isDefaultProvider } from "../providers/kubernetes/provider";
 import { firewallRule } from "./security-groups";
 import { goes } from "./usage";
 
@@ -49,6 +48,12 @@ function shareAccount(plan: Plan, first: Resource, second: Resource): boolean {
   const [a, b] = [first, second].map((each) => plan.providerOf(each));
   return !a || !b || plan.latest(a) === plan.latest(b) || (isDefaultProvider(a) && isDefaultProvider(b));
 }
+
+/** An attachment's id may hold the time at which it was made, so two ids can stand for one object. */
+export const areTwins = (plan: Plan, first: Resource, second: Resource): boolean =>
+  BY_OBJECT(first) !== undefined &&
+  BY_OBJECT(first) === BY_OBJECT(second) &&
+  shareAccount(plan, first, second);
 
 /** The declared resources that stand for the same object as this one, which may be among them. */
 export const declaredTwins = (plan: Plan, resource: Resource): DesiredResource[] =>

@@ -5,7 +5,7 @@ import type { DeployedResource, DesiredResource, Resource } from "../model/resou
 import type { Index } from "../model/resource-set";
 import { at, isList, itemsOf, textOf, textsOf, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { lossOf } from "../plan/predict";
+import { lossOf, ownLossOf } from "../plan/predict";
 import { AwsResource } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
 import { Launcher, LaunchTemplate, ScalingGroup } from "../providers/aws/compute";
@@ -112,7 +112,7 @@ export const declaredUsers = (plan: Plan, used: Handle): DesiredResource[] =>
 
 /** Whether the real thing is deleted, or replaced in a way that loses it. */
 export function goes(plan: Plan, resource: Resource): boolean {
-  const loss = lossOf(plan, resource);
+  const loss = ownLossOf(plan, resource);
   return loss !== undefined && !loss.retains;
 }
 

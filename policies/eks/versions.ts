@@ -1,5 +1,5 @@
 import { minorOf, removedIn } from "../formats/kubernetes-version";
-import type { Desired, Resource } from "../model/resource";
+import type { Resource } from "../model/resource";
 import { at, differs, keysOf, type Value } from "../model/value";
 import { isIgnored } from "../plan/inputs";
 import type { Plan } from "../plan/plan";
@@ -35,8 +35,8 @@ export function moveOf(plan: Plan, resource: Cluster | NodeGroup): Move {
 }
 
 /** The input whose change makes EKS replace a group's nodes one by one. */
-export function rolledBy(plan: Plan, group: Desired<NodeGroup>): string | undefined {
-  const prior = plan.priorOf(group);
+export function rolledBy(plan: Plan, group: NodeGroup): string | undefined {
+  const { prior } = plan.pairOf(group);
   if (!prior || stepOf(plan, group).op === "replace") return undefined;
   const valuesOf = (
     props: Pick<NodeGroup["inputs"], "version" | "releaseVersion" | "launchTemplate">,

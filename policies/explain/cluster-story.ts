@@ -8,6 +8,7 @@ import { isNative } from "../providers/aws/aws-type";
 import { Cluster, CREATOR_FLAG } from "../providers/aws/cluster";
 import type { Story } from "../rule";
 import { pageAt } from "../run/pages";
+import { otherStackFix, referenceBehind } from "./other-stack";
 import { renameStory } from "./rename-story";
 import { causeStory } from "./step-story";
 import { clusterName } from "./wording";
@@ -28,7 +29,7 @@ export function clusterReplacementStory(plan: Plan, step: Replace<Cluster>): Sto
     const fix = `leave it out of --replace, or run \`pulumi state untaint\` on it. ${IF_MEANT}`;
     return { cause: `${subject} is replaced because --replace or a taint asks for it.`, fix };
   }
-  if (replacement.kind === "provider") return regionStory(plan, cluster);
+  if (replacement.kind === "provider" && !replacement.byOldCli) return regionStory(plan, cluster);
   if (replacement.kind === "outputs") {
     const fix = `undo the change that \`pulumi preview --diff\` shows on the cluster or its AWS provider. ${IF_MEANT}`;
     return { cause: `${subject} is replaced: the preview shows it with a new ARN and endpoint.`, fix };
@@ -45,6 +46,12 @@ export function clusterReplacementStory(plan: Plan, step: Replace<Cluster>): Sto
       fix: `${KEEP_CREATOR} ${IF_MEANT}`,
     };
   }
+  const reference = unknown ? undefined : referenceBehind(plan, cluster, path[0]);
+  if (reference)
+    return {
+      cause: `${subject} is replaced because ${input} changes, and came from stack ${reference.id}.`,
+      fix: `${otherStackFix(reference, `write the deployed value of ${input} here.`)} ${IF_MEANT}`,
+    };
   if (!unknown)
     return {
       cause: `${subject} is replaced because ${input} changes.`,

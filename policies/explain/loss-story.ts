@@ -6,7 +6,8 @@ import { stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import type { Story } from "../rule";
-import { renameStory } from "./rename-story";
+import { optionOn } from "./option-fix";
+import { objectRenameStory, renameStory } from "./rename-story";
 import { causeStory } from "./step-story";
 import { clusterName, listed, named, quoted } from "./wording";
 
@@ -19,13 +20,16 @@ export function lossStory(plan: Plan, loss: Loss): Story {
   }
   const twin = victimOf(plan, loss);
   if (twin && !plan.priorOf(twin)) return renameStory(plan, prior, twin);
+  const renamed = objectRenameStory(plan, prior);
+  if (renamed) return renamed;
   const outermost = plan
     .ancestorsOf(prior)
     .filter((ancestor) => stepOf(plan, ancestor).op === "delete")
     .pop();
+  const retain = outermost ? "retainOnDelete: true on it" : optionOn(plan, prior, "retainOnDelete", "it");
   return {
     cause: `${named(prior)} is no longer in the program${outermost ? `, nor is its parent ${quoted(outermost)}` : ""}.`,
-    fix: "put it back. If you renamed it, give it an alias. To stop managing it, first deploy retainOnDelete: true on it.",
+    fix: `put it back. If you renamed it, give it an alias. To stop managing it, first deploy ${retain}.`,
   };
 }
 

@@ -1,14 +1,10 @@
 import { componentOf } from "../eks/clusters";
-import type { Desired } from "../model/resource";
+import { type Desired, isDefaultProvider } from "../model/resource";
 import { at, UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";
 import type { AwsAuth } from "../providers/kubernetes/config";
 import { isImmutable } from "../providers/kubernetes/config-map-diff";
-import {
-  isDefaultProvider,
-  knowsMutableConfigMaps,
-  type KubernetesProvider,
-} from "../providers/kubernetes/provider";
+import { knowsMutableConfigMaps, type KubernetesProvider } from "../providers/kubernetes/provider";
 import { hasVersion, versionOf } from "../providers/version";
 import { pageAt } from "../run/pages";
 import { quoted } from "./wording";

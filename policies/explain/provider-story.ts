@@ -1,15 +1,16 @@
 import { clusterOfProvider } from "../eks/clusters";
+import { isDefaultProvider } from "../model/resource";
 import { differs } from "../model/value";
-import { directDependencies } from "../plan/dependencies";
 import type { Plan } from "../plan/plan";
 import { tookVariable } from "../providers/kubernetes/ambient";
-import { formerDefault, isDefaultProvider, type KubernetesProvider } from "../providers/kubernetes/provider";
+import { formerDefault, type KubernetesProvider } from "../providers/kubernetes/provider";
 import { type ProviderChange, reachesSameServer } from "../providers/kubernetes/provider-diff";
 import type { Story } from "../rule";
+import { pageAt } from "../run/pages";
 import { clusterStory, missingCaStory } from "./cluster-story";
+import { otherStackFix, referenceBehind } from "./other-stack";
+import { upsertFix } from "./upsert-fix";
 import { clusterName, listed, quoted } from "./wording";
-
-const STACK_REFERENCE = "pulumi:pulumi:StackReference";
 
 /** Why a manifest shows nothing though its provider is known. */
 export const EMPTIED: Story = {
@@ -66,9 +67,15 @@ export function providerStory(plan: Plan, change: ProviderChange): Story {
   const cause = `${subject}, and the kubeconfig's active cluster differs in ${fields}.`;
   const fix = undo(`${fields} in the kubeconfig`);
   if (!reachesSameServer(plan, before, after)) return { cause, fix };
+  const upsert = upsertFix(plan, after);
+  const carry = `first deploy retainOnDelete: true on the provider's resources, ${upsert ? `then ${upsert}, ` : ""}and waive this once.`;
+  const rotation = change.fields.includes("certificate-authority-data")
+    ? ` If EKS has rotated its CA, follow ${pageAt("guides/ca-rotation.md")}.`
+    : "";
+  const reference = moves ? undefined : referenceBehind(plan, before);
   return {
     cause,
-    fix: `${fix} If the edit is needed, first deploy retainOnDelete: true on the provider's resources, and waive this once.`,
+    fix: (reference ? otherStackFix(reference, carry) : `${fix} If the edit is needed, ${carry}`) + rotation,
   };
 }
 
@@ -80,7 +87,7 @@ export function lostChoiceStory(before: KubernetesProvider, after: KubernetesPro
     };
   if (isDefaultProvider(after))
     return { cause: "the stack's config no longer has kubernetes:kubeconfig.", fix: "restore that setting." };
-  const isFromStack = before.dependencies.some((urn) => urn.includes(`${STACK_REFERENCE}::`));
+  const isFromStack = before.dependencies.some((urn) => urn.includes("pulumi:pulumi:StackReference::"));
   return {
     cause: `it has lost its kubeconfig${isFromStack ? ", which came from a stack reference" : ""}.`,
     fix: "restore it. A stack output that is misspelt or gone is undefined: read it with requireOutput, which fails instead.",
@@ -102,14 +109,17 @@ export function otherServerStory(plan: Plan, before: KubernetesProvider, after: 
       cause: `its ${input} changes, and picks another server`,
       fix: `restore the provider's ${input}.`,
     };
-  const reference = directDependencies(plan, before).find(({ type }) => type === STACK_REFERENCE);
-  if (reference?.side !== "deployed")
+  const reference = referenceBehind(plan, before);
+  if (!reference)
     return {
       cause: "the kubeconfig's active cluster differs in server",
       fix: "restore server in the kubeconfig.",
     };
   return {
     cause: `its kubeconfig came from stack reference ${quoted(reference)}, and now names another server`,
-    fix: `point the reference at stack ${reference.id} again. If it still does, that stack's output has changed.`,
+    fix: otherStackFix(
+      reference,
+      "waive this once, and the update moves the resources to the new cluster. If the old one is gone, first run `pulumi refresh` with PULUMI_K8S_DELETE_UNREACHABLE=true.",
+    ),
   };
 }

@@ -1,10 +1,14 @@
 import { outermostManifest } from "../eks/manifests";
+import { otherOwnerOf } from "../eks/objects";
+import { renamedRelease } from "../eks/releases";
 import type { DeployedResource, DesiredResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { missingAliases } from "../plan/renames";
 import { isProviderSideManifest } from "../providers/components";
+import { Release } from "../providers/kubernetes/cluster-wide";
 import type { Story } from "../rule";
 import { manifestRenameStory } from "./manifest-rename-story";
+import { aliasOn } from "./option-fix";
 import { quoted } from "./wording";
 
 export function renameStory(plan: Plan, prior: DeployedResource, desired: DesiredResource): Story {
@@ -15,8 +19,12 @@ export function renameStory(plan: Plan, prior: DeployedResource, desired: Desire
   const [{ on, oldUrn } = { on: desired, oldUrn: prior.urn }] = aliases;
   const old = plan.deployed.get(oldUrn) ?? prior;
   const change = old.name === on.name ? "has a new parent or type" : `looks renamed to ${quoted(on)}`;
-  const steps = aliases.map(
-    (alias) => `aliases: [${JSON.stringify(alias.oldUrn)}] to the options of ${quoted(alias.on)}`,
-  );
+  const steps = aliases.map((alias) => aliasOn(plan, alias.on, alias.oldUrn));
   return { cause: `${quoted(old)} ${change}, with no alias.`, fix: `add ${steps.join(", and ")}.` };
+}
+
+/** The story of a Kubernetes object or a Helm release that leaves, if a new resource declares the same one. */
+export function objectRenameStory(plan: Plan, prior: DeployedResource): Story | undefined {
+  const successor = Release.is(prior) ? renamedRelease(plan, prior) : otherOwnerOf(plan, prior)?.staying;
+  return successor && !plan.priorOf(successor) ? renameStory(plan, prior, successor) : undefined;
 }

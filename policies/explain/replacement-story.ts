@@ -46,6 +46,7 @@ export function replacementStory(plan: Plan, step: Replace<AwsAuth>, provider: K
         fix: inPlace,
       };
     case "outputs":
+      if (cause.kind === "follows") return causeStory(plan, step);
       return cause.kind === "dependency"
         ? { cause: causeStory(plan, step).cause, fix: `in an update of its own, ${inPlace}` }
         : {
@@ -64,7 +65,7 @@ export function reasonOf(
   provider: KubernetesProvider,
 ): "identity" | "data" | "drift" | "outputs" | "provider" | "requested" | "replaceOnChanges" {
   if (cause.kind === "input") return isRenaming(cause.path) ? "identity" : "data";
-  if (cause.kind === "dependency") return "outputs";
+  if (cause.kind === "dependency" || cause.kind === "follows") return "outputs";
   const mayHaveDrifted = plan.run.flags.mayRefresh && !updatesDataInPlace(plan, desired, provider);
   return cause.kind === "outputs" && mayHaveDrifted ? "drift" : cause.kind;
 }

@@ -1,41 +1,65 @@
 import type { Resource } from "../model/resource";
 import type { Path } from "../model/value";
+import { FIRST_TO_COMPARE_PROVIDERS } from "../plan/causes";
+import { settle } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { upstreamOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import type { Story } from "../rule";
+import { otherStackFix, referenceBehind } from "./other-stack";
 import { named, quoted } from "./wording";
 
 /** Keys are text too, and may come from a secret. */
 const propertyOf = ({ holdsSecret }: Resource, path: Path): string =>
   path.slice(0, holdsSecret ? 1 : 2).join(".");
 
-/** The replacements that lead to this one, nearest first, and the new resource at their root if there is one. */
-function chainOf(plan: Plan, step: Replace): { readonly links: Replace[]; readonly newcomer?: Resource } {
-  const links = new Set([step]);
-  for (const link of links) {
-    const upstream = upstreamOf(plan, link);
-    if (upstream?.op === "create") return { links: [...links], newcomer: upstream.desired };
-    if (upstream?.op === "replace") links.add(upstream);
-  }
-  return { links: [...links] };
+/** Where the replacements that lead to one begin. */
+interface Origin {
+  readonly root: Replace;
+  /** The new resource that the root's input comes from, if there is one. */
+  readonly newcomer?: Resource;
+  readonly distance: number;
+}
+
+const origins = new WeakMap<Replace, Origin | undefined>();
+
+function originOf(plan: Plan, step: Replace): Origin {
+  const origin = settle(origins, step, {
+    restsOn: (link) => [upstreamOf(plan, link)].filter((each) => each?.op === "replace"),
+    compute(link): Origin {
+      const upstream = upstreamOf(plan, link);
+      const above = upstream?.op === "replace" ? origins.get(upstream) : undefined;
+      if (above) return { ...above, distance: above.distance + 1 };
+      return { root: link, newcomer: upstream?.op === "create" ? upstream.desired : undefined, distance: 0 };
+    },
+    meanwhile: undefined,
+  });
+  return origin ?? { root: step, distance: 0 };
 }
 
 /** Why a resource is replaced, followed to its root, as words that can follow "because". The fix is the root's. */
 export function causeStory(plan: Plan, step: Replace): Story {
-  const { links, newcomer } = chainOf(plan, step);
-  const root = links.at(-1) ?? step;
-  const clauses = links.map(
-    (link) => `${link === step ? "" : `${named(link.prior)} is replaced: `}${linkStory(link).cause}`,
-  );
-  const cause = [...clauses, ...(newcomer ? [`${named(newcomer)} is new`] : [])].join(", because ");
+  const { root, newcomer, distance } = originOf(plan, step);
+  const next = upstreamOf(plan, step);
+  const clauseOf = (link: Replace): string =>
+    `${named(link.prior)} is replaced: ${linkStory(plan, link).cause}`;
+  const clauses = [
+    linkStory(plan, step).cause,
+    distance > 1 && next?.op === "replace" && clauseOf(next),
+    distance > 2 && `${distance === 3 ? "one more is" : `${distance - 2} more are`} replaced in turn`,
+    distance > 0 && clauseOf(root),
+    newcomer && `${named(newcomer)} is new`,
+  ];
   const where = root === step ? "" : `on ${quoted(root.prior)}, `;
   const ifRenamed = newcomer ? ` If ${quoted(newcomer)} was only renamed, give it an alias.` : "";
-  return { cause: `${cause}.`, fix: where + linkStory(root).fix + ifRenamed };
+  return {
+    cause: `${clauses.filter((clause) => typeof clause === "string").join(", because ")}.`,
+    fix: where + linkStory(plan, root).fix + ifRenamed,
+  };
 }
 
 /** The cause is a clause, with no full stop. */
-function linkStory({ prior, cause }: Replace): Story {
+function linkStory(plan: Plan, { prior, cause }: Replace): Story {
   switch (cause.kind) {
     case "requested":
       return prior.tainted
@@ -54,9 +78,22 @@ function linkStory({ prior, cause }: Replace): Story {
         cause: "the preview creates it anew, though no input that the pack knows calls for that",
         fix: "undo the change that `pulumi preview --diff` shows on it, or remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options.",
       };
-    case "provider":
+    case "follows":
       return {
-        cause: "its provider changes",
+        cause: `its deployed ${cause.option} names ${quoted(cause.source)}`,
+        fix: `keep ${quoted(cause.source)} as it is deployed, or remove ${cause.option} in an update of its own.`,
+      };
+    case "provider":
+      if (cause.byOldCli)
+        return {
+          cause: `it moves from provider ${quoted(cause.before)} to ${quoted(cause.after)}, and a Pulumi CLI before ${FIRST_TO_COMPARE_PROVIDERS} replaces whatever moves`,
+          fix: `keep it on provider ${quoted(cause.before)}, or upgrade the CLI. If the provider was only renamed, give it an alias.`,
+        };
+      return {
+        cause:
+          cause.before.urn === cause.after.urn
+            ? "its provider changes"
+            : `it moves to provider ${quoted(cause.after)}`,
         fix: `keep it on provider ${quoted(cause.before)}, as that is deployed.`,
       };
     case "dependency":
@@ -66,6 +103,15 @@ function linkStory({ prior, cause }: Replace): Story {
       };
     case "input": {
       const property = propertyOf(prior, cause.path);
+      const reference = cause.unknown ? undefined : referenceBehind(plan, prior, cause.path[0]);
+      if (reference)
+        return {
+          cause: `${property} changes, and came from stack ${reference.id}`,
+          fix: otherStackFix(
+            reference,
+            `add a second ${prior.kind.noun} with the new value, move over to it, and then remove this one.`,
+          ),
+        };
       return {
         cause: `${property} ${cause.unknown ? "is unknown" : "changes"}`,
         fix: `restore ${property} to its deployed value.`,

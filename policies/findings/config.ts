@@ -16,13 +16,14 @@ const waiverSchema = v.strictObject(
       v.check((urn) => parseUrn(urn) !== undefined, NOT_A_URN),
     ),
     finding: v.optional(v.pipe(v.string("is not text"), v.trim(), v.nonEmpty("is empty"))),
+    only: v.optional(v.array(v.string("is not text"), "is not a list")),
     reason: v.pipe(v.string("is not text"), v.trim(), v.nonEmpty("is empty")),
     expires: v.optional(v.pipe(v.string(NOT_A_DATE), v.check(isCalendarDate, NOT_A_DATE))),
   },
   ({ input }) =>
     input === undefined
       ? "is missing"
-      : "does not fit a waiver, which has urn, reason and, if you like, finding and expires",
+      : "does not fit a waiver, which has urn, reason and, if you like, finding, only and expires",
 );
 
 const listSchema = v.optional(

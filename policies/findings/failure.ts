@@ -25,6 +25,15 @@ export function mistakeFinding(resource: Resource, mistake: Story): Finding {
   return { id: "config", resource, consequence, ...mistake };
 }
 
+/** A list names what must be guarded in this stack, whatever else it holds. */
+export function noStateFinding(resource: Resource, problem: Story): Finding {
+  const consequence =
+    "Without the deployed state, nothing shows what this update does to what this policy lists.";
+  return { id: NO_STATE, resource, consequence, ...problem };
+}
+
+export const NO_STATE = "no-state";
+
 export const isFailure = ({ id }: Finding): boolean => id === "failed" || id === "config";
 
 /** A rule reads a value of the wrong type as it does a sealed secret, and so says nothing of it. */
@@ -39,6 +48,6 @@ export function misshapenFindings(plan: Plan, { checks }: Rule): Finding[] {
       consequence: `This policy could not check all of "${resource.name}".`,
       cause: `a value in ${resource.misshapen.join(", ")} is not of the type that its provider takes.`,
       fix: "correct the type of that value.",
-      onlyWarns: true,
+      couldNotTell: true,
     }));
 }

@@ -1,23 +1,35 @@
 import type { Resource } from "../model/resource";
 import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
-import type { Finding } from "../rule";
+import { type Finding, isWarning } from "../rule";
 
 /** Up to here each finding stays on its own resource, where one of CrossGuard's exceptions can match it. */
 export const MOST_FOR_A_CAUSE = 10;
-const MOST_SHOWN = 50;
+export const MOST_SHOWN = 50;
 const MOST_NAMED = 5;
 
-export const causeKey = ({ id, cause, fix, onlyWarns }: Finding): string =>
-  JSON.stringify([id, cause, fix, onlyWarns]);
+/** One finding that may stand for many. */
+export interface Folded extends Finding {
+  readonly members?: readonly Resource[];
+}
 
-/** One policy's findings, few enough to read and to fit in one answer to the engine. */
-export function fold(plan: Plan, findings: readonly Finding[]): Finding[] {
-  const shown: Finding[] = [];
+export const causeKey = (finding: Finding): string =>
+  JSON.stringify([finding.id, finding.cause, finding.fix, isWarning(finding)]);
+
+export const someNames = (resources: readonly Pick<Resource, "name">[]): string =>
+  resources
+    .slice(0, MOST_NAMED)
+    .map(({ name }) => `"${name}"`)
+    .join(", ") + (resources.length > MOST_NAMED ? " and others" : "");
+
+/** One policy's findings, few enough to read and to fit in one answer to the engine. `room` is how many more may be shown. */
+export function fold(plan: Plan, findings: readonly Finding[], room: number): Folded[] {
+  const shown: Folded[] = [];
   const left: Finding[][] = [];
   for (const group of groupBy(findings, causeKey).values()) {
-    if (shown.length >= MOST_SHOWN) left.push(group);
-    else shown.push(...(group.length > MOST_FOR_A_CAUSE ? asOne(plan, group) : group));
+    const folded = group.length > MOST_FOR_A_CAUSE ? asOne(plan, group) : group;
+    if (left.length > 0 || shown.length + folded.length > room) left.push(group);
+    else shown.push(...folded);
   }
   const rest = asOne(plan, left.flat()).map((one) => ({
     ...one,
@@ -28,17 +40,18 @@ export function fold(plan: Plan, findings: readonly Finding[]): Finding[] {
   return [...shown, ...rest];
 }
 
-function asOne(plan: Plan, findings: readonly Finding[]): Finding[] {
+function asOne(plan: Plan, findings: readonly Finding[]): Folded[] {
   const [first, ...others] = findings;
   if (!first) return [];
-  const names = others.slice(0, MOST_NAMED).map(({ resource }) => `"${resource.name}"`);
-  const more = `The same goes for ${others.length} more: ${names.join(", ")}${others.length > MOST_NAMED ? " and others" : ""}.`;
+  const more = `The same goes for ${others.length} more: ${someNames(others.map(({ resource }) => resource))}.`;
   return [
     {
       ...first,
       resource: commonAncestor(plan, findings) ?? first.resource,
+      members: findings.map(({ resource }) => resource),
       consequence: others.length > 0 ? `${first.consequence} ${more}` : first.consequence,
-      onlyWarns: findings.every(({ onlyWarns }) => onlyWarns),
+      onlyWarns: findings.every(isWarning),
+      couldNotTell: findings.every(({ couldNotTell }) => couldNotTell),
     },
   ];
 }

@@ -3,11 +3,12 @@ import type { Props } from "../model/value";
 import { Plan } from "../plan/plan";
 import type { Providers } from "../plan/provider-model";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
-import type { Finding, Rule } from "../rule";
+import { type Finding, isWarning, type Rule } from "../rule";
 import type { Baseline } from "../run/state-reader";
 import { type PolicyConfig, readConfig } from "./config";
-import { failureFinding, faultIn, misshapenFindings, mistakeFinding } from "./failure";
-import { layOut, lineOf, printable } from "./message";
+import { couldNotTell, fearsOf } from "./doubts";
+import { failureFinding, faultIn, misshapenFindings, mistakeFinding, noStateFinding } from "./failure";
+import { layOut, linesOf, printable } from "./message";
 import { closingNotices, openingNotices } from "./notices";
 import type { Entry, Outcome } from "./outcome";
 import { Reporter } from "./reporter";
@@ -92,7 +93,7 @@ export class Judge {
       const { config, reporter } = this.seatOf(rule);
       if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
       let findings = check(rule, plan);
-      const blocks = (finding: Finding): boolean => !finding.onlyWarns && !reporter.isWaived(plan, finding);
+      const blocks = (finding: Finding): boolean => !isWarning(finding) && !reporter.isWaived(plan, finding);
       if (findings.some(blocks) && plan.run.mode === "update" && resource.provider && prior) {
         later ??= planAsOfNow(plan, baseline, resource);
         const again = check(rule, await later);
@@ -100,6 +101,9 @@ export class Judge {
       }
       if (config.mistake && this.isFirstTime(`${rule.name} config`))
         findings.unshift(mistakeFinding(resource, config.mistake));
+      const problem = plan.state.resources ? undefined : plan.state.problem;
+      if (problem && hasLists(config) && this.isFirstTime(`${rule.name} state`))
+        findings.push(noStateFinding(resource, problem));
       if (findings.length > 0) violations.set(rule, this.publish(reporter.onResource(plan, findings)));
     }
     if (this.untold.length > 0) await this.tell();
@@ -110,14 +114,22 @@ export class Judge {
     const { plan } = await this.open();
     const [root] = plan.program.all();
     if (!root) return new Map();
+    const fears = fearsOf(plan);
     const outcomesOf = (rule: Rule): Outcome[] => {
       if (isSkipped(rule, plan)) return [{ rule: rule.name, status: "skipped" }];
-      const findings = this.attempt(
-        rule,
-        plan,
-        rule.checks.flatMap((check) => callsAtEnd(plan, check, root)),
-      );
-      return this.seatOf(rule).reporter.atEnd(plan, [...findings, ...misshapenFindings(plan, rule)]);
+      const findingsOn = (on: Plan): Finding[] =>
+        this.attempt(
+          rule,
+          on,
+          rule.checks.flatMap((check) => callsAtEnd(on, check, root)),
+        );
+      const findings = findingsOn(plan);
+      const doubts = fears.flatMap((fear) => couldNotTell(fear, findingsOn(fear.plan), findings));
+      return this.seatOf(rule).reporter.atEnd(plan, [
+        ...findings,
+        ...doubts,
+        ...misshapenFindings(plan, rule),
+      ]);
     };
     const violations = new Map(rules.map((rule) => [rule, this.publish(outcomesOf(rule))]));
     this.untold.push({ status: "ended", root: root.urn });
@@ -144,6 +156,7 @@ export class Judge {
     } catch (error) {
       this.notify(`${rule.name}: "${resource.name}" was not remediated. Cause: ${faultIn(error)}`);
     }
+    if (this.untold.length > 0) await this.tell();
     return undefined;
   }
 
@@ -152,6 +165,7 @@ export class Judge {
     this.opened ??= (async (): Promise<Opened> => {
       const baseline = this.surroundings.readState();
       const plan = new Plan(this.surroundings.providers, baseline.run, await baseline.state);
+      if (plan.state.problem) this.untold.push({ status: "unread", problem: plan.state.problem });
       for (const notice of openingNotices(plan)) this.notify(notice);
       return { plan, baseline };
     })();
@@ -167,7 +181,7 @@ export class Judge {
     if (isSkipped(rule, plan)) return [];
     const { config, remediating } = this.seatOf(rule);
     // A rule that works from lists has nothing to do while they are empty.
-    if (rule.lists && Object.values(config.lists).every((list) => list.length === 0)) return [];
+    if (rule.lists && !hasLists(config)) return [];
     return calls.flatMap(({ resource, run }) => {
       try {
         return [run({ options: config.options, lists: config.lists, remediating })]
@@ -184,13 +198,16 @@ export class Judge {
       this.untold.push(outcome);
       if (outcome.status === "reported" || outcome.status === "failed")
         return { message: layOut(outcome, this.surroundings.now()), urn: outcome.reportedOn };
-      if (outcome.status !== "skipped") this.warn(lineOf(outcome));
       return [];
     });
   }
 
   private async tell(): Promise<void> {
     const entries = this.untold.splice(0);
+    const quiet = entries
+      .filter((entry) => "id" in entry)
+      .filter(({ status }) => status === "warned" || status === "waived");
+    for (const line of linesOf(quiet)) this.warn(line);
     await this.surroundings.observe?.(entries);
   }
 
@@ -207,6 +224,8 @@ export class Judge {
     return this.said.size < this.said.add(key).size;
   }
 }
+
+const hasLists = ({ lists }: PolicyConfig): boolean => Object.values(lists).some((list) => list.length > 0);
 
 const isSkipped = ({ needsState }: Rule, { state }: Plan): boolean => needsState === true && !state.resources;
 

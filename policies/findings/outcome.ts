@@ -1,4 +1,5 @@
 import type { Step } from "../plan/step";
+import type { Story } from "../rule";
 import type { Waiver } from "./config";
 
 /** What one rule made of one thing, as data. `message.ts` renders it as text. */
@@ -7,7 +8,11 @@ export type Outcome = { readonly rule: string } & ({ readonly status: "skipped" 
 export interface Judged {
   /** `failed`: the rule threw, or its config has a mistake. Like `reported`, that is a violation. */
   readonly status: "reported" | "warned" | "waived" | "failed";
+  /** Of a warning: the pack could not tell whether there is harm. */
+  readonly couldNotTell?: true;
   readonly id: string;
+  /** Of a folded finding, whose resource is only their ancestor: those that it stands for, as a waiver's `only` has them. */
+  readonly members?: readonly string[];
   readonly resource: { readonly urn: string; readonly name: string; readonly type: string };
   readonly step: Step["op"];
   /** The resource that the engine is told of: this one or, if it leaves, its nearest ancestor that stays. */
@@ -25,7 +30,5 @@ export interface Judged {
 export type Entry =
   | Outcome
   | { readonly status: "notice"; readonly text: string }
+  | { readonly status: "unread"; readonly problem: Story }
   | { readonly status: "ended"; readonly root: string };
-
-/** Starts a line of the engine's event log that holds a list of entries. */
-export const JOURNAL_MARK = "eks-guard-journal-1 ";

@@ -1,10 +1,11 @@
+import { typeAndName } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
-import type { Finding } from "../rule";
+import { type Finding, isWarning } from "../rule";
 import { pageAt } from "../run/pages";
 import type { Waiver } from "./config";
 import { isFailure } from "./failure";
-import { causeKey, fold, MOST_FOR_A_CAUSE } from "./fold";
+import { causeKey, fold, type Folded, MOST_FOR_A_CAUSE, MOST_SHOWN } from "./fold";
 import type { Outcome } from "./outcome";
 import { inLanguage } from "./spelling";
 import { findWaiver, utcDay, type WaiverMatch } from "./waivers";
@@ -17,6 +18,7 @@ export class Reporter {
   private readonly seen = new Set<string>();
   private readonly counts = new Map<string, number>();
   private readonly held: Finding[] = [];
+  private shown = 0;
 
   constructor(
     private readonly policy: string,
@@ -24,15 +26,18 @@ export class Reporter {
     private readonly now: () => number,
   ) {}
 
-  /** A preview keeps the repeats of one cause for its end. An update must stop each resource as it comes. */
+  /** A preview keeps the repeats of one cause, and what is past the cap, for its end. An update must stop each resource as it comes. */
   onResource(plan: Plan, findings: readonly Finding[]): Outcome[] {
     return this.fresh(findings).flatMap((finding) => {
       if (this.isWaived(plan, finding)) return this.outcomeOf(plan, finding);
       const count = (this.counts.get(causeKey(finding)) ?? 0) + 1;
       this.counts.set(causeKey(finding), count);
-      if (count <= MOST_FOR_A_CAUSE || plan.run.mode !== "preview") return this.outcomeOf(plan, finding);
-      this.held.push(finding);
-      return [];
+      if (plan.run.mode !== "update" && (count > MOST_FOR_A_CAUSE || this.shown >= MOST_SHOWN)) {
+        this.held.push(finding);
+        return [];
+      }
+      this.shown++;
+      return this.outcomeOf(plan, finding);
     });
   }
 
@@ -40,17 +45,22 @@ export class Reporter {
     const fresh = this.fresh(findings);
     const waived = new Set(fresh.filter((finding) => this.isWaived(plan, finding)));
     const standing = [...this.held.splice(0), ...fresh.filter((finding) => !waived.has(finding))];
-    return [...waived, ...fold(plan, standing)].map((finding) => this.outcomeOf(plan, finding));
+    const folded = fold(
+      plan,
+      standing,
+      Math.max(0, MOST_SHOWN - (plan.run.mode === "update" ? 0 : this.shown)),
+    );
+    return [...waived, ...folded].map((finding) => this.outcomeOf(plan, finding));
   }
 
   isWaived(plan: Plan, finding: Finding): boolean {
     return this.waiverOf(plan, finding).valid !== undefined;
   }
 
-  outcomeOf(plan: Plan, finding: Finding): Outcome {
+  outcomeOf(plan: Plan, finding: Folded): Outcome {
     const { id, resource, consequence, cause, canBeDeliberate = false } = finding;
     const { valid, expired } = this.waiverOf(plan, finding);
-    const unwaived = finding.onlyWarns ? "warned" : isFailure(finding) ? "failed" : "reported";
+    const unwaived = isWarning(finding) ? "warned" : isFailure(finding) ? "failed" : "reported";
     // The engine moves a violation on a departed resource to the root, where one exception would excuse them all.
     const staying = [resource, ...plan.ancestorsOf(resource)]
       .map((each) => plan.latest(each))
@@ -58,6 +68,8 @@ export class Reporter {
     return {
       ...{ rule: this.policy, id, consequence, cause, canBeDeliberate },
       status: valid ? "waived" : unwaived,
+      couldNotTell: (!valid && finding.couldNotTell) || undefined,
+      members: finding.members?.map(({ urn }) => typeAndName(urn)),
       resource: { urn: resource.urn, name: resource.name, type: resource.type },
       // Predicting the step may be what failed.
       step: isFailure(finding) ? "undecided" : stepOf(plan, resource).op,
@@ -74,8 +86,8 @@ export class Reporter {
 
   private fresh(findings: readonly Finding[]): Finding[] {
     return findings.filter(
-      ({ id, resource, onlyWarns = false }) =>
-        this.seen.size < this.seen.add(`${id} ${onlyWarns} ${resource.urn}`).size,
+      (finding) =>
+        this.seen.size < this.seen.add(`${finding.id} ${isWarning(finding)} ${finding.resource.urn}`).size,
     );
   }
 }

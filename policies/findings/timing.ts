@@ -5,6 +5,7 @@ import type { Plan } from "../plan/plan";
 import { lossOf, upstreamOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import { mayBeSkipped } from "../plan/targets";
+import { mayHaveBeenUnknown } from "../plan/unknowns";
 import type { Check, Findings, Rule, Settings, Wait } from "../rule";
 
 /** One call of a check, and the resource to blame if it throws. */
@@ -19,9 +20,11 @@ const isAbout = ({ types }: Check, resource: Resource | undefined): boolean =>
 const waitOf = ({ waitsFor }: Check, resource: Resource, plan: Plan): Wait | undefined =>
   typeof waitsFor === "function" ? waitsFor(resource, plan) : waitsFor;
 
-function isDueBeforeStep({ run: { mode, flags } }: Plan, wait: Wait | undefined): boolean {
-  if (wait === "preview") return mode === "update" && flags.skipPreview;
-  return wait === "preview or value" ? mode === "update" : wait === undefined;
+function isDueBeforeStep(plan: Plan, wait: Wait | undefined, resource: DesiredResource): boolean {
+  if (wait === undefined) return true;
+  if (wait === "program" || plan.run.mode !== "update") return false;
+  if (wait === "preview or value" || plan.run.flags.skipPreview) return true;
+  return wait === "preview" && mayHaveBeenUnknown(plan, resource);
 }
 
 /** By the end of a real update the deed is done, and what could be said earlier has been. */
@@ -58,17 +61,31 @@ export function callBeforeStep(plan: Plan, check: Check, resource: DesiredResour
   if (isHeldBack(plan, resource)) return undefined;
   const run = (settings: Settings): Findings => {
     const wait = waitOf(check, resource, plan);
-    if (!isDueBeforeStep(plan, wait)) return undefined;
-    if (check.on === "declared") return check.run(resource, plan, settings);
+    if (!isDueBeforeStep(plan, wait, resource)) return undefined;
+    const noted =
+      wait === "preview" && !plan.run.flags.skipPreview
+        ? withPreviewAgain
+        : (found: Findings): Findings => found;
+    if (check.on === "declared") return noted(check.run(resource, plan, settings));
     const loss = lossOf(plan, resource);
     const isDue =
       loss?.op === "replace" &&
       !lacksRoot(plan, loss) &&
-      (!loss.provisional || isDueBeforeStep(plan, "preview"));
-    return isDue ? check.run(loss, plan, settings) : undefined;
+      (!loss.provisional || isDueBeforeStep(plan, "outputs", resource));
+    return isDue ? noted(check.run(loss, plan, settings)) : undefined;
   };
   return { resource, run };
 }
+
+/** The rest of the program may make such a finding void, and the next preview sees both that and the value. */
+const withPreviewAgain = (findings: Findings): Findings =>
+  [findings].flat().map(
+    (finding) =>
+      finding && {
+        ...finding,
+        fix: `${finding.fix} The preview may not have known this value: if the next one passes, so will its update.`,
+      },
+  );
 
 export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
   if (check.on === "program")

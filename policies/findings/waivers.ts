@@ -1,4 +1,4 @@
-import { parseUrn } from "../model/urn";
+import { parseUrn, typeAndName } from "../model/urn";
 import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import type { Finding } from "../rule";
@@ -26,9 +26,17 @@ export function findWaiver(
   indexes.set(waivers, byUrn);
   const matching = [resource, ...plan.ancestorsOf(resource)]
     .flatMap(({ urn }) => byUrn.get(urn) ?? [])
-    .filter(({ finding = id }) => finding === id);
+    .filter((waiver) => (waiver.finding ?? id) === id && isAmongOnly(waiver, resource.urn));
   const valid = matching.find(({ expires }) => !expires || today <= expires);
   return valid ? { valid } : { expired: matching[0] };
+}
+
+const listed = new WeakMap<Waiver, Set<string>>();
+
+function isAmongOnly(waiver: Waiver, urn: string): boolean {
+  if (!waiver.only) return true;
+  if (!listed.has(waiver)) listed.set(waiver, new Set(waiver.only));
+  return listed.get(waiver)?.has(typeAndName(urn)) === true;
 }
 
 /** The root resource is named `<project>-<stack>`, so there the wildcard may stand in the name as well. */

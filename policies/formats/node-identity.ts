@@ -15,24 +15,33 @@ export const NODE_IDENTITIES = {
 
 const NODE_GROUPS = Object.values(NODE_IDENTITIES).flatMap(({ groups }) => groups);
 
-export const isUsualUsername = (username: string): boolean => username === BY_HOST || username === BY_SESSION;
+const isUsualUsername = (username: string): boolean => username === BY_HOST || username === BY_SESSION;
 
-/** What nodes of an unknown kind get from the entry that they run under today. Other groups are not theirs. */
+/** What nodes of an unknown kind need, going by the entry that they have today. That entry may be broken. */
 export function identityUnder({ username, groups }: Mapping): NodeIdentity {
+  const usual = groups.includes("system:node-proxier") ? BY_SESSION : BY_HOST;
   return {
-    username,
-    groups: groups.includes("system:nodes") ? groups.filter((group) => NODE_GROUPS.includes(group)) : groups,
+    username: isUsualUsername(username) ? username : usual,
+    groups: [...new Set([...GROUPS, ...groups.filter((group) => NODE_GROUPS.includes(group))])],
   };
 }
 
-/** What this entry lacks, such as `system:nodes`. Empty if it works. */
-export function shortfall(entry: Mapping, needed: NodeIdentity): string[] {
-  const groups = needed.groups.filter((group) => !entry.groups.includes(group));
+/** What this entry lacks, such as `system:nodes`. Empty if it works, or is no worse than the one that they have `today`. */
+export function shortfall(entry: Mapping, needed: NodeIdentity, today: NodeIdentity = needed): string[] {
+  // Without system:nodes, any of today's groups may be what lets them in.
+  const isCustom = ![entry, today].some(({ groups }) => groups.includes("system:nodes"));
+  const groups = today.groups.filter(
+    (group) => (isCustom || needed.groups.includes(group)) && !entry.groups.includes(group),
+  );
   return [
-    ...(entry.username === needed.username ? [] : ["their username"]),
+    ...([needed.username, today.username].includes(entry.username) ? [] : ["their username"]),
     ...new Set(groups.map((group) => (NODE_GROUPS.includes(group) ? group : "one of their groups"))),
   ];
 }
+
+/** Whether the entry only moves to the username of ordinary instances. That mends most nodes, and breaks a few. */
+export const mayMend = (entry: Mapping, needed: NodeIdentity): boolean =>
+  shortfall(entry, { ...needed, username: BY_HOST }).length === 0 && entryTypeFor(needed) === "HYBRID_LINUX";
 
 /** The type of access entry that does what this entry of aws-auth does. */
 export function entryTypeFor({ username, groups }: NodeIdentity): string {

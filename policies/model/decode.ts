@@ -37,7 +37,9 @@ export class Decoder {
 
   /** Any input that `replaceOnChanges` names is kept as well. */
   inputs(raw: unknown, type: ResourceType, token: string, replaceOnChanges: readonly string[]): Props {
-    const named = replaceOnChanges.flatMap((option) => pathSegments(option).slice(0, 1));
+    const named = [...replaceOnChanges, ...(type.keptWhole?.(token) ?? [])].flatMap((option) =>
+      pathSegments(option).slice(0, 1),
+    );
     const keepsAll = type.keepsAll === true || named.includes("*");
     const whole = keepsAll && isRecord(raw) ? Object.keys(raw).filter((key) => !BOOKKEEPING.has(key)) : named;
     return this.props(raw, type.inputs, type.tokens?.[token], whole);

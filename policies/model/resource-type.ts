@@ -15,6 +15,10 @@ export interface Declaration<Inputs = Fields, Outputs = Fields> {
   readonly outputs: Outputs;
   /** The undeclared inputs are kept too, so that the plan can tell whether any changes or is unknown. */
   readonly keepsAll?: boolean;
+  /** For a token, more inputs to keep whole, in its own spelling. */
+  readonly keptWhole?: (token: string) => readonly string[];
+  /** What others take from it repeats its inputs, so a new one leaves nothing unknown in a preview. */
+  readonly onlyEchoes?: boolean;
   /** A finding may quote the program's inputs, so it matters which of them are secret. */
   readonly isQuoted?: boolean;
 }

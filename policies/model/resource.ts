@@ -42,6 +42,10 @@ export interface DeployedResource extends Common {
   readonly defaulted: readonly string[];
   /** The resource whose deletion makes this one's needless. */
   readonly deletedWith?: string;
+  /** The resources whose replacement replaces this one. */
+  readonly replaceWith: readonly string[];
+  /** `pulumi do` made it, and no program declares it. */
+  readonly isFromSnippet: boolean;
   /** An update was killed while it deleted this. */
   readonly mayBeGone: boolean;
 }
@@ -61,3 +65,4 @@ export type Desired<R extends Resource> = DesiredResource & Values<R>;
 export type Either<R extends Resource> = Resource & Values<R>;
 
 export const isProviderResource = ({ type }: Resource): boolean => type.startsWith("pulumi:providers:");
+export const isDefaultProvider = ({ name }: Resource): boolean => /^default(?:_\d|$)/.test(name);

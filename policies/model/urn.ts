@@ -16,11 +16,14 @@ export function parseUrn(urn: string): Urn | undefined {
 /** The URN in a provider reference, which is `<urn>::<id>`. */
 export const referencedUrn = (reference: string): string => reference.slice(0, reference.lastIndexOf("::"));
 
-/** As on the command line, `*` stops at a colon and `**` does not. */
-export function matchesUrnPattern(pattern: string, urn: string): boolean {
-  if (!pattern.includes("*")) return pattern === urn;
-  const source = pattern.replace(/\*+|[^\w]/g, (part) =>
-    part === "*" ? "[^:]*" : part.startsWith("*") ? ".*" : `\\${part}`,
+/** As Pulumi prints a type: `aws:rds:Instance` for `aws:rds/instance:Instance`. */
+export const printedType = (token: string): string =>
+  token.replace(/\/([^/:]+):([^:]+)$/, (whole, file: string, name: string) =>
+    file.toLowerCase() === name.toLowerCase() ? `:${name}` : whole,
   );
-  return new RegExp(`^${source}$`).test(urn);
+
+/** The end of a URN, which is the same in every stack. */
+export function typeAndName(urn: string): string {
+  const parsed = parseUrn(urn);
+  return parsed ? `${parsed.qualifiedType}::${parsed.name}` : urn;
 }

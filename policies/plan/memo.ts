@@ -34,3 +34,26 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
+
+/**
+ * Fills `results` for `start` and for all that it rests on, those first. It does not recurse, since a chain of
+ * dependencies can be longer than the call stack. In a cycle, which damaged state may have, `compute` finds `meanwhile`.
+ */
+export function settle<K extends object, V>(
+  results: WeakMap<K, V>,
+  start: K,
+  { restsOn, compute, meanwhile }: { restsOn: (key: K) => K[]; compute: (key: K) => V; meanwhile: V },
+): V {
+  const [stack, open] = [[start], new Set<K>()];
+  for (let key = stack.at(-1); key; key = stack.at(-1)) {
+    if (results.has(key)) {
+      stack.pop();
+      if (open.delete(key)) results.set(key, compute(key));
+    } else {
+      results.set(key, meanwhile);
+      open.add(key);
+      for (const next of restsOn(key)) if (!results.has(next)) stack.push(next);
+    }
+  }
+  return results.get(start) as V;
+}

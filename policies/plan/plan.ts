@@ -12,6 +12,7 @@ import { parseUrn } from "../model/urn";
 import type { Run } from "../run/run";
 import type { DeployedState } from "../run/state-reader";
 import type { Providers } from "./provider-model";
+import type { Doubt } from "./step";
 
 /** One resource on both sides of the update. An alias across types is rare, and then leaves the other side's fields absent. */
 export interface Pair<R extends Resource = Resource> {
@@ -25,6 +26,10 @@ export class Plan {
   complete = false;
   /** The deployed resources that the program no longer declares, and that the engine showed at its end all the same. */
   readonly shownLeavers = new Set<string>();
+  /** The first two resources that an update has made anew. A preview knew none of their outputs. */
+  readonly madeAnew: string[] = [];
+  /** In a copy of the plan: the doubt that it takes for a replacement. */
+  fears?: Doubt;
   readonly deployed: ResourceSet<DeployedResource>;
   readonly pendingDeletes: readonly DeployedResource[];
 
@@ -42,7 +47,19 @@ export class Plan {
   /** This plan, with one resource as a later export shows it. */
   withLater(later: DeployedResource): Plan {
     const resources = [...(this.state.resources ?? []).filter(({ urn }) => urn !== later.urn), later];
-    return new Plan(this.providers, this.run, { resources }, this.program);
+    return this.copy({ resources });
+  }
+
+  /** This plan, with each step that has this doubt taken for a replacement. */
+  fearing(doubt: Doubt): Plan {
+    return Object.assign(this.copy(this.state), { fears: doubt });
+  }
+
+  private copy(state: DeployedState): Plan {
+    const { complete, shownLeavers, madeAnew } = this;
+    return Object.assign(new Plan(this.providers, this.run, state, this.program), {
+      ...{ complete, shownLeavers, madeAnew },
+    });
   }
 
   priorOf<R extends DesiredResource>(desired: R): Deployed<R> | undefined;
@@ -97,11 +114,10 @@ export class Plan {
 
   /** Nearest first. */
   ancestorsOf(resource: Resource): Resource[] {
-    const ancestors: Resource[] = [];
-    for (let next = this.parentOf(resource); next && !ancestors.includes(next); next = this.parentOf(next)) {
-      ancestors.push(next);
-    }
-    return ancestors;
+    const ancestors = new Set<Resource>();
+    for (let next = this.parentOf(resource); next && !ancestors.has(next); next = this.parentOf(next))
+      ancestors.add(next);
+    return [...ancestors];
   }
 
   /** Older CLIs name no parent until the program ends. The URN gives its type, and children extend its name. */

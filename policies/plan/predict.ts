@@ -1,16 +1,16 @@
-import { pathCovers, pathSegments } from "../formats/property-path";
 import {
   type DeployedResource,
   type DesiredResource,
   isProviderResource,
   type Resource,
 } from "../model/resource";
-import { contains, UNKNOWN, valueAt } from "../model/value";
-import { changedInputs, isIgnored, spelt } from "./inputs";
+import { contains, UNKNOWN } from "../model/value";
+import { dependencyCause, followedCause, optionCause, providerCause, type Upstream } from "./causes";
+import { settle } from "./memo";
 import type { Plan } from "./plan";
 import type { Diff, Previewed, ProviderModel } from "./provider-model";
-import type { Cause, Loss, Replace, Step } from "./step";
-import { isDeleted, isLeftOut, isReplacedOnRequest, leaves } from "./targets";
+import { type Cause, DOUBTS, type Loss, type Replace, type Step } from "./step";
+import { isDeleted, isLeftOut, isReplacedOnRequest, leaves, leavingOwnerOf } from "./targets";
 
 const PENDING: Step = { op: "undecided", why: "pending" };
 
@@ -22,15 +22,24 @@ export function stepOf<R extends Resource>(plan: Plan, resource: R): Step<R>;
 export function stepOf(plan: Plan, resource: Resource): Step {
   const { prior, desired } = plan.pairOf(resource);
   if (!desired) return prior ? stepOfUndeclared(plan, prior) : PENDING;
-  if (!prior || prior.pendingReplacement) return { op: "create", desired, repairs: prior !== undefined };
   const steps = known.get(plan) ?? new WeakMap<DesiredResource, Step>();
   known.set(plan, steps);
-  if (!steps.has(desired)) {
-    // Damaged state may have a cycle of dependencies.
-    steps.set(desired, PENDING);
-    steps.set(desired, stepOfPair(plan, prior, desired));
-  }
-  return steps.get(desired) ?? PENDING;
+  return (
+    steps.get(desired) ??
+    settle(steps, desired, {
+      restsOn: (each) => declaredSources(plan, each),
+      compute: (each) => stepOfDeclared(plan, each),
+      meanwhile: PENDING,
+    })
+  );
+}
+
+function declaredSources(plan: Plan, desired: DesiredResource): DesiredResource[] {
+  const { sources = {}, replaceWith = [], deletedWith } = plan.priorOf(desired) ?? {};
+  return [...Object.values(sources).flat(), ...replaceWith, deletedWith].flatMap((urn) => {
+    const source = plan.deployed.get(urn);
+    return (source && plan.successorOf(source)) ?? [];
+  });
 }
 
 /** The step, if the resource is replaced or deleted and was there to lose. */
@@ -44,52 +53,81 @@ export function replacementOf<R extends Resource>(plan: Plan, resource: R): Repl
   return loss?.op === "replace" ? loss : undefined;
 }
 
+/**
+ * The same loss, but for one that only an unknown provider causes. Routine updates make a kubeconfig unknown, and the
+ * update judges it once it is known.
+ */
+export function ownLossOf<R extends Resource>(plan: Plan, resource: R): Loss<R> | undefined {
+  const loss = lossOf(plan, resource);
+  return loss?.op === "replace" && hangsOnProvider(loss.cause) ? loss.otherwise : loss;
+}
+
+const hangsOnProvider = (cause: Cause): boolean =>
+  cause.kind === "provider" ? cause.unknown : cause.kind === "input" && cause.isProviders === true;
+
 function stepOfUndeclared(plan: Plan, prior: DeployedResource): Step {
-  if (leaves(plan, prior)) return { op: "delete", prior, retains: !isDeleted(plan, prior) };
+  if (leaves(plan, prior))
+    return { op: "delete", prior, retains: !isDeleted(plan, prior), owner: leavingOwnerOf(plan, prior) };
   return plan.complete || prior.external ? { op: "keep", prior } : PENDING;
 }
 
-/** In the engine's order: a request, the provider's configuration, its diff, `replaceOnChanges`, then dependencies. */
-function stepOfPair(plan: Plan, prior: DeployedResource, desired: DesiredResource): Step {
+/** In the engine's order: a request, `replaceWith`, the provider's configuration, its diff, `replaceOnChanges`, then dependencies. */
+function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
+  const prior = plan.priorOf(desired);
+  if (!prior || prior.pendingReplacement) return { op: "create", desired, repairs: prior !== undefined };
   const keep: Step = { op: "keep", prior, desired };
   const isComponent = !desired.provider && !isProviderResource(desired) && !prior.id;
   if (isComponent || isLeftOut(plan, prior, desired)) return keep;
 
   const model = plan.providers.modelOf(desired.type);
   const diff = diffOf(plan, model, prior, desired);
-  const ownCause = typeof diff === "object" ? diff : undefined;
-  const dependency = dependencyCause(plan, model, prior, desired);
+  const diffCause = typeof diff === "object" ? diff : undefined;
+  const upstream = replacedBefore(plan, desired);
+  const followed = followedCause(plan, prior, upstream);
+  const dependency = dependencyCause(plan, model, prior, desired, upstream);
+  const ownCause = diffCause ?? optionCause(plan, model, prior, desired) ?? dependency;
   const cause: Cause | undefined = isReplacedOnRequest(plan, prior, desired)
     ? { kind: "requested" }
-    : (providerCause(plan, model, prior, desired) ??
-      ownCause ??
-      optionCause(plan, model, prior, desired) ??
-      dependency);
+    : (followed ?? providerCause(plan, model, prior, desired) ?? ownCause);
 
   const hasOutputs = plan.complete && plan.run.mode === "preview" && !isProviderResource(desired);
-  const previewed: Previewed = (hasOutputs && model?.readPreview(plan, prior, desired, cause)) || "unclear";
-  const { refresh } = plan.run.flags;
+  const read: Previewed = (hasOutputs && model?.readPreview(plan, prior, desired, cause)) || "unclear";
+  const previewed = read === plan.fears && !cause ? "replaced" : read;
+  const { refresh, mayRefresh } = plan.run.flags;
   if (previewed === "absent" && refresh) return { op: "create", desired, repairs: true };
-  if (previewed === "kept" && cause?.kind !== "requested") return keep;
-  if (!cause && previewed !== "replaced")
-    return typeof diff === "string" ? { op: "undecided", why: diff } : keep;
+  const leader = followed && upstream(followed.source);
+  if (previewed === "kept" && cause?.kind !== "requested" && !leader?.deletesFirst) return keep;
+  if (!cause && previewed !== "replaced") {
+    const why = DOUBTS.find((doubt) => doubt === previewed) ?? diff;
+    return typeof why === "string" ? { op: "undecided", why } : keep;
+  }
 
-  // A policy is not shown `replaceOnChanges`, so the deployed option stands in for it.
-  const isGuess = cause?.kind === "replaceOnChanges" || (cause?.kind === "dependency" && cause.byOption);
-  // The engine asks a provider with an unknown input nothing, so only the update will tell.
-  const isUnknown =
-    cause && "unknown" in cause && (cause.unknown || contains(plan.providerOf(desired)?.inputs, UNKNOWN));
-  // Where its diff was hidden, a replacement that only the outputs show is most likely the provider's own.
-  const hidesDiff = model?.comparesLive === true && (diff !== undefined || plan.run.flags.mayRefresh);
-  const asksToDeleteFirst = cause ? cause === ownCause && ownCause.deletesFirst : hidesDiff;
-  return {
-    ...{ op: "replace", prior, desired, cause: cause ?? { kind: "outputs" } },
-    certain: !isUnknown && (!isGuess || previewed === "replaced"),
-    provisional: !plan.complete && (isGuess || (refresh && model?.comparesLive === true)),
-    deletesFirst: dependency !== undefined || (desired.deleteBeforeReplace ?? asksToDeleteFirst),
-    retains: prior.retainOnDelete,
-    repairs: previewed === "absent",
+  const replacedFor = (given: Cause | undefined): Replace => {
+    // A policy is not shown the program's options, so the deployed ones stand in for them.
+    const isGuess =
+      given?.kind === "replaceOnChanges" ||
+      (given?.kind === "dependency" && given.byOption) ||
+      (given?.kind === "follows" && !leader?.deletesFirst);
+    // The engine asks a provider with an unknown input nothing, so only the update will tell.
+    const isUnknown =
+      given && "unknown" in given && (given.unknown || contains(plan.providerOf(desired)?.inputs, UNKNOWN));
+    // Where its diff was hidden, a replacement that only the outputs show is most likely the provider's own.
+    const hidesDiff = model?.comparesLive === true && (diff !== undefined || mayRefresh);
+    const asksToDeleteFirst = given ? given === diffCause && diffCause.deletesFirst : hidesDiff;
+    const isTakenAlong = dependency !== undefined || leader?.deletesFirst === true;
+    const hasOwner = followed?.option === "deletedWith";
+    return {
+      ...{ op: "replace", prior, desired, cause: given ?? { kind: "outputs" } },
+      certain: !isUnknown && (previewed === "replaced" || (!isGuess && leader?.certain !== false)),
+      provisional: !plan.complete && (isGuess || (refresh && model?.comparesLive === true)),
+      deletesFirst: isTakenAlong || (desired.deleteBeforeReplace ?? asksToDeleteFirst),
+      retains: prior.retainOnDelete || hasOwner,
+      owner: hasOwner && !leader?.retains ? followed.source : undefined,
+      repairs: previewed === "absent",
+    };
   };
+  const hasOwnCause = cause && ownCause && hangsOnProvider(cause) && !hangsOnProvider(ownCause);
+  return { ...replacedFor(cause), otherwise: hasOwnCause ? replacedFor(ownCause) : undefined };
 }
 
 function diffOf(
@@ -100,95 +138,23 @@ function diffOf(
 ): Diff {
   if (!model) return "undeclared";
   if (!isProviderResource(desired)) return model.diff(plan, prior, desired);
-  const cause = model.diffConfig(plan, prior, desired, desired);
+  const cause = model.diffConfig(plan, prior, desired);
   return cause && { ...cause, deletesFirst: false };
 }
 
-function providerCause(
-  plan: Plan,
-  model: ProviderModel | undefined,
-  prior: DeployedResource,
-  desired: DesiredResource,
-): Cause | undefined {
-  const [before, after] = [plan.deployed.get(prior.provider), plan.program.get(desired.provider)];
-  if (!before || !after) return undefined;
-  // The engine never replaces the resources of a provider that was renamed through an alias.
-  if (before.urn !== after.urn && plan.priorOf(after) === before) return undefined;
-  const change = model?.diffConfig(plan, before, after, desired);
-  return change && { kind: "provider", before, after, unknown: change.unknown };
-}
-
-function optionCause(
-  plan: Plan,
-  model: ProviderModel | undefined,
-  prior: DeployedResource,
-  desired: DesiredResource,
-): Cause | undefined {
-  if (prior.replaceOnChanges.length === 0) return undefined;
-  // A provider with an unknown input is not asked to check anything, so what it fills in is missing until the update.
-  const isUnchecked = contains(plan.providerOf(desired)?.inputs, UNKNOWN);
-  const edits = changedInputs(prior, desired).filter(
-    (edit) => !(isUnchecked && valueAt(desired.inputs, edit) === undefined && model?.fillsIn?.(prior, edit)),
-  );
-  const path = [...(model?.drift?.(plan, prior, desired) ?? []), ...edits].find((changed) =>
-    prior.replaceOnChanges.some((option) => pathCovers(option, spelt(desired, changed))),
-  );
-  return (
-    path && {
-      kind: "replaceOnChanges",
-      path: spelt(desired, path),
-      unknown: contains(valueAt(desired.inputs, path), UNKNOWN),
-    }
-  );
-}
-
-/** Before it deletes a resource to replace it, the engine deletes each one that an unknown from it would replace. */
-function dependencyCause(
-  plan: Plan,
-  model: ProviderModel | undefined,
-  prior: DeployedResource,
-  desired: DesiredResource,
-): Cause | undefined {
-  if (isProviderResource(desired)) return undefined;
-  let byOption: Cause | undefined;
-  for (const [input, urns] of Object.entries(prior.sources)) {
-    const source = urns
-      .flatMap((urn) => plan.deployed.get(urn) ?? [])
-      .find((each) => deletesBefore(plan, each, desired));
-    if (!source) continue;
-    const probe = {
-      ...desired,
-      inputs: { ...prior.inputs, [input]: UNKNOWN },
-      ignoreChanges: prior.ignoreChanges,
-    };
-    if (typeof model?.diff(plan, prior, probe) === "object")
-      return { kind: "dependency", path: [input], source, byOption: false };
-    if (optionMeetsUnknown(prior, input))
-      byOption ??= { kind: "dependency", path: [input], source, byOption: true };
-  }
-  return byOption;
-}
-
-/** An unknown input counts as a change to all that is in it. */
-function optionMeetsUnknown(prior: DeployedResource, input: string): boolean {
-  const [name] = spelt(prior, [input]);
-  return (
-    !isIgnored(prior, [input]) &&
-    prior.replaceOnChanges.map(pathSegments).some(([first]) => first === "*" || first === name)
-  );
-}
-
 /** A dependent that no longer waits for its source may come first, and is then left alone. */
-function deletesBefore(plan: Plan, source: DeployedResource, dependent: DesiredResource): boolean {
-  const step = replacementOf(plan, source);
-  return (
-    step?.deletesFirst === true && plan.program.positionOf(step.desired) < plan.program.positionOf(dependent)
-  );
-}
+const replacedBefore =
+  (plan: Plan, dependent: DesiredResource): Upstream =>
+  (source) => {
+    const step = replacementOf(plan, source);
+    return step && plan.program.positionOf(step.desired) < plan.program.positionOf(dependent)
+      ? step
+      : undefined;
+  };
 
 /** The step that this replacement follows from: that of a resource which is new, or is replaced itself. */
 export function upstreamOf(plan: Plan, { prior, desired, cause }: Replace): Step | undefined {
-  if (cause.kind === "dependency") return stepOf(plan, cause.source);
+  if (cause.kind === "dependency" || cause.kind === "follows") return stepOf(plan, cause.source);
   if (cause.kind === "provider") return replacementOf(plan, cause.after);
   if (cause.kind !== "input" && cause.kind !== "replaceOnChanges") return undefined;
   // The program's own sources come only at its end.

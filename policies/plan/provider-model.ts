@@ -1,23 +1,18 @@
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import type { ResourceTypes } from "../model/resource-type";
 import type { Plan } from "./plan";
-import type { Cause, InputCause, Undecided } from "./step";
+import type { Cause, Doubt, InputCause, Undecided } from "./step";
 
 /** A provider's answer to the engine's question whether to replace. Undefined is no. */
 export type Diff = (InputCause & { readonly deletesFirst: boolean }) | Undecided["why"] | undefined;
 
 /** What a preview's outputs say of the step. `absent`: the real thing is gone, and is made from nothing. */
-export type Previewed = "kept" | "replaced" | "absent" | "unclear";
+export type Previewed = "kept" | "replaced" | "absent" | "unclear" | Doubt;
 
 /** All that the plan needs to know of one provider plugin. */
 export interface ProviderModel {
   /** Compares two configurations: for a provider itself, or for a resource that is on it. */
-  readonly diffConfig: (
-    plan: Plan,
-    before: Resource,
-    after: Resource,
-    resource: Resource,
-  ) => InputCause | undefined;
+  readonly diffConfig: (plan: Plan, before: Resource, after: Resource) => InputCause | undefined;
   readonly diff: (plan: Plan, prior: DeployedResource, desired: DesiredResource) => Diff;
   /** The changes that `replaceOnChanges` is matched against, besides those of the inputs. */
   readonly drift?: (plan: Plan, prior: DeployedResource, desired: DesiredResource) => InputCause["path"][];

@@ -2,6 +2,7 @@ import { Decoder } from "../model/decode";
 import type { DesiredResource } from "../model/resource";
 import type { Plan } from "./plan";
 import { isSkippedCreate } from "./targets";
+import { noteIfMadeAnew } from "./unknowns";
 
 interface Named {
   readonly urn: string;
@@ -10,7 +11,7 @@ interface Named {
 /** A resource as the engine shows it before it takes its step. */
 export interface ShownResource extends Pick<DesiredResource, "urn" | "type" | "name"> {
   readonly props: object;
-  /** The same properties with their secrets marked, which costs another copy. */
+  /** The same properties with their secrets marked, which costs another copy. Undefined if the marks are lost. */
   readonly markedProps: () => unknown;
   readonly opts: Pick<
     DesiredResource,
@@ -37,13 +38,15 @@ export function toDesired(
   const prior = plan.priorOf({ urn, aliases: opts.aliases });
   const decoder = new Decoder(plan.run.mode === "audit");
   const isQuoted = kind.isQuoted ?? prior?.kind.isQuoted;
-  const inputs = decoder.inputs(isQuoted ? markedProps() : props, kind, type, prior?.replaceOnChanges ?? []);
+  const marked = isQuoted ? markedProps() : props;
+  const inputs = decoder.inputs(marked ?? props, kind, type, prior?.replaceOnChanges ?? []);
   const { parent, aliases, ignoreChanges, deleteBeforeReplace, protect } = opts;
   return {
     side: "desired",
     ...{ urn, type, name, kind, inputs, parent, aliases, ignoreChanges, deleteBeforeReplace, protect },
     provider: provider?.urn,
-    holdsSecret: decoder.holdsSecret,
+    // With no marks to go by, any value may be a secret.
+    holdsSecret: decoder.holdsSecret || marked === undefined,
     misshapen: decoder.misshapen,
     ...{ outputs: {}, dependencies: [], sources: {} },
   };
@@ -51,7 +54,9 @@ export function toDesired(
 
 export function recordResource(plan: Plan, shown: ShownResource): void {
   const desired = toDesired(plan, shown);
-  if (!isSkippedCreate(plan, desired)) plan.program.put(desired);
+  if (isSkippedCreate(plan, desired)) return;
+  plan.program.put(desired);
+  noteIfMadeAnew(plan, desired);
 }
 
 /** The stack callback shows outputs in place of inputs, so it only adds to what was recorded earlier. */

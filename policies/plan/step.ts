@@ -6,6 +6,8 @@ export interface InputCause {
   readonly kind: "input";
   readonly path: Path;
   readonly unknown: boolean;
+  /** The input is unknown only because the provider, which is unknown itself, would fill it in. */
+  readonly isProviders?: boolean;
 }
 
 /** Why a resource is replaced. `upstreamOf` follows a cause towards its root. */
@@ -18,6 +20,8 @@ export type Cause =
       readonly before: Resource;
       readonly after: Resource;
       readonly unknown: boolean;
+      /** The two do not differ, and the CLI is one that replaces whatever moves. */
+      readonly byOldCli?: boolean;
     }
   | InputCause
   | { readonly kind: "replaceOnChanges"; readonly path: Path; readonly unknown: boolean }
@@ -28,6 +32,12 @@ export type Cause =
       readonly source: DeployedResource;
       /** Only the deployed `replaceOnChanges` calls for it, if the provider names the very path that it covers. */
       readonly byOption: boolean;
+    }
+  /** The deployed option names a resource that is replaced. */
+  | {
+      readonly kind: "follows";
+      readonly option: "replaceWith" | "deletedWith";
+      readonly source: DeployedResource;
     }
   /** Only the preview's outputs show it. */
   | { readonly kind: "outputs" };
@@ -46,7 +56,15 @@ export interface Keep<R extends Resource = Resource> {
   readonly desired?: Desired<R>;
 }
 
-export interface Replace<R extends Resource = Resource> {
+/** What becomes of the old real thing. */
+interface Fate {
+  /** The engine does not ask its provider to delete it: it is retained, is gone already, or has an `owner`. */
+  readonly retains: boolean;
+  /** The resource that takes it along, by the word of `deletedWith`. */
+  readonly owner?: DeployedResource;
+}
+
+export interface Replace<R extends Resource = Resource> extends Fate {
   readonly op: "replace";
   readonly prior: Deployed<R>;
   readonly desired: Desired<R>;
@@ -56,22 +74,28 @@ export interface Replace<R extends Resource = Resource> {
   /** A preview's outputs are still to come, and know better. */
   readonly provisional: boolean;
   readonly deletesFirst: boolean;
-  /** The old real thing is left alone, or is gone already. */
-  readonly retains: boolean;
   /** The real thing is known to be gone, so this brings it back. */
   readonly repairs: boolean;
+  /** Where the cause is an unknown provider: the replacement that remains if that turns out unchanged. */
+  readonly otherwise?: Replace<R>;
 }
 
-export interface Delete<R extends Resource = Resource> {
+export interface Delete<R extends Resource = Resource> extends Fate {
   readonly op: "delete";
   readonly prior: Deployed<R>;
-  readonly retains: boolean;
 }
+
+/**
+ * Why a preview's outputs look like a replacement's, and may be something harmless. `refresh`: it may have found the
+ * resource gone. `no dry run`: the identity may not write.
+ */
+export const DOUBTS = ["refresh", "no dry run"] as const;
+export type Doubt = (typeof DOUBTS)[number];
 
 export interface Undecided {
   readonly op: "undecided";
   /** `pending`: the program has not come to it. `hidden`: a value that decides is unknown or sealed. */
-  readonly why: "pending" | "hidden" | "undeclared";
+  readonly why: "pending" | "hidden" | "undeclared" | Doubt;
 }
 
 export type Loss<R extends Resource = Resource> = Replace<R> | Delete<R>;
@@ -80,3 +104,9 @@ export type Loss<R extends Resource = Resource> = Replace<R> | Delete<R>;
 export type Step<R extends Resource = Resource> = Create<R> | Keep<R> | Loss<R> | Undecided;
 
 export const isPending = (step: Step): boolean => step.op === "undecided" && step.why === "pending";
+
+export const doubtOf = (step: Step): Doubt | undefined =>
+  DOUBTS.find((doubt) => step.op === "undecided" && step.why === doubt);
+
+/** Whether the real thing is as it was before the update: still there, or gone already. */
+export const isLeftAlone = ({ retains, owner }: Loss): boolean => retains && !owner;

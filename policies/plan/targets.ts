@@ -1,13 +1,26 @@
+import { matchesAny } from "../model/patterns";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import type { ResourceSet } from "../model/resource-set";
-import { matchesUrnPattern } from "../model/urn";
 import { differs } from "../model/value";
-import { closure, directDependencies, withDependencies } from "./dependencies";
-import { groupBy, remembered } from "./memo";
+import { closure, directDependencies } from "./dependencies";
+import { groupBy, remembered, settle } from "./memo";
 import type { Plan } from "./plan";
 
-const isNamed = (patterns: readonly string[], { urn }: Resource): boolean =>
-  patterns.some((pattern) => matchesUrnPattern(pattern, urn));
+const isNamed = (patterns: readonly string[], { urn }: Resource): boolean => matchesAny(patterns, urn);
+
+const reached = new WeakMap<readonly string[], WeakMap<Resource, boolean>>();
+
+/** Whether the patterns name the resource, or anything that it depends on. */
+function dependsOnNamed(plan: Plan, patterns: readonly string[], start: Resource): boolean {
+  const results = reached.get(patterns) ?? new WeakMap<Resource, boolean>();
+  reached.set(patterns, results);
+  const restsOn = (resource: Resource): Resource[] => directDependencies(plan, resource);
+  return settle(results, start, {
+    restsOn,
+    compute: (resource) => isNamed(patterns, resource) || restsOn(resource).some((each) => results.get(each)),
+    meanwhile: false,
+  });
+}
 
 /** Whether `--replace` or `pulumi state taint` asks for this resource's replacement. */
 export function isReplacedOnRequest(plan: Plan, prior: DeployedResource, desired: DesiredResource): boolean {
@@ -17,9 +30,7 @@ export function isReplacedOnRequest(plan: Plan, prior: DeployedResource, desired
 function isPassedOver(plan: Plan, desired: DesiredResource, sides: readonly Resource[]): boolean {
   const { targets, targetDependents, excludes, excludeDependents } = plan.run.flags;
   const selects = (patterns: readonly string[], dependents: boolean): boolean =>
-    (dependents ? sides.flatMap((side) => withDependencies(plan, side)) : [desired]).some((resource) =>
-      isNamed(patterns, resource),
-    );
+    dependents ? sides.some((side) => dependsOnNamed(plan, patterns, side)) : isNamed(patterns, desired);
   return targets.length > 0 ? !selects(targets, targetDependents) : selects(excludes, excludeDependents);
 }
 
@@ -54,9 +65,13 @@ export function isSkippedCreate(plan: Plan, desired: DesiredResource): boolean {
   return isOptionalCreate(plan, desired) && !mayYetBeTargeted && isPassedOver(plan, desired, [desired]);
 }
 
-/** The deployed resources that `--target` or `--exclude` saves from deletion. */
+/** The deployed resources that `--target`, `--exclude` or `pulumi do` saves from deletion. */
 const spared = remembered((plan, deployed: ResourceSet<DeployedResource>): ReadonlySet<Resource> => {
-  const { targets, excludes, excludeDependents } = plan.run.flags;
+  const { targets, excludes, excludeDependents, deletesOnly } = plan.run.flags;
+  if (deletesOnly)
+    return new Set(
+      deployed.all().filter(({ isFromSnippet, name }) => !isFromSnippet || !deletesOnly.includes(name)),
+    );
   if (!isNarrowed(plan)) return new Set();
   const all = deployed.all();
   const edges = all.flatMap((from) => directDependencies(plan, from).map((to) => ({ from, to })));
@@ -95,7 +110,14 @@ export function leaves(plan: Plan, prior: DeployedResource): boolean {
   return plan.complete && !prior.external && !plan.successorOf(prior) && !isSpared(plan, prior);
 }
 
-/** Whether it leaves the stack and the real thing goes with it. */
+/** The resource that takes this one along as it leaves, by the word of `deletedWith`. */
+export function leavingOwnerOf(plan: Plan, prior: DeployedResource): DeployedResource | undefined {
+  const owner = plan.deployed.get(prior.deletedWith);
+  const isThere = !prior.pendingReplacement && !wasFoundGone(plan, prior);
+  return isThere && owner && leaves(plan, owner) && !owner.retainOnDelete ? owner : undefined;
+}
+
+/** Whether it leaves the stack, and the engine deletes the real thing. */
 export function isDeleted(plan: Plan, prior: DeployedResource): boolean {
   const owner = plan.deployed.get(prior.deletedWith);
   if (prior.pendingReplacement || (owner && leaves(plan, owner))) return false;

@@ -1,8 +1,9 @@
 import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../eks/aws-auth-write";
 import { componentOf } from "../eks/clusters";
 import { type CutOff, cutOffBy } from "../eks/node-access";
+import { oneOwnerFix } from "../explain/owner-fix";
 import { ENTRY_ELSEWHERE, listed, principals, quoted, whereIs } from "../explain/wording";
-import { entryTypeFor, isUsualUsername } from "../formats/node-identity";
+import { entryTypeFor } from "../formats/node-identity";
 import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
@@ -40,14 +41,22 @@ function finding(plan: Plan, write: AwsAuthWrite, cutOff: [CutOff, ...CutOff[]],
   const where = whereIs(plan, write.desired);
   const whose =
     groups.length > 0 ? `the nodes of ${listed(groups.map(quoted))}` : `any nodes that use ${role}`;
+  const found = { id: `nodes:${groups[0]?.name ?? (isSecret ? index : first.arn)}`, resource: write.desired };
+  if (first.mayBeRepair)
+    return {
+      ...found,
+      consequence: `Could not tell whether this update mends or cuts off ${whose} ${where}.`,
+      cause: `the username of ${role} changes from {{SessionName}} to {{EC2PrivateDNSName}}.`,
+      fix: "keep the old one if `kubectl get nodes` shows them Ready, and named after their instance ids.",
+      couldNotTell: true,
+    };
   return {
-    id: `nodes:${groups[0]?.name ?? (isSecret ? index : first.arn)}`,
-    resource: write.desired,
+    ...found,
     consequence: write.cannotHarm
       ? `If aws-auth is gone ${where}, this update brings it back, but not for ${whose}: they stay NotReady.`
       : `This update cuts off ${whose} ${where}: they turn NotReady, and new ones cannot join.`,
     cause: causeOf(first, role),
-    fix: fixFor(plan, write, first, isSecret),
+    fix: oneOwnerFix(plan, write.desired) ?? fixFor(plan, write, first, isSecret),
     canBeDeliberate: true,
     onlyWarns: write.cannotHarm || groups.length === 0,
   };
@@ -74,9 +83,7 @@ function fixFor(
   const isInComponent = componentOf(plan, desired) !== undefined;
   const entry = {
     [isInComponent ? "roleArn" : "rolearn"]: isSecret ? "<the role's ARN, with no path>" : arn,
-    ...(isSecret && !isUsualUsername(needed.username)
-      ? { username: "<as deployed>", groups: ["<as deployed>"] }
-      : needed),
+    ...needed,
   };
   const place = isInComponent ? "roleMappings, and not in instanceRoles too" : "mapRoles";
   const otherwise =

@@ -3,6 +3,7 @@ import { modeAfter, movesToApi } from "../eks/auth-mode";
 import { awsAuthWrite, type AwsAuthWrite, liveMappings, missingFrom, writeWait } from "../eks/aws-auth-write";
 import { clusterOfObject } from "../eks/clusters";
 import { isRoleLeaving, rolesWithNodeEntries } from "../eks/nodes";
+import { oneOwnerFix } from "../explain/owner-fix";
 import { holdsSecret, listed, principals, quoted, whereIs } from "../explain/wording";
 import { roleName } from "../formats/arn";
 import { isAdminMapping, isNodeMapping, type Mapping } from "../formats/aws-auth";
@@ -30,7 +31,7 @@ export const awsAuthKeepsUsers: Rule = {
   tags: ["access"],
   needsState: true,
   checks: [
-    onDeclared([AwsAuth], (awsAuth, plan) => checkWrite(plan, awsAuthWrite(plan, awsAuth)), writeWait),
+    onDeclared([AwsAuth], check, writeWait),
     onProgram((plan) => plan.deployed.of(AwsAuth).map((prior) => checkMoveToApi(plan, prior))),
     onDeclared([AwsAuth], (awsAuth, plan) => overridingEntries(plan, awsAuth), "program"),
   ],
@@ -44,6 +45,19 @@ function withoutEntry(plan: Plan, cluster: Cluster | undefined, mappings: readon
   const isCoveredRole = ({ principal }: Mapping): boolean =>
     principal.includes(":role/") && (nodeRoles.has(roleName(principal)) || isRoleLeaving(plan, principal));
   return mappings.filter((mapping) => !entered.has(mapping.principal) && !isCoveredRole(mapping));
+}
+
+function check(resource: Desired<AwsAuth>, plan: Plan): Finding | undefined {
+  const write = awsAuthWrite(plan, resource);
+  const [found, fix] = [checkWrite(plan, write), write && oneOwnerFix(plan, resource)];
+  if (!fix) return found;
+  const twoOwners = {
+    id: "two-owners",
+    resource,
+    consequence: `With this update, two resources write over each other's mappings ${whereIs(plan, resource)}.`,
+    cause: `${quoted(resource)} declares kube-system/aws-auth, and so does another resource.`,
+  };
+  return { ...(found ?? twoOwners), fix };
 }
 
 function checkWrite(plan: Plan, write: AwsAuthWrite | undefined): Finding | undefined {

@@ -8,8 +8,10 @@ import {
 import { clusterOfObject } from "../eks/clusters";
 import { emptiedManifests, hiddenManifests, outermostManifest } from "../eks/manifests";
 import { clusterStory } from "../explain/cluster-story";
+import { OLD_COPY } from "../explain/old-copy";
+import { optionOn } from "../explain/option-fix";
 import { EMPTIED, unknownProviderStory } from "../explain/provider-story";
-import { renameStory } from "../explain/rename-story";
+import { objectRenameStory, renameStory } from "../explain/rename-story";
 import { listed, quoted, whereIs } from "../explain/wording";
 import type { Deployed, Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
@@ -43,17 +45,17 @@ export const awsAuthNotDeleted: Rule = {
         id: "release",
         resource: release,
         consequence: deletes(plan, release),
-        cause: `Helm release ${quoted(release)} holds it, and leaves the program.`,
-        fix: `put the release back. ${RETAIN}`,
+        ...(objectRenameStory(plan, release) ?? {
+          cause: `Helm release ${quoted(release)} holds it, and leaves the program.`,
+          fix: `put the release back. ${RETAIN}`,
+        }),
         canBeDeliberate: true,
       })),
       ...leftoverAwsAuths(plan).map((twin) => ({
         id: "old-copy",
         resource: twin,
         consequence: deletes(plan, twin),
-        cause:
-          "an unfinished replacement left an old copy of it in state, and both copies are the same object.",
-        fix: 'run `pulumi stack export`, remove its entry marked "delete": true, and run `pulumi stack import`.',
+        ...OLD_COPY,
       })),
     ]),
   ],
@@ -94,7 +96,7 @@ function removedMap(plan: Plan, prior: Deployed<AwsAuth>): Finding {
     ...found,
     id: "removed",
     cause: "it is in the deployed state, and no longer in the program.",
-    fix: `put it back. ${RETAIN}`,
+    fix: `put it back. To stop managing it, first deploy ${optionOn(plan, prior, "retainOnDelete", "it")}, and remove it in the next update.`,
     canBeDeliberate: true,
   };
 }

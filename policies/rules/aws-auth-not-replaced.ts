@@ -77,7 +77,7 @@ function effectOf(
   }
   if (prior.retainOnDelete) {
     return waivable(
-      `This update replaces ${subject}. retainOnDelete keeps the old one, so the create overwrites it or fails.`,
+      `This update replaces ${subject}. retainOnDelete keeps the old one, so the create ${createsOverExisting(plan, provider) ? "overwrites it" : "fails with AlreadyExists"}.`,
     );
   }
   const movesAway =

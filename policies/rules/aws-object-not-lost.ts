@@ -1,23 +1,27 @@
 import { isMember } from "../eks/clusters";
 import { deployedRole } from "../eks/nodes";
-import { usersOfRole } from "../eks/role-users";
+import { nodesOfProfile, usersOfRole } from "../eks/role-users";
 import { behindTable, inSubnet } from "../eks/routes";
 import { endsWith, firewallRule } from "../eks/security-groups";
 import { isDoomed, siteOf } from "../eks/site";
-import { victimOf } from "../eks/twins";
+import { areTwins, victimOf } from "../eks/twins";
 import { lossStory } from "../explain/loss-story";
+import { oldCopyFinding } from "../explain/old-copy";
+import { optionOn } from "../explain/option-fix";
 import { renameStory } from "../explain/rename-story";
-import { named, quoted } from "../explain/wording";
+import { named } from "../explain/wording";
 import { trustedIssuers, trustsService } from "../formats/trust-policy";
-import type { DeployedResource, Resource } from "../model/resource";
+import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { textOf } from "../model/value";
+import { hasSameId, oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
+import { AwsResource } from "../providers/aws/aws-type";
 import { AccessEntry, AccessPolicy, Addon, PodIdentity } from "../providers/aws/eks";
-import { Attachment, RolePolicy } from "../providers/aws/iam";
+import { Attachment, InstanceProfile, OidcProvider, Role, RolePolicy } from "../providers/aws/iam";
 import { GroupRule, Route, RouteAssociation, VpcRule } from "../providers/aws/network";
-import { type Finding, onLost, type Rule } from "../rule";
+import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 
 export const awsObjectNotLost: Rule = {
   name: "aws-object-not-lost",
@@ -48,7 +52,10 @@ export const awsObjectNotLost: Rule = {
         RouteAssociation,
       ],
       check,
+      // Its twin may come before or after it.
+      "preview or value",
     ),
+    onDeclared([AwsResource], oldCopy),
   ],
 };
 
@@ -64,7 +71,15 @@ function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
   }
   if (Route.is(prior)) return behindTable(plan, textOf(prior.inputs.routeTableId) ?? "").length > 0;
   if (RouteAssociation.is(prior)) return inSubnet(plan, textOf(prior.inputs.subnetId) ?? "").length > 0;
+  if (Role.is(prior)) return usersOfRole(plan, prior.id).length > 0;
+  if (InstanceProfile.is(prior)) return nodesOfProfile(plan, prior).length > 0;
+  if (OidcProvider.is(prior)) return /^https:\/\/oidc[.-]eks\./.test(textOf(prior.inputs.url) ?? "");
   return endsWith(plan, firewallRule(prior)?.group).length > 0;
+}
+
+function oldCopy(resource: DesiredResource, plan: Plan): Finding | undefined {
+  const copy = oldCopyOf(plan, resource, (old, live) => hasSameId(old, live) || areTwins(plan, old, live));
+  return copy && belongsToCluster(plan, copy) ? oldCopyFinding(resource) : undefined;
 }
 
 /** AWS takes a second create of these for no change. It refuses one of the others. */
@@ -85,7 +100,7 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
       ...found,
       id: "over-itself",
       cause: lossStory(plan, loss).cause,
-      fix: "set deleteBeforeReplace: true in its options.",
+      fix: `set ${optionOn(plan, victim, "deleteBeforeReplace", "it")}.`,
     };
   if (loss.op === "delete" && !plan.priorOf(victim))
     return { ...found, id: "renamed", ...renameStory(plan, prior, victim) };
@@ -93,6 +108,6 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
     ...found,
     id: "two-owners",
     cause: `${named(prior)} stands for the same object today, and ${loss.op === "delete" ? "leaves the program" : "is replaced"}.`,
-    fix: `first deploy retainOnDelete: true on ${quoted(prior)}. If these come from a list, name each after what it holds and not after its position.`,
+    fix: `first deploy ${optionOn(plan, prior, "retainOnDelete")}. If these come from a list, name each after what it holds and not after its position.`,
   };
 }

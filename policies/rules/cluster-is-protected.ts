@@ -1,3 +1,4 @@
+import { optionOn } from "../explain/option-fix";
 import { clusterName } from "../explain/wording";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
@@ -8,7 +9,8 @@ export const clusterIsProtected: Rule = {
   name: "cluster-is-protected",
   displayName: "Cluster is protected",
   description: "A cluster should have Pulumi's protect option, or EKS's deletion protection.",
-  remediationSteps: "Set protect: true in the cluster's options.",
+  remediationSteps:
+    "Set protect: true on the EKS cluster itself. Under eks.Cluster, use the transform that the finding prints.",
   protects: "The cluster, its key and its network",
   reports: "A cluster that `pulumi destroy` would delete",
   stopsWithNoPreview: "yes",
@@ -25,7 +27,8 @@ function check(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
     resource: cluster,
     consequence: `Nothing stops \`pulumi destroy\`, or an update with no preview, from deleting ${clusterName(plan, cluster)}.`,
     cause: "it has neither the protect option nor deletionProtection.",
-    fix: "set protect: true in its options. From aws 7.5, deletionProtection: true also guards it outside Pulumi.",
+    // On eks.Cluster the option would protect every child, and no access entry could then be removed.
+    fix: `set ${optionOn(plan, cluster, "protect", "it")}. From aws 7.5, deletionProtection: true also guards it outside Pulumi.`,
     canBeDeliberate: true,
   };
 }

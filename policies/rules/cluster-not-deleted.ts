@@ -1,9 +1,11 @@
 import { clusterDeletionStory } from "../explain/cluster-story";
+import { oldCopyFinding } from "../explain/old-copy";
 import { clusterName } from "../explain/wording";
+import { oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
-import type { Loss } from "../plan/step";
+import { isLeftAlone, type Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
-import { type Finding, onLost, type Rule } from "../rule";
+import { type Finding, onLost, onProgram, type Rule } from "../rule";
 
 export const clusterNotDeleted: Rule = {
   name: "cluster-not-deleted",
@@ -17,11 +19,20 @@ export const clusterNotDeleted: Rule = {
   severity: "critical",
   tags: ["cluster"],
   needsState: true,
-  checks: [onLost([Cluster], check)],
+  checks: [
+    onLost([Cluster], check),
+    onProgram((plan) =>
+      plan.program
+        .of(Cluster)
+        .filter((cluster) => oldCopyOf(plan, cluster))
+        .map(oldCopyFinding),
+    ),
+  ],
 };
 
-function check({ op, prior, retains }: Loss<Cluster>, plan: Plan): Finding | undefined {
-  if (op !== "delete" || retains) return undefined;
+function check(loss: Loss<Cluster>, plan: Plan): Finding | undefined {
+  const { op, prior } = loss;
+  if (op !== "delete" || isLeftAlone(loss)) return undefined;
   return {
     id: "deleted",
     resource: prior,

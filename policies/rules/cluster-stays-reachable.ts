@@ -1,8 +1,9 @@
 import { survivingCluster } from "../eks/cluster-fate";
 import { clusterOfProvider } from "../eks/clusters";
 import { endpointAccess, isNarrowed } from "../eks/endpoint-access";
+import { isStillCovered } from "../eks/firewall-coverage";
 import { behindTable, cutOffWithout, hasInlineDefault, keepsSeparateDefault } from "../eks/routes";
-import { covers, endsWith, firewallRule, joins, rulesAfter } from "../eks/security-groups";
+import { endsWith, firewallRule, joins, rulesAfter } from "../eks/security-groups";
 import { vanishes } from "../eks/twins";
 import { allNamed, lossStory } from "../explain/loss-story";
 import { clusterName, named } from "../explain/wording";
@@ -160,8 +161,7 @@ function lostRule(loss: Loss, plan: Plan): Finding | undefined {
     lost && vanishes(plan, loss.prior)
       ? endsWith(plan, lost.group).find((each) => joins(each, lost))
       : undefined;
-  if (!lost || !ends || rulesAfter(plan, textOf(lost.group) ?? "").some(({ rule }) => covers(rule, lost)))
-    return undefined;
+  if (!lost || !ends || isStillCovered(plan, textOf(lost.group) ?? "", lost)) return undefined;
   const consequence = `This update removes ${named(loss.prior)} from between the nodes and the control plane of ${clusterName(plan, ends.cluster)}. Nodes turn NotReady, or logs and webhooks fail.`;
   return { id: "rule", resource: loss.prior, consequence, ...lossStory(plan, loss), canBeDeliberate: true };
 }

@@ -1,5 +1,5 @@
-import { blockingBudgets } from "../eks/budgets";
-import { clusterOfMember } from "../eks/clusters";
+import { blockingBudgets, unknownBudgets } from "../eks/budgets";
+import { clusterOfMember, clusterOfObject, membersOf } from "../eks/clusters";
 import { isDoomed } from "../eks/site";
 import { moveOf, onRemovedApis, rolledBy } from "../eks/versions";
 import { allNamed } from "../explain/loss-story";
@@ -8,8 +8,11 @@ import { LAST_WITH_AL2, mostSkew, removedIn } from "../formats/kubernetes-versio
 import type { Desired, Resource } from "../model/resource";
 import { textOf } from "../model/value";
 import type { Plan } from "../plan/plan";
+import { stepOf } from "../plan/predict";
+import { isPending } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { NodeGroup } from "../providers/aws/eks";
+import { DisruptionBudget } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, type Rule } from "../rule";
 
 export const clusterUpgradeSafe: Rule = {
@@ -33,9 +36,27 @@ export const clusterUpgradeSafe: Rule = {
     onDeclared([NodeGroup], nodeVersion, (group, plan) =>
       clusterOfMember(plan, group)?.side === "desired" ? undefined : "program",
     ),
+    // In an update, the groups come only once their cluster has been upgraded.
+    onDeclared(
+      [Cluster],
+      (cluster, plan) =>
+        groupsOf(plan, cluster, "deployed")
+          .filter((group) => isPending(stepOf(plan, group)))
+          .map((group) => nodeVersion(group, plan)),
+      "preview",
+    ),
     onDeclared([NodeGroup], undrainable, "preview"),
+    onDeclared(
+      [DisruptionBudget],
+      (budget, plan) =>
+        groupsOf(plan, clusterOfObject(plan, budget), "desired").map((group) => undrainable(group, plan)),
+      "preview",
+    ),
   ],
 };
+
+const groupsOf = (plan: Plan, cluster: Cluster | undefined, side: Resource["side"]): NodeGroup[] =>
+  cluster ? membersOf(plan, NodeGroup, cluster).filter((group) => group.side === side) : [];
 
 /** A version is not printed if the resource holds a secret, since it may be that one. */
 const shown = (plan: Plan, resource: Resource, minor: number): string =>
@@ -83,7 +104,7 @@ function removedApis(cluster: Desired<Cluster>, plan: Plan): Finding[] {
   }));
 }
 
-function nodeVersion(group: Desired<NodeGroup>, plan: Plan): Finding | undefined {
+function nodeVersion(group: NodeGroup, plan: Plan): Finding | undefined {
   const cluster = clusterOfMember(plan, group);
   const plane = cluster ? moveOf(plan, cluster) : {};
   const own = moveOf(plan, group);
@@ -98,7 +119,7 @@ function nodeVersion(group: Desired<NodeGroup>, plan: Plan): Finding | undefined
     consequence: `AWS will refuse this update half-way, or the nodes of ${named(group)} will stop working.`,
   };
   const image = textOf(
-    group.inputs.amiType ?? (own.from === undefined ? undefined : plan.priorOf(group)?.outputs.amiType),
+    group.inputs.amiType ?? (own.from === undefined ? undefined : plan.pairOf(group).prior?.outputs.amiType),
   );
   if (isMoving && minor > LAST_WITH_AL2 && image?.startsWith("AL2_"))
     return {
@@ -121,11 +142,22 @@ function nodeVersion(group: Desired<NodeGroup>, plan: Plan): Finding | undefined
   return plane.to - minor > mostSkew(minor) && isWorse ? { ...found, id: "behind", cause, fix } : undefined;
 }
 
-function undrainable(group: Desired<NodeGroup>, plan: Plan): Finding | undefined {
+function undrainable(group: NodeGroup, plan: Plan): Finding | undefined {
   const input = group.inputs.forceUpdateVersion === true ? undefined : rolledBy(plan, group);
   const cluster = input ? clusterOfMember(plan, group) : undefined;
-  const budgets = cluster && !isDoomed(plan, cluster) ? blockingBudgets(plan, cluster) : [];
-  if (budgets.length === 0) return undefined;
+  if (!cluster || isDoomed(plan, cluster)) return undefined;
+  const [budgets, unknown] = [blockingBudgets(plan, cluster), unknownBudgets(plan, cluster)];
+  if (budgets.length + unknown.length === 0) return undefined;
+  // The update knows the budget, but may roll the group before it comes to it.
+  if (budgets.length === 0)
+    return {
+      id: "budget",
+      resource: group,
+      consequence: `Could not tell whether ${allNamed(plan, unknown)} lets this update roll ${named(group)}.`,
+      cause: "its spec is unknown in this preview.",
+      fix: "change the budget and the nodes in separate updates.",
+      couldNotTell: true,
+    };
   return {
     id: "budget",
     resource: group,

@@ -1,20 +1,18 @@
+import { alternativeTo } from "../eks/alternatives";
 import { capacityAfter, isAutoMode } from "../eks/capacity";
-import { clusterOfObject } from "../eks/clusters";
 import { clusterAt, declaredAt, deployedAt, isDoomed, objectsAt, type Site, siteOf } from "../eks/site";
 import { goes } from "../eks/usage";
 import { hasClaims } from "../eks/volumes";
 import { allNamed, lossStory, OTHER_STACKS, siteName } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Resource } from "../model/resource";
-import { textOf, textsOf, type Value } from "../model/value";
+import { textOf } from "../model/value";
 import { spelt } from "../plan/inputs";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Addon, PodIdentity } from "../providers/aws/eks";
-import { Manifest } from "../providers/components";
-import { NodePool, Release } from "../providers/kubernetes/cluster-wide";
+import { NodePool } from "../providers/kubernetes/cluster-wide";
 import { KubernetesObject } from "../providers/kubernetes/object";
-import { DaemonSet, Deployment } from "../providers/kubernetes/workloads";
 import { type Finding, onLost, type Rule } from "../rule";
 
 export const coreAddonNotRemoved: Rule = {
@@ -36,8 +34,6 @@ export const coreAddonNotRemoved: Rule = {
 interface Duty {
   readonly addon: RegExp;
   readonly without: string;
-  /** The names of charts and workloads that can do its job. */
-  readonly standIn: RegExp;
   /** What needs it, if not every pod: as declared or, failing that, as deployed. */
   readonly users?: (plan: Plan, site: Site) => Resource[];
   readonly isInAutoMode?: boolean;
@@ -47,27 +43,23 @@ const DUTIES: readonly Duty[] = [
   {
     addon: /^vpc-cni$/,
     without: "new pods get no address",
-    standIn: /cilium|calico|tigera|vpc-cni|aws-node$/,
     isInAutoMode: true,
   },
-  { addon: /^coredns$/, without: "DNS fails for every pod", standIn: /coredns/, isInAutoMode: true },
+  { addon: /^coredns$/, without: "DNS fails for every pod", isInAutoMode: true },
   {
     addon: /^kube-proxy$/,
     without: "Services stop following their pods",
-    standIn: /cilium|kube-proxy/,
     isInAutoMode: true,
   },
   {
     addon: /^aws-(?:ebs|efs|fsx|mountpoint-s3)-csi-driver$/,
     without: "its volumes can no longer be made or attached",
-    standIn: /csi-driver/,
     users: (plan, site) =>
       objectsAt(plan, KubernetesObject, site).filter((each) => hasClaims(plan.pairOf(each).prior ?? each)),
   },
   {
     addon: /^eks-pod-identity-agent$/,
     without: "pods get no fresh credentials",
-    standIn: /pod-identity-agent/,
     users: (plan, site) => [
       ...declaredAt(plan, PodIdentity, site),
       ...deployedAt(plan, PodIdentity, site).filter((each) => !plan.successorOf(each)),
@@ -81,15 +73,6 @@ function runsOnAutoModeAlone(plan: Plan, site: Site): boolean {
   return cluster !== undefined && isAutoMode(cluster) && capacityAfter(plan, site).every(NodePool.is);
 }
 
-function standInFor(plan: Plan, site: Site, { standIn }: Duty): Resource | undefined {
-  const isOnSite = (each: Resource): boolean =>
-    Manifest.is(each) || (clusterOfObject(plan, each) ?? site) === site;
-  const namesOf = (each: Resource): Value[] => [each.name, Release.is(each) ? each.inputs.chart : undefined];
-  return plan.program
-    .of(Release, Manifest, DaemonSet, Deployment)
-    .find((each) => textsOf(namesOf(each)).some((name) => standIn.test(name)) && isOnSite(each));
-}
-
 function check(loss: Loss<Addon>, plan: Plan): Finding | undefined {
   const { prior } = loss;
   const site = siteOf(plan, prior);
@@ -99,7 +82,7 @@ function check(loss: Loss<Addon>, plan: Plan): Finding | undefined {
   const known = duty.users?.(plan, site);
   const users = known?.filter((user) => user.side === "desired" || !goes(plan, user));
   if (known?.length && !users?.length) return undefined;
-  const standIn = standInFor(plan, site, duty);
+  const standIn = alternativeTo(plan, site, textOf(prior.inputs.addonName) ?? "");
   const doubt = standIn
     ? ` Unless ${named(standIn)} has taken over, that is.`
     : users?.length === 0

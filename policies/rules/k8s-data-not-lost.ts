@@ -1,5 +1,5 @@
-import { contentsOf } from "../eks/containers";
-import { goesWithCluster } from "../eks/site";
+import { contentsOf, pendingIn } from "../eks/containers";
+import { lossOnCluster } from "../eks/site";
 import {
   claimTemplatesOf,
   dataIn,
@@ -13,12 +13,15 @@ import {
 import { allNamed, lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Deployed, Desired } from "../model/resource";
-import { at, differs, textOf } from "../model/value";
+import { at, differs } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { lossOf, replacementOf } from "../plan/predict";
-import type { Loss } from "../plan/step";
+import { ownLossOf } from "../plan/predict";
+import { isLeftAlone, type Loss } from "../plan/step";
+import { chartName } from "../providers/kubernetes/chart";
 import { Crd, Namespace, Release } from "../providers/kubernetes/cluster-wide";
 import { isAutoNamed, isRenaming } from "../providers/kubernetes/model";
+import { orphansOnDelete } from "../providers/kubernetes/object";
+import { reachesSameServer } from "../providers/kubernetes/provider-diff";
 import { Claim, Volume } from "../providers/kubernetes/storage";
 import { StatefulSet } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
@@ -38,17 +41,17 @@ export const k8sDataNotLost: Rule = {
   tags: ["workloads"],
   needsState: true,
   checks: [
-    onLost([Claim, Volume, StatefulSet, Release, Namespace, Crd], check),
+    // What goes with a Namespace or a CRD may come before or after it.
+    onLost([Claim, Volume, StatefulSet, Release, Namespace, Crd], check, "preview"),
     onDeclared([Release], otherChart),
   ],
 };
 
 type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns">;
 
-function check(loss: Loss, plan: Plan): Finding | undefined {
-  const { prior } = loss;
-  if (loss.retains || goesWithCluster(plan, loss) || (hasClaims(prior) && goesWithNamespace(plan, prior)))
-    return undefined;
+function check({ prior }: Loss, plan: Plan): Finding | undefined {
+  const loss = lossOnCluster(plan, prior);
+  if (!loss || isLeftAlone(loss) || (hasClaims(prior) && goesWithNamespace(plan, prior))) return undefined;
   const harm = harmOf(plan, loss);
   return harm && { resource: prior, ...harm, ...lossStory(plan, loss), canBeDeliberate: true };
 }
@@ -70,7 +73,7 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
     return isRetainedVolume(prior)
       ? undefined
       : { id: "volume", consequence: `${deletes}, whose reclaim policy deletes the disk.` };
-  if (StatefulSet.is(prior)) return statefulHarm(plan, prior);
+  if (StatefulSet.is(prior)) return statefulHarm(plan, prior, loss);
   if (Release.is(prior)) {
     const count = heldBy(prior, "PersistentVolumeClaim", "CustomResourceDefinition");
     return count > 0
@@ -85,8 +88,9 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
     ...new Set([
       ...(Namespace.is(prior) ? dataIn(plan, prior).map((each) => plan.latest(each)) : []),
       ...declared.filter((each) => plan.priorOf(each)),
+      ...pendingIn(plan, prior),
     ]),
-  ];
+  ].sort((a, b) => a.urn.localeCompare(b.urn));
   if (contents.length > 0)
     return {
       id: "contents",
@@ -101,19 +105,24 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
     : undefined;
 }
 
-function statefulHarm(plan: Plan, prior: Deployed<StatefulSet>): Harm | undefined {
+function statefulHarm(plan: Plan, prior: Deployed<StatefulSet>, loss: Loss): Harm | undefined {
   const templates = claimTemplatesOf(prior);
   if (templates.length === 0) return undefined;
-  if (at(prior.inputs, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete")
+  const deletesVolumes =
+    at(prior.inputs, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete";
+  if (deletesVolumes && !orphansOnDelete(prior))
     return {
       id: "volumes",
       consequence: `This update deletes ${named(prior)}, whose retention policy deletes its volumes.`,
     };
   // A claim is named after its template and its set, so a successor with both names takes it over.
   const successor = plan.successorOf(prior);
-  const step = replacementOf(plan, prior);
-  const keepsName =
-    successor && !isAutoNamed(successor) && !(step?.cause.kind === "input" && isRenaming(step.cause.path));
+  const cause = loss.op === "replace" ? loss.cause : undefined;
+  const moves =
+    cause?.kind === "provider"
+      ? reachesSameServer(plan, cause.before, cause.after) === false
+      : cause?.kind === "input" && isRenaming(cause.path);
+  const keepsName = successor && !isAutoNamed(successor) && !moves;
   if (keepsName && templates.every((name) => claimTemplatesOf(successor).includes(name))) return undefined;
   return {
     id: "volumes",
@@ -123,7 +132,7 @@ function statefulHarm(plan: Plan, prior: Deployed<StatefulSet>): Harm | undefine
 
 function otherChart(release: Desired<Release>, plan: Plan): Finding | undefined {
   const prior = plan.priorOf(release);
-  if (!prior || lossOf(plan, release) || !differs(chartName(prior), chartName(release))) return undefined;
+  if (!prior || ownLossOf(plan, release) || !differs(chartName(prior), chartName(release))) return undefined;
   if (heldBy(prior, "PersistentVolumeClaim", "CustomResourceDefinition") === 0) return undefined;
   return {
     id: "chart",
@@ -134,9 +143,3 @@ function otherChart(release: Desired<Release>, plan: Plan): Finding | undefined 
     onlyWarns: true,
   };
 }
-
-/** A path may differ between machines, and an archive's name holds its version. */
-const chartName = ({ inputs }: Release): string | undefined =>
-  textOf(inputs.chart)
-    ?.replace(/\/+$/, "")
-    .replace(/^.*[\\/]|-v?\d[^/]*\.tgz$/g, "");

@@ -1,17 +1,22 @@
 import { type LostContainer, lostContainers } from "../eks/containers";
-import { type DoubleOwner, erasesItself, objectsWithTwoOwners } from "../eks/objects";
+import { type DoubleOwner, isSameObject, meetsItself, objectsWithTwoOwners } from "../eks/objects";
+import { oldCopyFinding } from "../explain/old-copy";
 import { providerStory } from "../explain/provider-story";
 import { renameStory } from "../explain/rename-story";
 import { causeStory } from "../explain/step-story";
+import { upsertFix } from "../explain/upsert-fix";
 import { counted, listed, quoted, whereIs } from "../explain/wording";
 import type { DesiredResource, Resource } from "../model/resource";
+import { oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
-import { KubernetesObject } from "../providers/kubernetes/object";
-import { createsOverExisting, providerOfObject } from "../providers/kubernetes/provider";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { AwsAuth } from "../providers/kubernetes/config";
+import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
+import { createsOverExisting, providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
 import { changeBehind } from "../providers/kubernetes/provider-diff";
-import { type Finding, onLost, onProgram, type Rule } from "../rule";
+import { type Finding, onDeclared, onLost, onProgram, type Rule } from "../rule";
 
 export const k8sObjectNotLost: Rule = {
   name: "k8s-object-not-lost",
@@ -25,23 +30,49 @@ export const k8sObjectNotLost: Rule = {
   severity: "critical",
   tags: ["provider"],
   needsState: true,
-  checks: [onLost([KubernetesObject], overItself), onProgram(withOthers)],
+  checks: [
+    onLost([KubernetesObject], overItself),
+    onDeclared([KubernetesObject], oldCopy),
+    onProgram(withOthers),
+  ],
 };
 
 function overItself(step: Loss<KubernetesObject>, plan: Plan): Finding | undefined {
-  if (step.op !== "replace" || !erasesItself(plan, step)) return undefined;
+  if (step.op !== "replace" || !meetsItself(plan, step)) return undefined;
   const { desired: resource, cause } = step;
+  if (step.retains) return step.owner ? undefined : refusedCreate(plan, resource);
   const change = changeBehind(plan, cause);
   const conflict =
     cause.kind === "provider" || cause.kind === "requested"
       ? ""
       : " If a value changes, it may fail on a field conflict instead.";
   return {
-    id: change ? "moved" : cause.kind,
+    id: cause.kind === "provider" ? "moved" : cause.kind === "follows" ? "outputs" : cause.kind,
     resource,
     consequence: consequenceFor(plan, resource) + conflict,
     ...(change ? providerStory(plan, change) : causeStory(plan, step)),
   };
+}
+
+function refusedCreate(plan: Plan, resource: DesiredResource): Finding | undefined {
+  const fix = upsertFix(plan, providerOfObject(plan, resource));
+  if (!fix) return undefined;
+  return {
+    id: "exists",
+    resource,
+    consequence: `This update creates ${kindOf(resource)} ${quoted(resource)} again. The create fails with AlreadyExists, and so does the update.`,
+    cause: "it is replaced, retainOnDelete keeps the old object, and its provider does not create over one.",
+    fix: `${fix}.`,
+    canBeDeliberate: true,
+  };
+}
+
+/** aws-auth has a rule of its own for this. */
+function oldCopy(resource: DesiredResource, plan: Plan): Finding | undefined {
+  const copy = oldCopyOf(plan, resource, isSameObject);
+  const isLive =
+    copy && copy.kind !== AwsAuth && !isPatch(copy) && !rendersToYaml(providerOfObject(plan, copy));
+  return isLive ? oldCopyFinding(resource) : undefined;
 }
 
 function withOthers(plan: Plan): Finding[] {
@@ -55,19 +86,26 @@ const retainFirst = (leaving: Resource): string =>
   `first deploy retainOnDelete: true on ${quoted(leaving)}, and remove it in the next update.`;
 const kindOf = ({ type }: Resource): string => type.slice(type.lastIndexOf(":") + 1);
 
-function secondOwner(plan: Plan, { leaving, staying }: DoubleOwner): Finding {
+function secondOwner(plan: Plan, { leaving, staying, isInDoubt }: DoubleOwner): Finding {
   const story = plan.priorOf(staying)
     ? {
         cause: `${quoted(leaving)} manages the same object, and leaves the program.`,
         fix: retainFirst(leaving),
       }
     : renameStory(plan, leaving, staying);
-  return { id: "two-owners", resource: leaving, consequence: consequenceFor(plan, staying), ...story };
+  const doubt = isInDoubt
+    ? `Could not tell whether ${quoted(leaving)} and ${quoted(staying)} are on one cluster, since a kubeconfig is not at hand. If so: `
+    : "";
+  const consequence = doubt + consequenceFor(plan, staying);
+  return { id: "two-owners", resource: leaving, consequence, ...story, couldNotTell: isInDoubt };
 }
 
 function withContainer(plan: Plan, { container, contents }: LostContainer): Finding {
-  const objects = `${counted(contents.length, "object")} that the program still declares (${listed(contents.map(quoted))})`;
+  const objects = `${counted(contents.length, "object")} that the program still declares (${listed(contents.map(quoted).sort())})`;
   const stays = plan.successorOf(container) !== undefined;
+  const newcomer = contents.find((each) => !plan.priorOf(each));
+  const upsert =
+    newcomer && Release.is(container) ? upsertFix(plan, providerOfObject(plan, newcomer)) : undefined;
   return {
     id: "container",
     resource: container,
@@ -75,7 +113,7 @@ function withContainer(plan: Plan, { container, contents }: LostContainer): Find
     cause: `${kindOf(container)} ${quoted(container)} ${stays ? "is replaced" : "leaves the program"}, and takes them with it.`,
     fix: stays
       ? "keep its name, and leave it out of --replace."
-      : `remove the objects too. To keep them, ${retainFirst(container)}`,
+      : `remove the objects too. To keep them, ${retainFirst(container)}${upsert ? ` In that one, also ${upsert}.` : ""}`,
   };
 }
 

@@ -1,11 +1,11 @@
 import { outermostManifest } from "../eks/manifests";
 import { quoted } from "../explain/wording";
-import type { Desired, Resource } from "../model/resource";
+import { type Desired, isDefaultProvider, type Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { namesNoCluster } from "../providers/kubernetes/ambient";
 import { KubernetesObject } from "../providers/kubernetes/object";
-import { isDefaultProvider, KubernetesProvider } from "../providers/kubernetes/provider";
+import { KubernetesProvider } from "../providers/kubernetes/provider";
 import { type Finding, onDeclared, onProgram, type Rule } from "../rule";
 
 const ANY_CLUSTER = "whichever cluster the machine that runs the update points at";

@@ -72,7 +72,7 @@ function checkKubeconfig(resource: DesiredResource, reached: Connection, plan: P
       consequence: `${subject} was not checked.`,
       cause,
       fix: "check the path, or pass the file's text.",
-      onlyWarns: true,
+      couldNotTell: true,
     };
   }
   const rejected = (reason: string): Finding => ({

@@ -40,14 +40,19 @@ function crashing(manifest: DesiredResource, plan: Plan): Finding | undefined {
 }
 
 function hidden(plan: Plan, { options }: Settings): Finding[] {
-  return hiddenManifests(plan).map((each) => ({
-    ...finding(
+  return hiddenManifests(plan).map((each) => {
+    const found = finding(
       plan,
       each,
       "cannot be rendered in this preview, so neither you nor any policy sees what it deploys",
-    ),
-    onlyWarns: options.has("warnOnFirstDeployment") && each.deployedChildren.length === 0,
-  }));
+    );
+    if (each.deployedChildren.length > 0) return found;
+    const option =
+      'To let first deployments through, set "warnOnFirstDeployment": true in the config of this policy.';
+    return options.has("warnOnFirstDeployment")
+      ? { ...found, onlyWarns: true }
+      : { ...found, fix: `${found.fix} ${option}` };
+  });
 }
 
 function emptied(plan: Plan): Finding[] {
@@ -59,7 +64,7 @@ function emptied(plan: Plan): Finding[] {
       resource: manifest,
       consequence: `This preview may be blind: manifest ${quoted(manifest)} shows none of its ${counted(children, "deployed resource")}.`,
       ...EMPTIED,
-      onlyWarns: true,
+      couldNotTell: true,
     }));
 }
 

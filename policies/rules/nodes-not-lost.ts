@@ -1,14 +1,16 @@
 import {
   CAPACITY,
+  hasFailed,
   hasNodesAfter,
   hasRoom,
   isAutoMode,
   keepsAPool,
+  seemsIdle,
   siteOfCapacity,
   zeroedBy,
 } from "../eks/capacity";
 import { survivingCluster } from "../eks/cluster-fate";
-import { goesWithCluster, isDoomed, isElsewhere, type Site } from "../eks/site";
+import { isDoomed, isElsewhere, lossOnCluster, type Site } from "../eks/site";
 import { lossStory, OTHER_STACKS, siteName } from "../explain/loss-story";
 import { clusterName, named } from "../explain/wording";
 import type { Desired, DesiredResource, Resource } from "../model/resource";
@@ -48,7 +50,7 @@ export const nodesNotLost: Rule = {
 /** The cluster whose running nodes these are, if it outlives the update. */
 function lastingSite(plan: Plan, prior: Resource): Site | undefined {
   const site = siteOfCapacity(plan, prior);
-  return hasRoom(prior) && !isDoomed(plan, site) ? site : undefined;
+  return hasRoom(prior) && !hasFailed(prior) && !isDoomed(plan, site) ? site : undefined;
 }
 
 function noNodes(plan: Plan, site: Site, resource: Resource): Omit<Finding, "id" | keyof Story> {
@@ -61,20 +63,27 @@ function deletedFirst(loss: Loss, plan: Plan): Finding | undefined {
   if (loss.op !== "replace" || !loss.deletesFirst || loss.retains || !lastingSite(plan, loss.prior))
     return undefined;
   const { cause, fix } = lossStory(plan, loss);
-  return {
+  return unlessIdle(loss, {
     id: "deleted-first",
     resource: loss.desired,
     consequence: `This update deletes ${named(loss.prior)} before its replacement exists. Its pods stop for many minutes, whatever their disruption budgets say.`,
     cause,
     fix: `${fix} To make the change, add a second group under another name, and remove this one in a later update.`,
     canBeDeliberate: true,
-  };
+  });
 }
 
-function lastOne(loss: Loss, plan: Plan): Finding | undefined {
-  const site = loss.retains ? undefined : lastingSite(plan, loss.prior);
-  if (site === undefined) return undefined;
-  if (NodePool.is(loss.prior) && !keepsAPool(plan, site) && !goesWithCluster(plan, loss)) {
+function unlessIdle({ prior }: Loss, finding: Finding): Finding {
+  if (!seemsIdle(prior)) return finding;
+  const doubt = `Could not tell whether ${named(prior)} has nodes: its size is 0, but an autoscaler may have raised it.`;
+  return { ...finding, consequence: `${doubt} If so: ${finding.consequence}`, couldNotTell: true };
+}
+
+function lastOne({ prior }: Loss, plan: Plan): Finding | undefined {
+  const loss = lossOnCluster(plan, prior);
+  const site = loss && !loss.retains ? lastingSite(plan, prior) : undefined;
+  if (!loss || site === undefined) return undefined;
+  if (NodePool.is(prior) && !keepsAPool(plan, site)) {
     const { cause, fix } = lossStory(plan, loss);
     const consequence = `This update deletes the last of today's NodePools, and Karpenter then terminates every node of ${named(loss.prior)}.`;
     return {
@@ -88,7 +97,7 @@ function lastOne(loss: Loss, plan: Plan): Finding | undefined {
   }
   return hasNodesAfter(plan, site)
     ? undefined
-    : { id: "last", ...noNodes(plan, site, loss.prior), ...lossStory(plan, loss) };
+    : unlessIdle(loss, { id: "last", ...noNodes(plan, site, loss.prior), ...lossStory(plan, loss) });
 }
 
 function scaledAway(group: DesiredResource, plan: Plan): Finding | undefined {

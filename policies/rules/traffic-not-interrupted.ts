@@ -1,12 +1,14 @@
-import { goesWithCluster, isDoomed, siteOf } from "../eks/site";
+import { hasFailed } from "../eks/capacity";
+import { isDoomed, lossOnCluster, siteOf } from "../eks/site";
 import { lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Desired, Resource } from "../model/resource";
 import { at, differs, keysOf, UNKNOWN, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { lossOf } from "../plan/predict";
-import type { Loss, Replace } from "../plan/step";
+import { ownLossOf } from "../plan/predict";
+import { isLeftAlone, type Loss, type Replace } from "../plan/step";
 import { NodeGroup } from "../providers/aws/eks";
+import { KubernetesObject, orphansOnDelete } from "../providers/kubernetes/object";
 import { DaemonSet, Deployment, Ingress, Service, StatefulSet } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 
@@ -49,12 +51,11 @@ function effectOf(plan: Plan, loss: Replace): string | undefined {
   const { prior, deletesFirst } = loss;
   // A group that is deleted first is for nodes-not-lost.
   if (NodeGroup.is(prior))
-    return deletesFirst || isDoomed(plan, siteOf(plan, prior))
+    return deletesFirst || hasFailed(prior) || isDoomed(plan, siteOf(plan, prior))
       ? undefined
       : `This update drains all of ${named(prior)} at once, and after 5 minutes ignores disruption budgets.`;
-  if (goesWithCluster(plan, loss)) return undefined;
   if (!Service.is(prior) && !Ingress.is(prior))
-    return deletesFirst
+    return deletesFirst && !(KubernetesObject.is(prior) && orphansOnDelete(prior))
       ? `This update stops every pod of ${named(prior)} before it starts new ones.`
       : undefined;
   const sharesBalancer = Ingress.is(prior) && annotation(prior, `${ALB}/group.name`) !== undefined;
@@ -63,8 +64,10 @@ function effectOf(plan: Plan, loss: Replace): string | undefined {
     : undefined;
 }
 
-function replaced(loss: Loss, plan: Plan): Finding | undefined {
-  const consequence = loss.op === "replace" && !loss.retains ? effectOf(plan, loss) : undefined;
+function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
+  const loss = lossOnCluster(plan, prior);
+  if (loss?.op !== "replace" || isLeftAlone(loss)) return undefined;
+  const consequence = effectOf(plan, loss);
   return consequence === undefined
     ? undefined
     : {
@@ -93,7 +96,7 @@ function choicesOf(object: Service | Ingress, prior = object): Record<string, Va
 
 function reconfigured(object: Desired<Service> | Desired<Ingress>, plan: Plan): Finding | undefined {
   const prior = plan.priorOf(object) as Service | Ingress | undefined;
-  if (!prior || !hasBalancer(prior) || !hasBalancer(object) || lossOf(plan, object)) return undefined;
+  if (!prior || !hasBalancer(prior) || !hasBalancer(object) || ownLossOf(plan, object)) return undefined;
   const [before, after] = [choicesOf(prior), choicesOf(object, prior)];
   const changed = Object.keys(after).find(
     (key) => after[key] !== UNKNOWN && differs(before[key], after[key]),

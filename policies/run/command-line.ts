@@ -1,10 +1,12 @@
 /** What a `pulumi` command does to a stack. `upkeep` is a refresh or a destroy, which show a policy no change. */
-export type Command = "preview" | "up" | "watch" | "audit" | "upkeep";
+export type Command = "preview" | "up" | "watch" | "do" | "audit" | "upkeep";
 
 export interface CommandLine {
   readonly command?: Command;
   /** The values of each flag, by its long name and in order. A bare switch has the value `true`. */
   readonly values: ReadonlyMap<string, readonly string[]>;
+  /** The words after `do`, in no order. */
+  readonly operands?: readonly string[];
   /** What could not be read. It never quotes a value, which may be a secret. */
   readonly doubt?: string;
 }
@@ -15,6 +17,7 @@ const COMMANDS = new Map<string, Command>([
   ["up", "up"],
   ["update", "up"],
   ["watch", "watch"],
+  ["do", "do"],
   ["policy analyze", "audit"],
   ...["refresh", "destroy", "down", "dn"].map((name) => [name, "upkeep"] as const),
 ]);
@@ -64,6 +67,8 @@ export function readCommandLine(args: readonly string[], areSplitAtSpaces = fals
     if (flags.length === 0 && !command && !doubt) {
       command = COMMANDS.get(group + word);
       if (command === "audit" || command === "upkeep") return { command, values };
+      // Its flags are the inputs of any resource, so no table can hold them. None of them changes the plan.
+      if (command === "do") return { command, values, operands: rest };
       if (word === "policy") group = "policy ";
       else if (!command) doubt = "it is not a command that the pack knows";
       lastFlag = "";

@@ -5,6 +5,7 @@ import type { DeployedResource } from "../model/resource";
 import type { ResourceTypes } from "../model/resource-type";
 import { parseUrn, referencedUrn } from "../model/urn";
 import { contains, SEALED, textsOf } from "../model/value";
+import type { StateProblem } from "./export-command";
 
 const mark = v.optional(v.boolean(), false);
 const names = v.nullish(v.array(v.string()), []);
@@ -22,6 +23,8 @@ const entrySchema = v.object({
   replaceOnChanges: names,
   ignoreChanges: names,
   deletedWith: v.optional(v.string()),
+  replaceWith: names,
+  snippetID: v.optional(v.string()),
   external: mark,
   protect: mark,
   delete: mark,
@@ -34,15 +37,36 @@ const DEFAULTS = { __defaults: texts() };
 
 const operationSchema = v.object({ type: v.string(), resource: v.object({ urn: v.string() }) });
 
-const exportSchema = v.object({
-  version: v.number(),
-  deployment: v.nullish(
-    v.object({
-      resources: v.nullish(v.array(entrySchema), []),
-      pending_operations: v.nullish(v.array(operationSchema), []),
-    }),
-  ),
-});
+const deploymentSchema = v.nullish(
+  v.object({
+    resources: v.nullish(v.array(entrySchema), []),
+    pending_operations: v.nullish(v.array(operationSchema), []),
+  }),
+);
+
+/** A self-managed backend keeps the same deployment under `checkpoint.latest`. */
+const exportSchema = v.pipe(
+  v.object({
+    version: v.number(),
+    deployment: deploymentSchema,
+    checkpoint: v.optional(v.object({ latest: deploymentSchema })),
+  }),
+  v.transform(({ version, deployment, checkpoint }) => ({
+    version,
+    deployment: checkpoint ? (checkpoint.latest ?? { resources: [], pending_operations: [] }) : deployment,
+  })),
+);
+
+const KNOWN_VERSIONS = [1, 2, 3, 4];
+
+/** Another version may keep its resources elsewhere, and would then pass for an empty stack. */
+export const versionProblem = (version: number): StateProblem | undefined =>
+  KNOWN_VERSIONS.includes(version)
+    ? undefined
+    : {
+        cause: `the export is of version ${version}, and eks-guard reads versions 1 to ${KNOWN_VERSIONS.length}.`,
+        fix: "upgrade eks-guard.",
+      };
 
 export type ExportedResource = v.InferOutput<typeof entrySchema>;
 
@@ -55,14 +79,21 @@ export function parseExport(json: string): v.InferOutput<typeof exportSchema> | 
   }
 }
 
-export function parseDeployment(json: string, types: ResourceTypes): DeployedResource[] | undefined {
+export function parseDeployment(
+  json: string,
+  types: ResourceTypes,
+): DeployedResource[] | StateProblem | undefined {
   const parsed = parseExport(json);
-  const { resources = [], pending_operations: pending = [] } = parsed?.deployment ?? {};
+  if (!parsed) return undefined;
+  const { resources = [], pending_operations: pending = [] } = parsed.deployment ?? {};
   const interrupted = new Set(
     pending.filter(({ type }) => type === "deleting").map(({ resource }) => resource.urn),
   );
   try {
-    return parsed && resources.map((entry) => toDeployed(entry, types, interrupted.has(entry.urn)));
+    return (
+      versionProblem(parsed.version) ??
+      resources.map((entry) => toDeployed(entry, types, interrupted.has(entry.urn)))
+    );
   } catch {
     // A decrypted secret is JSON too, and the error would quote it.
     return undefined;
@@ -74,7 +105,7 @@ export function toDeployed(
   types: ResourceTypes,
   mayBeGone = false,
 ): DeployedResource {
-  const { urn, type, id, parent, dependencies, deletedWith, replaceOnChanges } = entry;
+  const { urn, type, id, parent, dependencies, deletedWith, replaceWith, replaceOnChanges } = entry;
   const { external, protect, pendingReplacement, retainOnDelete } = entry;
   const kind = types.ofDeployed(type, id);
   const decoder = new Decoder();
@@ -85,7 +116,8 @@ export function toDeployed(
   return {
     side: "deployed",
     ...{ urn, type, id, kind, parent, inputs, outputs, misshapen, dependencies, deletedWith, mayBeGone },
-    ...{ external, protect, pendingReplacement, retainOnDelete, replaceOnChanges },
+    ...{ external, protect, pendingReplacement, retainOnDelete, replaceWith, replaceOnChanges },
+    isFromSnippet: Boolean(entry.snippetID),
     name: parseUrn(urn)?.name ?? urn,
     provider: entry.provider && referencedUrn(entry.provider),
     sources: entry.propertyDependencies,

@@ -102,10 +102,11 @@ export function findEngineProcess(
   }
 }
 
-export function cliVersion({ executable }: EngineProcess, env: NodeJS.ProcessEnv): string | undefined {
+export function versionOfCli(executable: string, env: NodeJS.ProcessEnv): string | undefined {
   try {
     return /\d+\.\d+\.\d+/.exec(
       ask(executable, ["version"], {
+        PATH: env.PATH,
         HOME: env.HOME,
         PULUMI_HOME: env.PULUMI_HOME,
         PULUMI_SKIP_UPDATE_CHECK: "true",

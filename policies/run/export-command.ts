@@ -1,4 +1,5 @@
 import { execFile, type ExecFileException } from "node:child_process";
+import { endProcessTree } from "./end-process";
 import type { Run } from "./run";
 
 export const MAX_EXPORT_MIB = 256;
@@ -14,7 +15,11 @@ export interface StateProblem {
 export type Exported =
   { readonly json: string } | { readonly problem: StateProblem; readonly isMissing?: boolean };
 
-export type Cli = Pick<Run, "executable" | "directory" | "env">;
+export interface Cli extends Pick<Run, "executable" | "directory" | "env"> {
+  readonly signal?: AbortSignal;
+  /** Its stored login is a scratch one, so `PULUMI_ACCESS_TOKEN` can be passed at once. */
+  readonly hasOwnLogin?: boolean;
+}
 
 interface Outcome {
   readonly error: ExecFileException | null;
@@ -40,10 +45,10 @@ export async function askCli(
   const args = [...command, ...flags, "--non-interactive", ...(showSecrets ? ["--show-secrets"] : [])];
   // The CLI saves this token over the user's login, and ESC may have put another identity's here.
   const { PULUMI_ACCESS_TOKEN: token, ...env } = childEnvironment(run.env);
-  let outcome = await execute(run, args, env, seconds);
-  if (outcome.error && token && NOT_LOGGED_IN.test(outcome.stderr)) {
-    outcome = await execute(run, args, { ...env, PULUMI_ACCESS_TOKEN: token }, seconds);
-  }
+  const withToken = { ...env, PULUMI_ACCESS_TOKEN: token };
+  let outcome = await execute(run, args, run.hasOwnLogin ? withToken : env, seconds);
+  if (outcome.error && token && !run.hasOwnLogin && NOT_LOGGED_IN.test(outcome.stderr))
+    outcome = await execute(run, args, withToken, seconds);
   if (!outcome.error) return { json: outcome.stdout.toString() };
   const problem = diagnose(outcome.error, outcome.stderr, run, seconds, [...command, ...flags].join(" "));
   const named = (text: string): string =>
@@ -68,20 +73,27 @@ function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 }
 
 function execute(run: Cli, args: string[], env: NodeJS.ProcessEnv, seconds: number): Promise<Outcome> {
-  const limits = {
-    timeout: Math.ceil(seconds * 1000),
-    killSignal: "SIGKILL",
-    maxBuffer: MAX_EXPORT_MIB * 2 ** 20,
-  } as const;
   return new Promise((resolve) => {
     const child = execFile(
       run.executable,
       args,
-      { cwd: run.directory, env, encoding: "buffer", ...limits },
+      { cwd: run.directory, env, encoding: "buffer", maxBuffer: MAX_EXPORT_MIB * 2 ** 20 },
       (error, stdout, stderr) => {
-        resolve({ error, stdout, stderr: stderr.toString() });
+        clearTimeout(limit);
+        run.signal?.removeEventListener("abort", end);
+        const outcome = { error, stdout, stderr: stderr.toString() };
+        resolve(
+          ending?.then(() => ({ ...outcome, error: Object.assign(new Error(), { killed: true }) })) ??
+            outcome,
+        );
       },
     );
+    // The executable may be a version manager's script, and execFile would end only that.
+    let ending: Promise<void> | undefined;
+    const end = (): void => void (ending ??= endProcessTree(child));
+    const limit = setTimeout(end, seconds * 1000);
+    run.signal?.addEventListener("abort", end);
+    if (run.signal?.aborted) end();
     child.stdin?.end();
   });
 }

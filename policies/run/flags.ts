@@ -12,6 +12,8 @@ export interface Flags {
   readonly excludes: readonly string[];
   readonly excludeDependents: boolean;
   readonly replaces: readonly string[];
+  /** `pulumi do` runs no program. It deletes at most a resource that it made itself, and that has one of these names. */
+  readonly deletesOnly?: readonly string[];
   /** Why the others are the worst that they might be, and not what they are. */
   readonly doubt?: string;
 }
@@ -37,6 +39,10 @@ export const hasFlagVariables = (env: NodeJS.ProcessEnv): boolean =>
 
 /** The CLI applies its variables first, so a flag overrides a switch and adds to a list. */
 export function flagsOf(line: CommandLine, env: NodeJS.ProcessEnv, refreshByDefault: boolean): Flags {
+  if (line.operands) {
+    const deletesOnly = line.operands.includes("delete") ? line.operands : [];
+    return { ...STRICTEST, skipPreview: false, mayRefresh: false, replaces: [], deletesOnly };
+  }
   const given = (flag: string): readonly string[] => line.values.get(flag) ?? [];
   const isOn = (flag: string): boolean =>
     given(flag).length > 0 ? isTrue(given(flag).at(-1)) : /^(?:1|true)$/i.test(env[variableOf(flag)] ?? "");

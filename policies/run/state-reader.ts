@@ -35,7 +35,7 @@ function whyNotExport({ env, project, directory, directoryIsGuess }: Run): State
   if (!env.PULUMI_NODEJS_STACK) {
     return {
       cause: "the engine did not tell the pack which stack this is.",
-      fix: "give --policy-pack the pack's folder, and leave the PULUMI_NODEJS_ variables as the CLI sets them. For `pulumi policy analyze` on Windows, set EKS_GUARD_AUDIT=true.",
+      fix: "give --policy-pack the pack's folder, and leave the PULUMI_NODEJS_ variables as the CLI sets them.",
     };
   }
   // From another project's folder, an export can succeed on a stack of the same name.
@@ -59,8 +59,8 @@ export async function readExports(
 
 function toState(exported: Exported, types: ResourceTypes): DeployedState {
   if ("problem" in exported) return exported;
-  const resources = parseDeployment(exported.json, types);
-  if (resources) return { resources };
+  const read = parseDeployment(exported.json, types);
+  if (read) return Array.isArray(read) ? { resources: read } : { problem: read };
   const fix =
     "run `pulumi stack export` by hand and check that it prints the stack as JSON, and nothing else.";
   return { problem: { cause: "`pulumi stack export` printed something that is not a deployment.", fix } };

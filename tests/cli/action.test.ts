@@ -75,6 +75,21 @@ test.serial(
   },
 );
 
+test.serial("a 429 and a 502 are tried again, so an old verdict does not stay", async (t) => {
+  github.failures = [429, 502];
+  const { output } = await act(CHANGED);
+  t.deepEqual(github.failures, []);
+  t.regex(github.comments.at(-2).body, /Blocked/);
+  t.notRegex(output, /::warning/);
+});
+
+test.serial("a name cannot start a workflow command", async (t) => {
+  const { stdout } = await act(program("roles", "a\n::error::planted"));
+  const [before, within, after] = stdout.split(/^::(?:stop-commands::)?[0-9a-f-]{36}(?:::)?$/m);
+  t.regex(within, /^::error::planted/m);
+  t.notRegex(before + after, /planted/);
+});
+
 test.serial("a token that may not comment gives a warning, and the verdict stands", async (t) => {
   github.isReadOnly = true;
   const { exitCode, output } = await act(SAME);

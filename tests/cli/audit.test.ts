@@ -1,5 +1,8 @@
+import { closeSync, openSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import test from "ava";
 import MarkdownIt from "markdown-it";
+import { catalogue } from "../../policies/catalogue";
 import { SIGNATURE_KEY, SIGNATURES } from "../../policies/model/decode";
 import { admin, mapRoles } from "../support/building-blocks";
 import { assertRefused, eksGuard, folderWith, reportIn } from "../support/command";
@@ -85,14 +88,13 @@ test("the JSON holds each outcome, the waived one, and the waivers that were not
 });
 
 const TEXT = JSON.stringify(FLEET["faulty.json"], undefined, 2);
+const CHECKPOINT = { version: 3, checkpoint: { latest: FLEET["faulty.json"].deployment } };
 const FORMS = {
   "a byte-order mark and CRLF": [`\ufeff${TEXT.replaceAll("\n", "\r\n")}`, /\[fault\]/],
   "UTF-16": [Buffer.from(`\ufeff${TEXT}`, "utf16le"), /is not UTF-8 text\. Fix: save it as UTF-8/],
   "a file that is cut short": [TEXT.slice(0, -20), /is not a stack export/],
-  "a backend's own checkpoint": [
-    { version: 3, checkpoint: { latest: FLEET["faulty.json"].deployment } },
-    /is not a stack export/,
-  ],
+  "a backend's own checkpoint": [CHECKPOINT, /\[fault\]/],
+  "a version that is still to come": [{ ...FLEET["faulty.json"], version: 9 }, /\[not checked\] .*version/],
   "an encrypted kubeconfig": [
     exportOf(noCa("k8s", () => ({ [SIGNATURE_KEY]: SIGNATURES.secret, ciphertext: "v1:" }))),
     /\[not checked\] .*encrypted secret.*--stacks/,
@@ -105,6 +107,33 @@ for (const [title, [content, expected]] of Object.entries<any>(FORMS)) {
     t.not(exitCode, 0);
   });
 }
+
+test("a gzipped checkpoint is read, and a broken one is named", async (t) => {
+  const packed = gzipSync(JSON.stringify(CHECKPOINT));
+  const files = { "dev.json.gz": packed, "cut.json.gz": packed.subarray(0, 40) };
+  t.regex(
+    (await audit(t, files, ...Object.keys(files))).stdout,
+    /^fault +dev.json.gz[^]*^not checked +cut.json.gz/m,
+  );
+});
+
+test("with every policy off, nothing has passed", async (t) => {
+  const files = {
+    ...FLEET,
+    "team.json": { all: "disabled", ...Object.fromEntries(catalogue.map(({ name }) => [name, "disabled"])) },
+  };
+  assertRefused(t, await audit(t, files, "healthy.json", "--config=team.json"), /polic/);
+});
+
+test("a report that a full disk does not take is no pass", async (t) => {
+  const full = openSync("/dev/full", "w");
+  t.teardown(() => closeSync(full));
+  const result = await eksGuard(["audit", "healthy.json"], {
+    cwd: folderWith(t, FLEET),
+    stdio: ["ignore", full, "pipe"],
+  });
+  assertRefused(t, result, /could not be written \(ENOSPC\)/);
+});
 
 test("no secret and no control character reaches any format", async (t) => {
   const hidden = awsAuthMap(secret.inState("- rolearn: planted\n  groups: [a]\n"));

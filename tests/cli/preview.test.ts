@@ -53,9 +53,37 @@ test.serial("a secret of the stack's config is blanked, even where the program l
   t.teardown(() => stack.must("config", "rm", "role"));
   const { stdout, outcomes } = await preview(t, program("handWritten", ["ops", "planted"]));
   t.like(outcomes, [{ blocks: true }]);
-  t.regex(stdout, /role\/\[secret\]/);
+  t.regex(stdout, /adds \[secret\]/);
   t.notRegex(stdout, /planted/);
 });
+
+test.serial("a secret that is a common word changes no verdict, and cannot be read off", async (t) => {
+  const clean = await preview(t, CHANGED);
+  const words = ["root", "eks", "admin", "node", "aws", "true"];
+  await stack.must("config", "set-all", ...words.map((word) => `--secret=${word}Password=${word}`));
+  t.teardown(() => stack.must("config", "rm-all", ...words.map((word) => `${word}Password`)));
+  const { exitCode, outcomes } = await preview(t, CHANGED);
+  const withoutArn = (all) =>
+    all.map(({ cause, ...rest }) => ({ ...rest, cause: cause.replace(/adds [^)]*/, "") }));
+  t.deepEqual(withoutArn(outcomes), withoutArn(clean.outcomes));
+  t.is(exitCode, 1);
+  t.like(await preview(t, SAME), { exitCode: 0, result: "passed" });
+});
+
+test.serial(
+  "unread state is never a pass, whatever has left the program and whichever policy is off",
+  async (t) => {
+    const env = { EKS_GUARD_PROJECT_DIR: folderWith(t) };
+    const off = ["--config", stack.write("team.json", { "deployed-state-readable": "disabled" })];
+    for (const result of [
+      await preview(t, program("noCluster"), { env }),
+      await preview(t, SAME, { env, args: off }),
+    ]) {
+      t.like(result, { exitCode: 2, result: "could-not-check" });
+      t.regex(result.problem.cause, /is not the folder of project/);
+    }
+  },
+);
 
 test.serial("a failed program, a missing stack and unreadable state could not be checked", async (t) => {
   const unchecked = { exitCode: 2, result: "could-not-check" };

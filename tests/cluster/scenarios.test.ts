@@ -3,4 +3,8 @@ import { testScenarios } from "../support/scenario";
 import { clusterTierFor, quickTier } from "../support/tiers";
 import { currentCli } from "../support/toolchain";
 
-testScenarios(test, { real: clusterTierFor(test), standIns: quickTier(currentCli) });
+testScenarios(
+  test,
+  { real: clusterTierFor(test), standIns: quickTier(currentCli) },
+  ({ onOldCli }) => onOldCli !== "only",
+);

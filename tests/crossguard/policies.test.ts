@@ -1,7 +1,18 @@
 import test from "ava";
 import { catalogue } from "../../policies/catalogue";
 import { onDeclared, onProgram } from "../../policies/rule";
-import { awsAuthMap, eksCluster, k8sProvider, replay, resource } from "../support/replay";
+import { admin, mapRoles } from "../support/building-blocks";
+import {
+  awsAuthMap,
+  eksCluster,
+  eksKubeconfig,
+  k8sProvider,
+  on,
+  replay,
+  resource,
+  secret,
+  unmendedDeserialiser,
+} from "../support/replay";
 import { urnOf } from "../support/stack";
 import { waiversIn } from "../support/verdict";
 
@@ -158,4 +169,63 @@ test("a value of the wrong type is said to be unreadable", async (t) => {
     warnings.join(),
     /could not check all of "prod". Cause: a value in accessConfig is not of the type/,
   );
+});
+
+const namedGroups = (count, diskSize) =>
+  Array.from({ length: count }, (_, index) =>
+    resource("aws:eks/nodeGroup:NodeGroup", `g${index}`, {
+      clusterName: "prod",
+      nodeGroupName: `g${index}`,
+      diskSize,
+    }),
+  );
+
+test("findings with many causes are capped too", async (t) => {
+  const [deployed, program] = [20, 50].map((size) => [eksCluster(), ...namedGroups(300, size)]);
+  const { findings } = await replay({ deployed, program, only: "nodes-not-lost" });
+  t.true(findings.length <= 51, `${findings.length}`);
+  t.regex(findings.at(-1).message, /\b2\d\d more/);
+});
+
+test("the waiver that a folded finding prints covers its members, and nothing else", async (t) => {
+  const roles = (count) =>
+    Array.from({ length: count }, (_, index) => resource("aws:iam/role:Role", `r${index}`));
+  const only = "listed-resources-stay";
+  const deleting = (count, more = {}) =>
+    replay({
+      deployed: roles(count),
+      program: [],
+      only,
+      config: { [only]: { resources: ["aws:iam/**"], ...more } },
+    });
+  const waivers = waiversIn(await deleting(200))[only];
+  t.is(waivers.allow.filter((waiver) => waiver.only).length, 1);
+  t.is((await deleting(200, waivers)).text, "");
+  t.regex((await deleting(201, waivers)).text, /^This update deletes "r200"(?![^]*Cause:[^]*Cause:)/);
+});
+
+test("a long chain of dependencies is judged, and its cause names a few links", async (t) => {
+  const chain = (path) =>
+    Array.from({ length: 3000 }, (_, index) => {
+      const sources = index > 0 ? [urnOf("aws:iam/role:Role", `r${index - 1}`)] : [];
+      const links = { dependencies: sources, propertyDependencies: { path: sources } };
+      return resource(
+        "aws:iam/role:Role",
+        `r${index}`,
+        { name: `r${index}`, path: index ? "/" : path },
+        links,
+      );
+    });
+  const config = { "listed-resources-stay": { resources: ["**::r2999"] } };
+  t.is((await replay({ deployed: chain("/"), program: chain("/"), config })).text, "");
+  const { text } = await replay({ deployed: chain("/"), program: chain("/team/"), config });
+  t.regex(text, /replaces "r2999"[^]*"r0" is replaced: path changes/);
+  t.true(text.length < 2000, text);
+});
+
+test("beside another copy of the policy SDK, which keeps no marks, no value is printed", async (t) => {
+  const program = [k8sProvider(), awsAuthMap(secret.onWire(mapRoles(admin("planted"))))];
+  const { text } = await replay({ deployed: CHANGE.deployed, program, deserialise: unmendedDeserialiser });
+  t.regex(text, /data.mapRoles changes/);
+  t.notRegex(text, /planted/);
 });

@@ -21,3 +21,10 @@ test("a Struct reads as google-protobuf reads it, key order included", (t) => {
   t.true(Object.hasOwn(Struct.deserializeBinary(samples[0]), "toJavaScript"));
   t.deepEqual(read(), expected);
 });
+
+test("a key named __proto__ is a key", (t) => {
+  decodeStructsDirectly();
+  const bytes = Buffer.from(Struct.fromJavaScript({ aaaaaaaaa: { a: 1 } }).serializeBinary());
+  bytes.write("__proto__", bytes.indexOf("aaaaaaaaa"));
+  t.is(JSON.stringify(Struct.deserializeBinary(bytes).toJavaScript()), '{"__proto__":{"a":1}}');
+});

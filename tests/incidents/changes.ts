@@ -61,10 +61,12 @@ export const changes: Record<string, Change & { rule: string }> = {
         securityGroupId,
         cidrBlocks: ["10.0.0.0/8"],
       };
-      w.aws("ec2.SecurityGroupRule", w.at("private-0", "private-office"), rule);
+      w.aws("ec2.SecurityGroupRule", w.at("private-0", "private-office"), rule, {
+        aliases: w.printedAliases(),
+      });
     },
     reports: /looks renamed/,
-    fix: "undo",
+    fix: "one step",
   },
   "incident: a module upgrade stops managing aws-auth": {
     rule: "aws-auth-not-deleted",
@@ -75,10 +77,16 @@ export const changes: Record<string, Change & { rule: string }> = {
   "incident: a cluster gains an accessConfig block with the mode alone": {
     rule: "cluster-not-replaced",
     program: (w) =>
-      w.cluster({ accessConfig: w.at(undefined, { authenticationMode: "API_AND_CONFIG_MAP" }) }),
+      w.cluster({
+        accessConfig: w.at(
+          undefined,
+          { authenticationMode: "API_AND_CONFIG_MAP" },
+          mode("API_AND_CONFIG_MAP", true).accessConfig,
+        ),
+      }),
     reports: /accessConfig lacks bootstrapClusterCreatorAdminPermissions/,
     stopsWithNoPreview: true,
-    fix: "undo",
+    fix: "one step",
   },
   "incident: the CNI moves to a version that the cluster is too old for": {
     rule: "core-addon-not-removed",
@@ -129,8 +137,13 @@ export const changes: Record<string, Change & { rule: string }> = {
   "incident: a manifest gets another id, and its object goes for good": {
     rule: "k8s-object-not-lost",
     program: (w) =>
-      w.object("core.v1.ServiceAccount", w.at("account", "tiller"), { metadata: { name: w.name("tiller") } }),
+      w.object(
+        "core.v1.ServiceAccount",
+        w.at("account", "tiller"),
+        { metadata: { name: w.name("tiller") } },
+        { aliases: w.printedAliases() },
+      ),
     reports: /looks renamed/,
-    fix: "undo",
+    fix: "one step",
   },
 };

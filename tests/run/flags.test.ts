@@ -85,7 +85,7 @@ test("a command line that cannot be read spares nothing, and the pack says so", 
   }
 });
 
-test("only policy analyze is an audit", (t) => {
+test("a run that is plainly no preview or update is an audit", (t) => {
   const modeOf = (line, env = {}) =>
     describeRun(
       env,
@@ -93,9 +93,13 @@ test("only policy analyze is an audit", (t) => {
     ).mode;
   t.deepEqual(
     ["policy analyze --file x", "preview", "up", "-m analyze policy", "dn --run-program", undefined].map(
-      (line) => modeOf(line),
+      (line) => modeOf(line, { PULUMI_NODEJS_STACK: "dev" }),
     ),
     ["audit", "preview", "update", "update", "upkeep", "update"],
+  );
+  t.deepEqual(
+    ["worker --scan", undefined, "up"].map((line) => modeOf(line)),
+    ["audit", "audit", "update"],
   );
   const asked = { EKS_GUARD_AUDIT: "true" };
   t.deepEqual(
@@ -104,6 +108,6 @@ test("only policy analyze is an audit", (t) => {
       modeOf("preview", asked),
       modeOf(undefined, { ...asked, PULUMI_NODEJS_STACK: "dev" }),
     ],
-    ["audit", "preview", "update"],
+    ["audit", "preview", "audit"],
   );
 });

@@ -53,13 +53,15 @@ export async function assertNoSecretHides(t, run, expected) {
     return [...new Set([...findings.map(({ policy }) => policy), ...warned])].sort();
   };
   t.deepEqual(await spoken({}), expected, "the replay agrees with the CLI");
+  // No other policy can make up for one of these.
+  const only = [...expected, "deployed-state-readable"];
   const hidden = [];
   const check = async (
     title,
     changes,
     isEnough = (policies) => expected.every((each) => policies.includes(each)),
   ) => {
-    if (!isEnough(await spoken(changes))) hidden.push(title);
+    if (!isEnough(await spoken({ ...changes, only }))) hidden.push(title);
   };
   for (const { changed, all, title } of variants(run.deployed, ["inputs", "outputs"], secret.inState)) {
     // What the pack does not keep cannot matter.

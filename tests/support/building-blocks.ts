@@ -1,7 +1,7 @@
 // The pieces of test programs. SDKs load on first use, since test files import this only to name their programs.
 /* eslint-disable @typescript-eslint/no-require-imports */
 import { mkdirSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { dump } from "js-yaml";
 
 const lazy = (name) => new Proxy({}, { get: (_, key) => require(name)[key] }) as any;
@@ -85,7 +85,7 @@ export function file(name, content) {
 /** A local Helm chart with one template. */
 export function chart(name, template) {
   mkdirSync(`${name}/templates`, { recursive: true });
-  file(`${name}/Chart.yaml`, dump({ apiVersion: "v2", name, version: "1.0.0" }));
+  file(`${name}/Chart.yaml`, dump({ apiVersion: "v2", name: basename(name), version: "1.0.0" }));
   file(`${name}/templates/objects.yaml`, template);
   return resolve(name);
 }
@@ -130,4 +130,7 @@ export const optionsOn = (type, options) => ({
         : undefined,
   ],
 });
+/** The options with the transform that a finding printed. */
+export const printedOptions = (printed) =>
+  new Function(`return { ${/`(transforms: .*?)` /.exec(printed)[1]} }`)();
 export const CONFIG_MAP = "kubernetes:core/v1:ConfigMap";

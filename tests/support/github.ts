@@ -13,16 +13,24 @@ export async function startGitHub() {
     url: "",
     comments: [],
     isReadOnly: false,
+    /** The statuses with which the next writes fail. */
+    failures: [],
     close: () => server.close().closeAllConnections(),
   };
-  const answer = (method, { pathname, searchParams }, sent) => {
+  const answer = (method, { pathname, searchParams }, sent, response) => {
     const call = `${method} ${pathname.replace("/repos/acme/infra/issues", "")}`;
     if (call === "GET /7/comments") {
-      const [size, page] = ["per_page", "page"].map((name) => Number(searchParams.get(name)));
+      const [size, page] = ["per_page", "page"].map((name) => Number(searchParams.get(name) ?? 1));
+      if (page * size < github.comments.length)
+        response.setHeader(
+          "link",
+          `<${github.url}${pathname}?per_page=${size}&page=${page + 1}>; rel="next"`,
+        );
       return github.comments.slice((page - 1) * size, page * size);
     }
     // As with a job's own token, which has no user.
     if (github.isReadOnly || call === "GET /user") return 403;
+    if (github.failures.length > 0) return github.failures.shift();
     if (sent.body.length > 65_536) return 422;
     if (call === "POST /7/comments")
       return { id: github.comments.push({ id: github.comments.length + 1, user: BOT, ...sent }) };
@@ -31,9 +39,11 @@ export async function startGitHub() {
   };
   const server = createServer(async (request, response) => {
     const sent = JSON.parse((await text(request)) || "{}");
-    const isKnown = request.headers.authorization === "Bearer jobs-token";
-    const result = isKnown ? answer(request.method, new URL(request.url, github.url), sent) : 401;
-    response.writeHead(typeof result === "number" ? result : 200).end(JSON.stringify(result));
+    const isKnown = request.headers.authorization === "token jobs-token";
+    const result = isKnown ? answer(request.method, new URL(request.url, github.url), sent, response) : 401;
+    response
+      .writeHead(typeof result === "number" ? result : 200, { "content-type": "application/json" })
+      .end(JSON.stringify(typeof result === "number" ? { message: "stand-in" } : result));
   });
   github.url = `http://127.0.0.1:${await listenOnLoopback(server)}`;
   return github;

@@ -1,13 +1,18 @@
 // The pieces of test programs that have nodes and access entries.
 import { aws, network, roleArn } from "./building-blocks";
 
-export const managedNodes = (eksCluster, nodeRoleArn = roleArn("managed")) =>
-  new aws.eks.NodeGroup("workers", {
-    clusterName: eksCluster.name,
-    nodeRoleArn,
-    subnetIds: network.subnetIds,
-    scalingConfig: { desiredSize: 2, minSize: 2, maxSize: 2 },
-  });
+export const managedNodes = (eksCluster, nodeRoleArn = roleArn("managed"), args = {}, opts = {}) =>
+  new aws.eks.NodeGroup(
+    "workers",
+    {
+      clusterName: eksCluster.name,
+      nodeRoleArn,
+      subnetIds: network.subnetIds,
+      scalingConfig: { desiredSize: 2, minSize: 2, maxSize: 2 },
+      ...args,
+    },
+    opts,
+  );
 
 export function selfManagedNodes(role = "nodes") {
   const profile = new aws.iam.InstanceProfile("nodes", { role });

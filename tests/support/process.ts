@@ -14,7 +14,7 @@ export async function run(command, args, { seconds = 120, ...options }: Record<s
     ...options,
   });
   const result = { exitCode: 0, stdout: "", output: "" };
-  child.stdout.setEncoding("utf8").on("data", (text) => {
+  child.stdout?.setEncoding("utf8").on("data", (text) => {
     result.stdout += text;
     result.output += text;
   });

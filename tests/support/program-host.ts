@@ -1,12 +1,15 @@
 // Runs test programs for `pulumi --client`, as the Automation API does. It has a process to itself because a program may crash.
 import { LanguageServer } from "@pulumi/pulumi/automation/server";
 import { LanguageRuntimeService } from "@pulumi/pulumi/proto/language_grpc_pb";
+import { useChosenSdk } from "./kubernetes-release";
 import { serveGrpc } from "./stand-ins/provider-server";
 
 // A later engine may get an earlier one's port, and a shared connection would still remember that the port is dead.
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- an import cannot be assigned to
 const pools = require("@grpc/grpc-js/build/src/subchannel-pool");
 pools.getSubchannelPool = () => new pools.SubchannelPool();
+
+useChosenSdk();
 
 let session;
 

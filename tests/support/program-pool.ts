@@ -38,7 +38,9 @@ export async function withProgram(program, { env, cwd }, use, isRetry = false) {
     const result = await use(`--client=127.0.0.1:${port}`);
     const ended = await ask(host, {});
     ({ reusable } = ended);
-    return ended.hasStalled && !isRetry ? await withProgram(program, { env, cwd }, use, true) : result;
+    if (!ended.hasStalled || isRetry) return result;
+    console.error(`RETRY: the SDK never started ${program.path.join(" > ")}, so its command runs once more`);
+    return await withProgram(program, { env, cwd }, use, true);
   } finally {
     for (const handle of handles) handle.unref();
     if (reusable) idle.push(host);

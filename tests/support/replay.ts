@@ -2,6 +2,7 @@
 import { unknownCheckingProxy } from "@pulumi/policy";
 import * as sdk from "@pulumi/policy/deserialize";
 import { catalogue } from "../../policies/catalogue";
+import { Plan } from "../../policies/plan/plan";
 import { providers } from "../../policies/providers";
 import { toPolicies } from "../../policies/crossguard/policies";
 import { mendDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
@@ -69,71 +70,92 @@ export const secret = {
 /** Reads these resources through stand-in exports, which show a secret only when asked to. */
 const stateOf = (resources, canDecrypt = true) =>
   readExports(async (showSecrets) => {
+    if (!resources) return { problem: { cause: "the export failed.", fix: "mend it." } };
     if (showSecrets && !canDecrypt) return { problem: { cause: "no passphrase.", fix: "give one." } };
     const sealed = (_, value) =>
       secret.is(value) && !showSecrets ? { [SIGNATURE_KEY]: SIGNATURES.secret, ciphertext: "v1:" } : value;
     return { json: JSON.stringify({ version: 3, deployment: { resources: withRoot(resources) } }, sealed) };
   }, providers);
 
+export const unmendedDeserialiser = sdk.deserializeProperties;
 mendDeserialiser();
 
-function shown({ urn, type, provider, parent, opts }, props) {
+/** Every finding that this process has seen, as `<policy> <id>`. An id loses what follows a colon. */
+export const seenFindings = new Set<string>();
+
+export function shown({ urn, type, provider, parent, opts }, props, deserialise = sdk.deserializeProperties) {
   const providerUrn = provider?.slice(0, provider.lastIndexOf("::"));
   const struct = { toJavaScript: () => JSON.parse(JSON.stringify(props ?? {})) };
   return {
     ...{ urn, type, name: urn.split("::").slice(3).join("::") },
-    props: unknownCheckingProxy(sdk.deserializeProperties(struct, false)),
+    props: unknownCheckingProxy(deserialise(struct, false)),
     opts: { aliases: [], ignoreChanges: [], parent, ...opts },
     provider: providerUrn && { urn: providerUrn },
   };
 }
 
-/** `args` is the command line, or null if the pack cannot see it. `atEnd` is false if the program crashes. */
+/** `args` is the command line, or null if the pack cannot see it. */
+function runOf({
+  mode = "preview",
+  args = [mode === "update" ? "up" : "preview"],
+  env = {},
+  runtime = "nodejs",
+  cliVersion = "3.277.0",
+  directory = ".",
+}: Record<string, any>): any {
+  const flags = args ? flagsOf(readCommandLine(args), env, false) : UNSEEN_FLAGS;
+  const project = { runtime, programDirectory: directory };
+  return { mode, env, flags, directory, project, cliVersion: () => cliVersion };
+}
+
+/** The plan of a run that has been shown nothing yet. */
+export const planOf = async (settings) =>
+  new Plan(providers, runOf(settings), await stateOf(settings.deployed));
+
+/** `atEnd` is false if the program crashes. `deployed` is null if the export fails. The rest is for `runOf`. */
 export async function replay({
   deployed = [],
   program,
   atEnd = withRoot(program),
   later = deployed,
   canDecrypt = true,
-  mode = "preview",
-  args = [mode === "update" ? "up" : "preview"],
-  env = {},
-  runtime = "nodejs",
-  directory = ".",
   config = {},
   rules = catalogue,
   only = undefined,
   overlapping = false,
+  deserialise = undefined,
   now = Date.now(),
+  ...settings
 }: Record<string, any>) {
-  const flags = args ? flagsOf(readCommandLine(args), env, false) : UNSEEN_FLAGS;
-  const run = { mode, env, flags, directory, project: { runtime, programDirectory: directory } };
+  const run = runOf(settings);
   const result = { findings: [], warnings: [], outcomes: [], calls: 0 };
   const levelOf = ({ name, enforcementLevel }) =>
-    typeof config[name] === "string" ? config[name] : enforcementLevel;
+    (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ?? enforcementLevel;
   const policies = toPolicies(rules, {
     providers,
     observe: (entries) => void result.outcomes.push(...entries.filter((entry) => "rule" in entry)),
     readState: () =>
       ({
         run,
-        state: mode === "audit" ? Promise.resolve({}) : stateOf(deployed, canDecrypt),
+        state: run.mode === "audit" ? Promise.resolve({}) : stateOf(deployed, canDecrypt),
         readAgain: async () => (later ? stateOf(later) : { problem: {} }),
       }) as any,
     warn: (message) => result.warnings.push(message),
     now: () => now,
-  }).filter((policy: any) => (only ? policy.name === only : levelOf(policy) !== "disabled"));
+  }).filter((policy: any) => (only ? [only].flat().includes(policy.name) : levelOf(policy) !== "disabled"));
 
   const call = (policy, callback, given) => {
     result.calls++;
-    const report = (message, urn = given.urn) => result.findings.push({ policy: policy.name, message, urn });
-    const settings = typeof config[policy.name] === "object" ? config[policy.name] : {};
-    return callback({ ...given, getConfig: () => settings }, report);
+    const report = (message, urn = given.urn) =>
+      result.findings.push({ policy: policy.name, level: levelOf(policy), message, urn });
+    const { enforcementLevel: _, ...own } =
+      typeof config[policy.name] === "object" ? config[policy.name] : ({} as any);
+    return callback({ ...given, getConfig: () => own }, report);
   };
   const analyse = async (each) => {
     for (const policy of policies)
       for (const callback of policy.validateResource as any)
-        await call(policy, callback, shown(each, each.inputs));
+        await call(policy, callback, shown(each, each.inputs, deserialise));
   };
   if (overlapping) await Promise.all(withRoot(program).map(analyse));
   else for (const each of withRoot(program)) await analyse(each);
@@ -150,6 +172,7 @@ export async function replay({
   }));
   for (const policy of atEnd ? policies : [])
     if (policy.validateStack) await call(policy, policy.validateStack, { resources });
+  for (const { rule, id } of result.outcomes) if (id) seenFindings.add(`${rule} ${id.split(":")[0]}`);
   return {
     ...result,
     text: result.findings.map(({ message }) => message).join("\n"),
@@ -165,7 +188,7 @@ export const warns = (pattern) => ({ warning: pattern });
 /** Declares a test for each case of one rule: `[title, deployed, program, what it must say or false, other settings]`. */
 export function testCases(test, only, cases) {
   for (const [title, deployed, program, expected, settings] of cases) {
-    test(`${only}: ${title}`, async (t) => {
+    test.serial(`${only}: ${title}`, async (t) => {
       const { text, warnings, warned } = await replay({ deployed, program, only, ...settings });
       if (expected instanceof RegExp) return t.regex(text, expected);
       t.is(text, "");

@@ -3,10 +3,19 @@ import { join } from "node:path";
 import { assertNoSecretHides, readRecording } from "./any-secret";
 import { fateOf, liveIn, liveOnCluster } from "./cluster/live";
 import { plannedForAwsAuth } from "./events";
+import { UPSERTS } from "./kubernetes-release";
 import { limiter, ROOT } from "./process";
 import { TestStack } from "./stack";
 import { disagreements, withPredictions } from "./steps";
-import { assertFindings, assertPasses, assertWarnings, policiesOf, printedBy, waiversIn } from "./verdict";
+import {
+  assertFindings,
+  assertPasses,
+  assertUndoIsTheFix,
+  assertWarnings,
+  policiesOf,
+  printedBy,
+  waiversIn,
+} from "./verdict";
 
 type Program = (printed?: string) => unknown;
 
@@ -21,6 +30,8 @@ export interface Scenario {
   options?: Record<string, any>;
   /** The change is made with `up --skip-preview`, and not previewed. */
   skipsPreview?: boolean;
+  /** The preview passes, and the findings are those of the update that follows it. */
+  stopsInUpdate?: boolean;
   /** Every policy that reports, and every policy that only warns, each with what it must say. */
   findings?: Record<string, RegExp | RegExp[]>;
   warns?: Record<string, RegExp | RegExp[]>;
@@ -43,14 +54,21 @@ export interface Scenario {
   /** The steps that nothing shown to a policy gives away, as `<name>: <outcome>`. */
   mispredicts?: string[];
   /** What `pulumi up` does to the live object: without the pack if the pack blocks it, and with the pack if not. */
-  live?: "kept" | "recreated" | "gone";
+  live?: "kept" | "recreated" | "gone" | "refused";
   /** The ConfigMap to watch, if not aws-auth, and what its data must then be. */
   watch?: [namespace: string, name: string];
   liveData?: (data: Record<string, string>) => boolean;
   /** It names an endpoint or a version that the real Kubernetes provider must not be given. */
   standInsOnly?: boolean;
-  /** It runs on the oldest supported CLI too. */
-  onOldCli?: boolean;
+  /**
+   * `npm test` runs it too, on a stand-in for the engine. False if only the real one can show it, such as a refresh.
+   * Otherwise settings for `replay`, which stand in for what `options` does to the pack's process.
+   */
+  inProcess?: false | Record<string, unknown>;
+  /** It runs on the oldest supported CLI too, or only there. */
+  onOldCli?: boolean | "only";
+  /** What differs from Kubernetes provider 4.29, which does not create an object over one that exists. */
+  withoutUpsert?: Partial<Scenario>;
   /** The preview fails by itself, whatever the pack says. */
   crashes?: boolean;
 }
@@ -58,6 +76,16 @@ export interface Scenario {
 /** Marks these scenarios to run on both CLIs. */
 export const onBothClis = (scenarios: Record<string, Scenario>): Record<string, Scenario> =>
   Object.fromEntries(Object.entries(scenarios).map(([title, each]) => [title, { onOldCli: true, ...each }]));
+
+/** Part of a scenario: what a failed replacement leaves in state, and how the finding says to remove it. */
+export const oldCopyOf = (name) => ({
+  meanwhile: (stack) =>
+    stack.editState((resources) =>
+      resources.push({ ...resources.find(({ urn }) => urn.endsWith(`::${name}`)), delete: true }),
+    ),
+  fixFirst: (stack) => stack.editState((resources) => resources.pop()),
+  fix: "again" as const,
+});
 
 const FOLDER = join(ROOT, "tests", "rules");
 
@@ -79,23 +107,41 @@ export function allScenarios() {
 function programsOf({ file, title, scenario }, key, ...args) {
   return [scenario[key] ?? []].flat().map((_, index) => ({
     ...{ file, args },
-    path: ["scenarios", title, key, ...(Array.isArray(scenario[key]) ? [index] : [])],
+    path: [
+      "scenarios",
+      title,
+      ...(!UPSERTS && scenario.withoutUpsert?.[key] ? ["withoutUpsert"] : []),
+      key,
+      ...(Array.isArray(scenario[key]) ? [index] : []),
+    ],
   }));
 }
 
 async function judgeChange(t, stack, entry) {
-  const { options = {}, findings = {}, warns = {}, skipsPreview, crashes, prints } = entry.scenario;
+  const {
+    options = {},
+    findings = {},
+    warns = {},
+    skipsPreview,
+    stopsInUpdate,
+    crashes,
+    prints,
+  } = entry.scenario;
   const speakers = [...new Set([...Object.keys(findings), ...Object.keys(warns)])].sort();
   // One CLI is enough for this, and the replay has the exports and the variables of a sound set-up.
   const checksSecrets =
     speakers.length > 0 &&
     !skipsPreview &&
+    !stopsInUpdate &&
+    !stack.tier.isInProcess &&
     !stack.tier.cli.loadsFolders &&
     entry.group !== "deployed-state-readable";
   const recording = join(stack.root, "recording.jsonl");
   const [after] = programsOf(entry, "after");
+  if (stopsInUpdate) t.like(await stack.preview(after, options), { exitCode: 0 });
+  const update = (program, settings) => stack.up(program, { ...settings, isPreviewed: true });
   const operate = (env) =>
-    (skipsPreview ? stack.upWithoutPreview : stack.preview)(after, {
+    (skipsPreview ? stack.upWithoutPreview : stopsInUpdate ? update : stack.preview)(after, {
       ...options,
       env: { ...env, TEST_RECORDING: recording, ...options.env },
     });
@@ -115,8 +161,9 @@ async function judgeChange(t, stack, entry) {
   return { result, blocked };
 }
 
-function assertEngineAgrees(t, result, { plan, mispredicts = [] }) {
-  t.deepEqual(disagreements(result), mispredicts, JSON.stringify([...result.predicted.end]));
+function assertEngineAgrees(t, result, { plan, crashes, mispredicts = [] }) {
+  // A program that crashes shows no policy its end.
+  if (!crashes) t.deepEqual(disagreements(result), mispredicts, JSON.stringify([...result.predicted.end]));
   const planned = plannedForAwsAuth(result.steps);
   const reported = policiesOf(result).some((policy: string) => policy.startsWith("aws-auth-not-"));
   if (plan) t.is(planned, plan, result.output);
@@ -134,6 +181,7 @@ async function applyFix(t, stack, entry, result) {
   const programs =
     typeof fix === "string" ? (fix === "undo" ? before : after) : programsOf(entry, "fix", printedBy(result));
   const settings = { ...(fixOptions ?? options), ...(fix === "waiver" && { config: waiversIn(result) }) };
+  if (fix === "undo") assertUndoIsTheFix(t, printedBy(result));
   await fixFirst?.(stack);
   for (const step of programs.slice(0, -1)) {
     const update = await stack.up(step, settings);
@@ -149,37 +197,60 @@ async function assertFate(t, stack, { watch = [], liveData }, fate, update) {
   const object = await liveIn(stack, ...watch);
   const old = await object.get();
   const { exitCode, output } = await update();
-  t.is(exitCode, 0, output);
+  if (fate === "refused") t.regex(output, /already exists/i);
+  t.is(exitCode !== 0, fate === "refused", output);
   const now = await ((await liveOnCluster(stack, ...watch)) ?? object).get();
   if (fate === "gone") t.truthy(old);
-  t.is(fateOf(old, now), fate);
+  t.is(fateOf(old, now), fate === "refused" ? "kept" : fate);
   if (liveData) t.true(liveData(now.data ?? {}), JSON.stringify(now.data));
 }
 
-async function runScenario(t, stack, entry) {
-  const { scenario } = entry;
+export async function deployBefore(stack, entry) {
   for (const program of programsOf(entry, "before")) await stack.deploy(program);
+  return stack;
+}
+
+/** On a stack that has its `before`. */
+export async function runScenario(t, stack, entry) {
+  const { scenario } = entry;
   await scenario.meanwhile?.(stack);
+  stack.settings = scenario.inProcess;
   const { result, blocked } = await judgeChange(t, stack, entry);
+  stack.settings = undefined;
   const isReal = stack.tier.api !== undefined;
-  if (isReal && !scenario.skipsPreview) assertEngineAgrees(t, result, scenario);
+  if (isReal && !scenario.skipsPreview && !scenario.stopsInUpdate) assertEngineAgrees(t, result, scenario);
   const deployFix = scenario.fix && (await applyFix(t, stack, entry, result));
   const [after] = programsOf(entry, "after");
   if (isReal && scenario.fixLeaves) await assertFate(t, stack, scenario, scenario.fixLeaves, deployFix);
   if (isReal && scenario.live)
     await assertFate(t, stack, scenario, scenario.live, () =>
-      blocked ? stack.deploy(after, scenario.options) : stack.up(after, scenario.options),
+      blocked
+        ? stack.upWithoutPreview(after, { ...scenario.options, pack: false })
+        : stack.up(after, scenario.options),
     );
 }
 
+const onlyPreviews = ({ meanwhile, skipsPreview, stopsInUpdate, fix, fixFirst, fixLeaves, live }: Scenario) =>
+  !(meanwhile || skipsPreview || stopsInUpdate || Array.isArray(fix) || fixFirst || fixLeaves || live);
+
+/** Those that name the same function as `before`, and change nothing, share one deployment. */
+async function startingStack(t, tier, entry) {
+  const { before } = entry.scenario;
+  return before && onlyPreviews(entry.scenario)
+    ? TestStack.sharing(t, tier, before, (stack) => deployBefore(stack, entry))
+    : deployBefore(await TestStack.for(t, tier), entry);
+}
+
 /** `tiers` has the one with the real providers, and the one with stand-ins, for one CLI. */
-export function testScenarios(test, tiers, isWanted: (scenario: Scenario) => unknown = () => true) {
+export function testScenarios(test, tiers, isWanted: (scenario: Scenario) => unknown) {
   const inTurn = limiter(3);
-  const [part, parts] = (process.env.TEST_PART ?? "1/1").split("/").map(Number);
-  const wanted = allScenarios().filter(({ scenario }) => isWanted(scenario));
-  for (const entry of wanted.filter((_, index) => index % parts === part - 1)) {
+  for (const found of allScenarios().filter(({ scenario }) => isWanted(scenario))) {
+    const entry = {
+      ...found,
+      scenario: { ...found.scenario, ...(!UPSERTS && found.scenario.withoutUpsert) },
+    };
     const tier = entry.scenario.standInsOnly ? tiers.standIns : tiers.real;
     test(`${entry.group}: ${entry.title}`, (t) =>
-      inTurn(async () => runScenario(t, await TestStack.for(t, tier), entry)));
+      inTurn(async () => runScenario(t, await startingStack(t, tier, entry), entry)));
   }
 }

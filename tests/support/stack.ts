@@ -1,5 +1,6 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import {
+  cpSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -18,6 +19,14 @@ import { kubernetesStandIn } from "./stand-ins/kubernetes";
 import { serveStandIns } from "./stand-ins/provider-server";
 
 const STAND_INS = join(__dirname, "stand-ins", "bin");
+
+const savedStacks = new WeakMap();
+function remembered(tier, key, make) {
+  if (!savedStacks.has(tier)) savedStacks.set(tier, new Map());
+  const stacks = savedStacks.get(tier);
+  if (!stacks.has(key)) stacks.set(key, make());
+  return stacks.get(key);
+}
 
 export const urnOf = (type, name) => `urn:pulumi:dev::infra::${type}::${name}`;
 
@@ -44,8 +53,42 @@ export class TestStack {
   static async create(tier, { init = true } = {}) {
     const stack = new TestStack(tier);
     await stack.setUp();
-    if (init) await stack.must("stack", "init", "dev");
+    if (init) stack.restore(await remembered(tier, undefined, () => TestStack.saved(tier)));
     return stack;
+  }
+
+  /**
+   * A copy of the stack that `deploy` leaves, which runs once for each `key`. All the copies share its cluster, so none may
+   * be updated.
+   */
+  static async sharing(t, tier, key, deploy) {
+    const saved = await remembered(await tier, key, async () => TestStack.saved(await tier, deploy));
+    const stack = new TestStack(await tier);
+    await stack.setUp(saved.account);
+    t.teardown(() => stack.remove());
+    stack.restore(saved);
+    return stack;
+  }
+
+  private static async saved(tier, deploy?) {
+    const stack = await TestStack.create(tier, { init: deploy !== undefined });
+    await (deploy ? deploy(stack) : stack.must("stack", "init", "dev"));
+    stack.standIns.close();
+    process.once("exit", () => stack.remove());
+    return stack;
+  }
+
+  /** The CLI keeps the selected stack in a file that is named after the project's path. */
+  private get selection() {
+    const digest = createHash("sha1").update(join(this.folder, "Pulumi.yaml")).digest("hex");
+    return join(this.env.PULUMI_HOME, "workspaces", `infra-${digest}-workspace.json`);
+  }
+
+  private restore(saved) {
+    for (const name of ["infra", "state"])
+      cpSync(join(saved.root, name), join(this.root, name), { recursive: true });
+    mkdirSync(dirname(this.selection), { recursive: true });
+    writeFileSync(this.selection, readFileSync(saved.selection, "utf8").replaceAll(saved.root, this.root));
   }
 
   /** Creates a stack that the ava test `t` cleans up. */
@@ -55,12 +98,12 @@ export class TestStack {
     return stack;
   }
 
-  private async setUp() {
+  private async setUp(account?) {
     const { cli, server, ca, pluginFolders } = this.tier;
     for (const folder of [this.folder, join(this.root, "state")]) mkdirSync(folder);
     this.write("Pulumi.yaml", "name: infra\nruntime: nodejs\n");
     symlinkSync(join(ROOT, "node_modules"), join(this.root, "node_modules"));
-    this.account = { endpoint: `${server}/clusters/c${randomBytes(4).toString("hex")}`, ca };
+    this.account = account ?? { endpoint: `${server}/clusters/c${randomBytes(4).toString("hex")}`, ca };
     const aws = () => awsStandIn(this.account);
     this.standIns = await serveStandIns({ aws, "aws-native": aws, eks: aws, kubernetes: kubernetesStandIn });
     // Nothing of the user's own, such as a kubeconfig or a token, reaches the CLI.

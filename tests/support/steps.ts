@@ -47,6 +47,7 @@ const isLoss = ({ op }) => op === "replace" || op === "delete";
 
 /** How a prediction compares with the engine's step. Words in capitals are defects. */
 export function score(predicted, actual) {
+  if (!predicted) return "NO PREDICTION";
   if (predicted.op === "undecided")
     return `open (${predicted.why}): engine ${isLoss(actual) ? "replaces" : "keeps"}`;
   // The engine calls the second half of an unfinished replacement a replacement.
@@ -66,11 +67,10 @@ export const isDefect = (outcome) => /^[A-Z]/.test(outcome);
 
 /** The resources for which the step at the preview's end is not the engine's, as `<name>: <outcome>`. */
 export function disagreements({ steps, predicted }) {
-  // A preview that fails shows no policy its end.
-  if (predicted.end.size === 0) return [];
   return [...engineSteps(steps)].flatMap(([urn, actual]) => {
     // The engine reports a create that --target leaves out as no change.
-    const outcome = score(predicted.end.get(urn) ?? { op: "keep" }, actual);
+    const isLeftOut = actual.op === "keep" && !steps.some((step) => step.urn === urn && step.old?.id);
+    const outcome = score(predicted.end.get(urn) ?? (isLeftOut ? { op: "keep" } : undefined), actual);
     // The stand-in for the aws plugin always creates first.
     const isStandInsOrder = outcome === "WRONG ORDER" && /(?:::|\$)aws[:-]/.test(urn);
     return isDefect(outcome) && !isStandInsOrder ? [`${urn.split("::").pop()}: ${outcome}`] : [];

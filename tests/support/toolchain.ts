@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { mustRun } from "./process";
 
 /** Outside the checkout, so that a fresh clone does not repeat the slow Go builds. */
@@ -111,7 +111,19 @@ func main() {
 }
 `;
 
+export const kubernetesSdkFolder = (version) => join(CACHE, `kubernetes-sdk-${version}`);
+
+/** See `kubernetes-release.ts` for the two variables. */
 export async function kubernetesProviderFolder() {
+  const { TEST_KUBERNETES_PLUGIN: plugin, TEST_KUBERNETES_SDK: version } = process.env;
+  if (plugin) {
+    const prefix = kubernetesSdkFolder(version);
+    const args = ["install", "--ignore-scripts", `--prefix=${prefix}`, `@pulumi/kubernetes@${version}`];
+    await cached(join(prefix, "node_modules", "@pulumi", "kubernetes"), () =>
+      mustRun("npm", args, { seconds: 600 }),
+    );
+    return dirname(resolve(plugin));
+  }
   const release = "github.com/pulumi/pulumi-kubernetes/provider/v4@v4.0.0-20260115033456-f47bc2d6f199";
   return dirname(
     await fromGo("kubernetes-4.25", "pulumi-resource-kubernetes", {

@@ -46,3 +46,11 @@ export function assertFindings(t, result, expected, crashes = false) {
   t.is(result.exitCode !== 0, blocked || crashes, result.output);
   return blocked;
 }
+
+/** A fix that opens with an alias or a setting is tested by applying it. */
+export const assertUndoIsTheFix = (t, printed) =>
+  t.notRegex(
+    printed,
+    /Fix: (?:add|set|give|deploy|first deploy|in an? (?:earlier|first) update)\b/,
+    "apply this fix",
+  );

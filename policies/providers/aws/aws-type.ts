@@ -1,6 +1,7 @@
 import { type Fields, type Fits, leftSealed, text } from "../../model/field";
 import type { Resource } from "../../model/resource";
 import { type Declaration, type ResourceType, resourceType, type ValuesOf } from "../../model/resource-type";
+import { nativeReplacingInputs } from "./native";
 import { movedRegion } from "./replaces";
 
 interface Habits {
@@ -10,8 +11,6 @@ interface Habits {
   readonly deletesFirst?: boolean;
   /** Some inputs that replace it are not declared, so only a preview shows that it stays. */
   readonly isPartial?: boolean;
-  /** The inputs that replace its aws-native twin, if not those that replace it. */
-  readonly nativeReplacedBy?: readonly string[];
 }
 
 const REGION = { region: text(movedRegion) };
@@ -38,7 +37,13 @@ export const awsType =
   ): ResourceType<ValuesOf<Inputs & typeof REGION, Inputs & Outputs & typeof ID>> => {
     const inputs: Inputs & typeof REGION = { ...declaration.inputs, ...REGION };
     const outputs: Inputs & Outputs & typeof ID = { ...inputs, ...(declaration.outputs as Outputs), ...ID };
-    const type = resourceType({ ...declaration, within: AwsResource, inputs, outputs });
+    const type = resourceType({
+      ...declaration,
+      within: AwsResource,
+      keptWhole: nativeReplacingInputs,
+      inputs,
+      outputs,
+    });
     habits.set(type, declaration);
     return type;
   };

@@ -89,9 +89,5 @@ export const Cluster = awsType<Args, Class>()({
     identities: list(block({ oidcs: list(block({ issuer: text() })) })),
     openIdConnectIssuerUrl: text(),
   },
-  nativeReplacedBy: [
-    ...["name", "roleArn", "outpostConfig", "encryptionConfig", CREATOR_FLAG, "bootstrapSelfManagedAddons"],
-    ...["kubernetesNetworkConfig.ipFamily", "kubernetesNetworkConfig.serviceIpv4Cidr"],
-  ],
 });
 export type Cluster = Instance<typeof Cluster>;

@@ -40,6 +40,7 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
     releaseVersion: text(),
     forceUpdateVersion: flag(),
   },
+  outputs: { status: text() },
 });
 export type NodeGroup = Instance<typeof NodeGroup>;
 
@@ -57,6 +58,7 @@ export const FargateProfile = awsType<fargate.FargateProfileArgs, fargate.Fargat
     subnetIds: texts(changed),
     selectors: free(changed),
   },
+  outputs: { status: text() },
 });
 export type FargateProfile = Instance<typeof FargateProfile>;
 
@@ -79,6 +81,7 @@ type EntryArgs = accessEntry.AccessEntryArgs & { accessPolicies: accessPolicy.Ac
 export const AccessEntry = awsType<EntryArgs, accessEntry.AccessEntry>()({
   noun: "access entry",
   tokens: { "aws:eks/accessEntry:AccessEntry": {}, "aws-native:eks:AccessEntry": { userName: "username" } },
+  onlyEchoes: true,
   isQuoted: true,
   inputs: {
     clusterName: text(changed),
@@ -97,6 +100,7 @@ export const AccessPolicy = awsType<
 >()({
   noun: "access policy association",
   tokens: { "aws:eks/accessPolicyAssociation:AccessPolicyAssociation": {} },
+  onlyEchoes: true,
   inputs: {
     clusterName: text(changed),
     principalArn: text(changed),

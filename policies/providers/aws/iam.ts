@@ -27,6 +27,7 @@ export const Attachment = awsType<attachment.RolePolicyAttachmentArgs, attachmen
   noun: "policy attachment",
   tokens: { "aws:iam/rolePolicyAttachment:RolePolicyAttachment": {} },
   deletesFirst: true,
+  onlyEchoes: true,
   inputs: { role: text(changed), policyArn: text(changed) },
 });
 export type Attachment = Instance<typeof Attachment>;

@@ -1,31 +1,32 @@
 import type { Replaces } from "../../model/field";
 import type { DeployedResource, DesiredResource, Resource } from "../../model/resource";
-import { type Path, UNKNOWN, valueAt } from "../../model/value";
+import { differs, type Path, UNKNOWN, valueAt } from "../../model/value";
 import { isIgnored, replacingInput, type Table, tableOf } from "../../plan/inputs";
 import type { Plan } from "../../plan/plan";
 import type { Diff, Previewed, ProviderModel } from "../../plan/provider-model";
 import type { Cause, InputCause } from "../../plan/step";
+import { hasVersion } from "../version";
 import { AwsProvider, AwsResource, habitsOf, isNative } from "./aws-type";
 import { Cluster } from "./cluster";
-import { changed } from "./replaces";
+import { nativeReplacingInputs } from "./native";
+import { isSet } from "./replaces";
 
 export const awsModel: ProviderModel = { diffConfig, diff, readPreview };
 
-/** A resource with a region of its own stays where it is. */
-function diffConfig(_: Plan, before: Resource, after: Resource, resource: Resource): InputCause | undefined {
+/** From aws 7 the provider stays. It writes its region into the inputs of each resource that has none of its own. */
+function diffConfig(_: Plan, before: Resource, after: Resource): InputCause | undefined {
   const [old, next] = [before, after].map((provider) =>
     AwsProvider.is(provider) ? provider.inputs.region : undefined,
   );
   const moves = typeof old === "string" && typeof next === "string" && old !== next;
-  const hasOwnRegion = resource !== after && valueAt(resource.inputs, ["region"]) !== undefined;
-  return moves && !hasOwnRegion ? { kind: "input", path: ["region"], unknown: false } : undefined;
+  return moves && hasVersion(after, "<7") ? { kind: "input", path: ["region"], unknown: false } : undefined;
 }
 
 function diff(plan: Plan, prior: DeployedResource, desired: DesiredResource): Diff {
   if (desired.kind === AwsResource) return "undeclared";
   if (isNative(desired)) {
     const found = replacingInput(plan, prior, desired, nativeTable(desired));
-    return typeof found === "object" ? { ...found, deletesFirst: true } : (found ?? openIfPartial(desired));
+    return typeof found === "object" ? { ...found, deletesFirst: true } : found;
   }
   // A block that is unknown as a whole says nothing of an input in it. The preview's outputs do, and then the update.
   const isInUnknownBlock = (path: Path): boolean =>
@@ -40,13 +41,11 @@ function diff(plan: Plan, prior: DeployedResource, desired: DesiredResource): Di
 const openIfPartial = (desired: DesiredResource): Diff =>
   habitsOf(desired).isPartial ? "undeclared" : undefined;
 
-/** The aws-native SDK lists these in `replaceOnChanges`, so they are compared as written: stating a default is a change. */
-function nativeTable(desired: DesiredResource): Table {
-  const paths =
-    habitsOf(desired).nativeReplacedBy?.map((path) => path.split(".")) ??
-    tableOf(desired.kind).map(([path]) => path);
-  return paths.map((path): [Path, Replaces] => [path, changed]);
-}
+const changedAsWritten: Replaces = ({ declared, after }) =>
+  (isSet(declared) || isSet(after)) && differs(declared, after);
+
+const nativeTable = ({ type }: DesiredResource): Table =>
+  nativeReplacingInputs(type).map((path) => [path.split("."), changedAsWritten]);
 
 function deletesFirst(prior: DeployedResource, desired: DesiredResource): boolean {
   const { autoNamed, deletesFirst: always = false } = habitsOf(desired);
@@ -78,6 +77,5 @@ function readPreview(
   // Older releases give a new resource an empty id.
   if (id !== UNKNOWN && id !== "" && !hasNewAddress) return id === undefined ? "unclear" : "kept";
   // A refresh that finds it gone looks the same as an option that replaces it. Doubt must not lift a block on a cluster.
-  const isRestored = plan.run.flags.refresh && !predicted && desired.kind !== Cluster;
-  return isRestored ? "absent" : "replaced";
+  return plan.run.flags.refresh && !predicted && desired.kind !== Cluster ? "refresh" : "replaced";
 }

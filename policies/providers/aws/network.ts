@@ -58,7 +58,6 @@ export const RouteAssociation = awsType<
     "aws-native:ec2:SubnetRouteTableAssociation": {},
   },
   inputs: { subnetId: text(changed), gatewayId: text(changed), routeTableId: text() },
-  nativeReplacedBy: ["subnetId", "routeTableId"],
 });
 
 export const InternetGateway = awsType<

@@ -9,7 +9,10 @@ import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
 import { edited } from "./replaces";
 
-export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespace", { inputs: {} });
+export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespace", {
+  keepsAll: true,
+  inputs: {},
+});
 
 export const Crd = kubernetesType<crd.CustomResourceDefinitionArgs>()(
   "apiextensions.k8s.io:CustomResourceDefinition",
@@ -19,7 +22,12 @@ export const Crd = kubernetesType<crd.CustomResourceDefinitionArgs>()(
 );
 
 export const Release = kubernetesType<release.ReleaseArgs, release.Release>()("helm.sh:Release", {
-  inputs: { name: leftSealed(text(edited)), namespace: leftSealed(text(edited)), chart: leftSealed(text()) },
+  inputs: {
+    name: leftSealed(text(edited)),
+    namespace: leftSealed(text(edited)),
+    chart: leftSealed(text()),
+    values: leftSealed(block({ kubeProxyReplacement: free() })),
+  },
   outputs: { resourceNames: free() },
 });
 export type Release = Instance<typeof Release>;

@@ -64,10 +64,11 @@ function diff(plan: Plan, prior: DeployedResource, desired: DesiredResource): Di
   if (!KubernetesObject.is(desired)) return undefined;
   const isRelease = desired.kind === Release;
   const renamed = isRelease ? undefined : identityChange(plan, prior, desired);
-  if (renamed) return { ...renamed, deletesFirst: false };
-  if (isPatch(desired)) return undefined;
+  const ifRenamed = renamed && { ...renamed, deletesFirst: false };
+  if (isPatch(desired) || (renamed && !renamed.isProviders)) return ifRenamed;
   const found =
     isMap(prior) && isMap(desired) ? dataCause(plan, prior, desired) : fieldCause(plan, prior, desired);
+  if (typeof found !== "object" && ifRenamed) return ifRenamed;
   if (typeof found !== "object") return found ?? (PARTIAL.test(desired.type) ? "undeclared" : undefined);
   // Two objects cannot share a name, so the old one must go first.
   return { ...found, deletesFirst: !isRelease && !isAutoNamed(desired) };
@@ -96,7 +97,10 @@ function identityChange(
       differs(deployed[key], declared[key]) &&
       !isIgnored(desired, ["metadata", key]),
   );
-  return field && { kind: "input", path: ["metadata", field], unknown: isOpaque(declared[field]) };
+  if (!field) return undefined;
+  const unknown = isOpaque(declared[field]);
+  const isProviders = unknown && at(desired.inputs, "metadata", field) === undefined;
+  return { kind: "input", path: ["metadata", field], unknown, isProviders };
 }
 
 export const isRenaming = ([first, second]: Path): boolean =>

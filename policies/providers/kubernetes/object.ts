@@ -7,6 +7,7 @@ import {
   type ResourceType,
   type ValuesOf,
 } from "../../model/resource-type";
+import { textAt } from "../../model/value";
 
 /** An object's id holds its name and namespace, so these are not worth decrypting. */
 export const METADATA = {
@@ -60,3 +61,8 @@ export function identityOf(id: string): { readonly namespace?: string; readonly 
   const slash = id.indexOf("/");
   return slash < 0 ? { name: id } : { namespace: id.slice(0, slash), name: id.slice(slash + 1) };
 }
+
+/** Whether the provider deletes this object and leaves what it owns, such as its pods. */
+export const orphansOnDelete = ({ inputs }: KubernetesObject): boolean =>
+  textAt(inputs, "metadata", "annotations", "pulumi.com/deletionPropagationPolicy")?.toLowerCase() ===
+  "orphan";

@@ -13,13 +13,23 @@ import {
   valueAt,
 } from "../../model/value";
 import { isIgnored } from "../../plan/inputs";
+import { perPlanState } from "../../plan/memo";
 import type { Plan } from "../../plan/plan";
 import type { Previewed } from "../../plan/provider-model";
 import { hasVersion } from "../version";
+import { Crd, Namespace } from "./cluster-wide";
 import { AwsAuth } from "./config";
-import type { KubernetesObject } from "./object";
-import { providerOfObject, unknownInputOf, usesServerSideApply } from "./provider";
+import { isPatch, KubernetesObject } from "./object";
+import {
+  createsOverExisting,
+  type KubernetesProvider,
+  providerOfObject,
+  unknownInputOf,
+  usesServerSideApply,
+} from "./provider";
 import { reachesSameServer } from "./provider-diff";
+import { Claim, Volume } from "./storage";
+import { StatefulSet } from "./workloads";
 
 export interface Manager {
   readonly name: string;
@@ -45,14 +55,7 @@ export function readDryRun(
   const [name, oldName] = [desired, prior].map(({ outputs }) => textAt(outputs, "metadata", "name"));
   if (name && oldName && name !== oldName) return "replaced";
   const [uid, oldUid] = [desired, prior].map(({ outputs }) => textAt(outputs, "metadata", "uid"));
-  if (!uid) {
-    // These providers skip the dry run of a create, and unchanged inputs would have kept their old outputs.
-    // After a refresh, though, a client-side create may just as well restore a deleted object.
-    const skipsCreates = serverSide
-      ? hasVersion(provider, ">=4.29.0")
-      : hasVersion(provider, ">=4") && !plan.run.flags.refresh;
-    return skipsCreates && oldUid && isUnchangedMap(prior, desired) ? "replaced" : "unclear";
-  }
+  if (!uid) return oldUid ? readEcho(plan, prior, desired, provider) : "unclear";
   const stored = textAt(desired.outputs, "metadata", "resourceVersion") !== undefined;
   if (!stored && uid !== oldUid) {
     // On another server there was never anything, so an absence there shows no repair.
@@ -64,6 +67,53 @@ export function readDryRun(
   if (at(desired.inputs, "metadata", "annotations", "pulumi.com/patchFieldManager")) return "unclear";
   return AwsAuth.is(prior) ? readMapManagers(plan, desired) : readManagers(prior, desired);
 }
+
+/**
+ * The outputs only repeat the inputs. A create gives that where the provider makes no dry run of it, or where the dry run
+ * meets the old object. But so does an update by an identity that may not write.
+ */
+function readEcho(
+  plan: Plan,
+  prior: Deployed<KubernetesObject>,
+  desired: Desired<KubernetesObject>,
+  provider: KubernetesProvider,
+): Previewed {
+  if (hasVersion(provider, "<4") || createsOverExisting(plan, provider) || isPatch(desired)) return "unclear";
+  // After a refresh, a client-side create may just as well restore a deleted object.
+  const mayRestore = plan.run.flags.refresh && !usesServerSideApply(plan, provider);
+  // Unchanged inputs would have kept their old outputs.
+  if (!mayRestore && isUnchangedMap(prior, desired)) return "replaced";
+  if (!isIrreplaceable(desired)) return "unclear";
+  return !mayRestore && desired.kind.keepsAll && mayWriteBeside(plan, desired) ? "replaced" : "no dry run";
+}
+
+/** A Namespace or a CRD loses its contents only if it is deleted first. Otherwise the create fails. */
+function isIrreplaceable(object: Desired<KubernetesObject>): boolean {
+  if (StatefulSet.is(object)) return at(object.inputs, "spec", "volumeClaimTemplates") !== undefined;
+  if (object.kind === Namespace || object.kind === Crd) return object.deleteBeforeReplace === true;
+  return [AwsAuth, Claim, Volume].some((type) => type === object.kind);
+}
+
+/** Kubernetes grants the right to write for a kind in a namespace. */
+const grantOf = (object: KubernetesObject): string =>
+  [object.provider, object.type, textAt(object.inputs, "metadata", "namespace")].join(" ");
+
+/** The grants that this preview is seen to have: an edit of a deployed object got a dry run. */
+const grantsShown = perPlanState((plan) => {
+  const wasWritten = (each: Desired<KubernetesObject>): boolean => {
+    const prior = plan.priorOf(each);
+    const isEdited = prior !== undefined && differs(prior.inputs, each.inputs);
+    return isEdited && textAt(each.outputs, "metadata", "uid") !== undefined && showsEdit(each, prior);
+  };
+  return new Set(plan.program.of(KubernetesObject).filter(wasWritten).map(grantOf));
+});
+
+/** An edit that the provider takes for none keeps the old outputs, uid included. */
+const showsEdit = (desired: KubernetesObject, prior: KubernetesObject): boolean =>
+  differs(prior.outputs, desired.outputs);
+
+const mayWriteBeside = (plan: Plan, object: KubernetesObject): boolean =>
+  grantsShown(plan, undefined).has(grantOf(object));
 
 function isUnchangedMap(prior: KubernetesObject, desired: KubernetesObject): boolean {
   if (!AwsAuth.is(prior) || differs(prior.inputs, desired.inputs)) return false;

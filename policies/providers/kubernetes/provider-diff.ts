@@ -70,6 +70,7 @@ function diffedEntry(plan: Plan, provider: KubernetesProvider): ClusterEntry | u
 export function changeBehind(plan: Plan, cause: Cause | undefined): ProviderChange | undefined {
   if (
     cause?.kind !== "provider" ||
+    cause.byOldCli ||
     !KubernetesProvider.is(cause.before) ||
     !KubernetesProvider.is(cause.after)
   )

@@ -1,7 +1,7 @@
 import { canonicalEndpoint } from "../../formats/endpoint";
 import type { UserEntry } from "../../formats/kubeconfig";
 import { free, leftSealed } from "../../model/field";
-import type { Deployed, Resource } from "../../model/resource";
+import { type Deployed, isDefaultProvider, type Resource } from "../../model/resource";
 import { type Instance, resourceType } from "../../model/resource-type";
 import { at, contains, isOpaque, UNKNOWN, type Value, valueAt } from "../../model/value";
 import { remembered } from "../../plan/memo";
@@ -62,7 +62,6 @@ export function unknownInputOf({ inputs }: Resource): string | undefined {
 
 export const rendersToYaml = (provider: Resource | undefined): boolean =>
   KubernetesProvider.is(provider) && Boolean(provider.inputs.renderYamlToDirectory);
-export const isDefaultProvider = ({ name }: Resource): boolean => /^default(?:_\d|$)/.test(name);
 
 /** A default provider's name holds its version, so an upgrade makes a new one. All share the stack's config. */
 export function formerDefault(plan: Plan, provider: Resource): Deployed<KubernetesProvider> | undefined {

@@ -9,6 +9,7 @@ import { edited } from "./replaces";
 export const Claim = kubernetesType<claim.PersistentVolumeClaimArgs, claim.PersistentVolumeClaim>()(
   "core:PersistentVolumeClaim",
   {
+    keepsAll: true,
     inputs: {
       spec: block({
         accessModes: free(edited),
@@ -25,6 +26,7 @@ export type Claim = Instance<typeof Claim>;
 const source = free(edited);
 
 export const Volume = kubernetesType<volume.PersistentVolumeArgs>()("core:PersistentVolume", {
+  keepsAll: true,
   inputs: {
     spec: block({
       persistentVolumeReclaimPolicy: text(),

@@ -21,6 +21,7 @@ export const DaemonSet = kubernetesType<daemonSet.DaemonSetArgs>()("apps:DaemonS
 });
 
 export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs>()("apps:StatefulSet", {
+  keepsAll: true,
   inputs: {
     spec: block({
       selector: free(edited),

@@ -41,7 +41,7 @@ const dropsName = ({ before, edits }) =>
 
 /** No policy is shown the program's `replaceOnChanges`, nor whether a name that stays is now the provider's own default. */
 function scoreOf(pair, predicted, actual) {
-  const outcome = score(predicted ?? { op: "undecided", why: "pending" }, actual);
+  const outcome = score(predicted, actual);
   if (outcome === "MISSED" && pair.replaceOnChanges?.when === "after")
     return "missed: a new replaceOnChanges";
   return outcome === "WRONG ORDER" && dropsName(pair) ? "wrong order: a name is dropped" : outcome;
@@ -83,7 +83,9 @@ export async function judgeSteps(tier, { mode, pairs }, packs = [ROOT]) {
         const name = `::${idOf(batch.run, index)}${pair.fate === "aliased" ? "-renamed" : ""}`;
         const [urn, step] = actual.find(([each]) => each.endsWith(name)) ?? [];
         if (!urn) throw new Error(`the engine has no step for ${JSON.stringify(pair)}`);
-        const [early, end] = [predicted.early.get(urn), predicted.end.get(urn)];
+        // What leaves the program is never shown early.
+        const early = step.op === "delete" ? { op: "undecided", why: "pending" } : predicted.early.get(urn);
+        const end = predicted.end.get(urn);
         return {
           pair,
           mode,

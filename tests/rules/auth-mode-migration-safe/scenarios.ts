@@ -30,7 +30,7 @@ const CI = urnOf("aws:iam/role:Role", "ci");
 
 export const scenarios: Record<string, Scenario> = {
   "a step is skipped": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => cluster("API"),
     findings: { [RULE]: /from CONFIG_MAP to API, which skips a step/ },
     fix: [() => cluster("API_AND_CONFIG_MAP"), () => cluster("API")],
@@ -48,7 +48,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: [() => withNodeEntry("API_AND_CONFIG_MAP"), () => withNodeEntry("API")],
   },
   "an entry is on a CONFIG_MAP cluster": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => accessEntry(plainCluster(), "dev"),
     findings: { [RULE]: /takes no access entries[^]*also set bootstrapClusterCreatorAdminPermissions: true/ },
     fix: () => accessEntry(cluster("API_AND_CONFIG_MAP"), "dev"),
@@ -66,7 +66,8 @@ export const scenarios: Record<string, Scenario> = {
       options: { flags: ["--target", CI, "--target-dependents"] },
     },
     "--target names the entry, and not the change of mode": {
-      before: () => plainCluster(),
+      inProcess: false,
+      before: plainCluster,
       after: () => accessEntry(cluster("API_AND_CONFIG_MAP"), "dev"),
       options: { flags: ["--target", "**::dev", "--target-dependents"] },
       findings: { [RULE]: /takes no access entries/ },

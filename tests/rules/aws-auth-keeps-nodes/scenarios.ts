@@ -7,6 +7,7 @@ import {
   CONFIG_MAP,
   k8s,
   kubeconfigOf,
+  later,
   mapRoles,
   nodeMapping,
   plainCluster,
@@ -26,12 +27,19 @@ const [OPS, NODES] = [admin("ops"), nodeMapping(roleArn("nodes"))];
 
 function mapped(
   mappings,
-  { mode = "CONFIG_MAP", labels = undefined, opts = {}, name = "prod", args = {} } = {},
+  {
+    mode = "CONFIG_MAP",
+    labels = undefined,
+    opts = {},
+    name = "prod",
+    args = {},
+    through = (text) => text,
+  } = {},
 ) {
   const cluster = plainCluster(inMode(mode), {}, name);
   const on = provider({ kubeconfig: kubeconfigOf(cluster), enableConfigMapMutable: true, ...args }, {}, name);
   awsAuth(
-    { data: { mapRoles: mapRoles(...mappings) }, metadata: { ...awsAuthMetadata, labels } },
+    { data: { mapRoles: through(mapRoles(...mappings)) }, metadata: { ...awsAuthMetadata, labels } },
     { provider: on, ...opts },
     name,
   );
@@ -96,6 +104,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: withPrintedEntry(() => selfManagedNodes()),
   },
   "a label wipes the entry that EKS added": {
+    inProcess: false,
     before: () => managedNodes(mapped([OPS])),
     meanwhile: eksMapsManagedNodes,
     after: () => managedNodes(mapped([OPS], LABELS)),
@@ -105,6 +114,7 @@ export const scenarios: Record<string, Scenario> = {
     liveData: ({ mapRoles }) => !mapRoles.includes("role/managed"),
   },
   "a refresh on a mutable provider wipes it too": {
+    inProcess: false,
     before: () => managedNodes(mapped([OPS])),
     meanwhile: eksMapsManagedNodes,
     after: () => managedNodes(mapped([OPS])),
@@ -115,6 +125,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: withPrintedEntry(managedNodes),
   },
   "a label changes, and the data is ignored": {
+    inProcess: false,
     before: () => managedNodes(mapped([OPS])),
     meanwhile: eksMapsManagedNodes,
     after: () => managedNodes(mapped([OPS], { ...LABELS, opts: { ignoreChanges: ["data"] } })),
@@ -137,6 +148,29 @@ export const scenarios: Record<string, Scenario> = {
   "the node group is on the stack's other cluster": {
     before: () => [mapped([OPS]), managedNodes(mapped([OPS], { name: "staging" }))],
     after: () => [mapped([OPS], LABELS), managedNodes(mapped([OPS], { name: "staging" }))],
+  },
+  "a broken username is put right": {
+    before: () => [
+      mapped([OPS, { ...NODES, username: "system:node:{{EC2PrivateDNS}}" }]),
+      selfManagedNodes(),
+    ],
+    after: () => [mapped([OPS, NODES]), selfManagedNodes()],
+    live: "kept",
+  },
+  "a misspelt group is put right": {
+    before: () => [
+      mapped([OPS, { ...NODES, groups: ["system:bootstrappers", "system:node"] }]),
+      selfManagedNodes(),
+    ],
+    after: () => [mapped([OPS, NODES]), selfManagedNodes()],
+  },
+  "the preview cannot show mapRoles, and the update changes the nodes' username": {
+    before: () => [mapped([OPS, NODES]), selfManagedNodes()],
+    after: () => [mapped([OPS, { ...NODES, username: "nodes" }], { through: later }), selfManagedNodes()],
+    options: { config: { "aws-auth-keeps-users": "disabled" } },
+    stopsInUpdate: true,
+    findings: { [RULE]: /lacks their username/ },
+    fix: withPrintedEntry(() => selfManagedNodes()),
   },
   ...onBothClis({
     "a node's entry loses system:nodes": breaks("system:nodes", {
@@ -164,6 +198,7 @@ export const scenarios: Record<string, Scenario> = {
       fix: withPrintedEntry(fargate),
     },
     "the program maps a role with its path, and EKS had added it without": {
+      inProcess: false,
       before: () => withPath(mapped([OPS, nodeMapping(roleArn("team/managed"))])),
       meanwhile: eksMapsManagedNodes,
       after: () => withPath(mapped([OPS, nodeMapping(roleArn("team/managed"))], LABELS)),
@@ -222,6 +257,7 @@ export const scenarios: Record<string, Scenario> = {
       fixOptions: {},
     },
     "aws-auth was deleted, and a refresh and an update bring it back": {
+      inProcess: false,
       before: () => managedNodes(mapped([OPS, admin("team/ci")])),
       meanwhile: deleteThenRefresh,
       after: () => managedNodes(mapped([OPS, admin("team/ci")])),
@@ -234,6 +270,7 @@ export const scenarios: Record<string, Scenario> = {
       live: "recreated",
     },
     "the same repair, with client-side apply": {
+      inProcess: false,
       onOldCli: false,
       before: () => managedNodes(mapped([OPS, admin("team/ci")], CLIENT_SIDE)),
       meanwhile: deleteThenRefresh,
@@ -243,6 +280,7 @@ export const scenarios: Record<string, Scenario> = {
       live: "recreated",
     },
     "a first create meets the live map of EKS's": {
+      inProcess: false,
       before: () => {
         const made = plainCluster(inMode("CONFIG_MAP"));
         provider({ kubeconfig: kubeconfigOf(made), enableConfigMapMutable: true }, {}, "prod");

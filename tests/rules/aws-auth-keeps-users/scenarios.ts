@@ -59,7 +59,8 @@ export const scenarios: Record<string, Scenario> = {
     ],
   },
   "a forced create meets a running cluster": {
-    before: () => provider(),
+    inProcess: false,
+    before: provider,
     meanwhile: async (stack) => (await liveIn(stack)).create({ mapRoles: mapRoles(admin("sre")) }),
     after: () => awsAuth(),
     findings: { [RULE]: /overwrites mapRoles in whatever aws-auth is already/ },
@@ -67,6 +68,19 @@ export const scenarios: Record<string, Scenario> = {
       () => k8s.core.v1.ConfigMap.get("live", "kube-system/aws-auth", { provider: provider() }),
       () => awsAuth({ data: { mapRoles: mapRoles(admin("sre"), admin("ops")) } }),
     ],
+  },
+  "a second resource declares aws-auth": {
+    before: () => mutable([admin("ops")]),
+    after: () =>
+      awsAuth(
+        { data: { mapRoles: mapRoles(admin("ops"), admin("ci")) } },
+        { provider: mutable([admin("ops")]).provider },
+      ),
+    findings: {
+      [RULE]:
+        /remove "auth", and add its entries to roleMappings of eks.Cluster "prod", so that aws-auth has one owner/,
+    },
+    fix: () => mutable([admin("ops"), admin("ci")]),
   },
   ...onBothClis({
     "an admin's twin with a path is added": {

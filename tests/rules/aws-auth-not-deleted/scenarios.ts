@@ -81,20 +81,20 @@ const removedWith = (flags, expected = true): Scenario => ({
 
 export const scenarios: Record<string, Scenario> = {
   "it leaves the program": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => provider(),
     findings: { [RULE]: /no longer in the program[^]*first deploy retainOnDelete/ },
     live: "gone",
     fix: "undo",
   },
   "retainOnDelete is deployed first, and it leaves next": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => provider(),
     findings: { [RULE]: /retainOnDelete/ },
     fix: [() => awsAuth({}, RETAINED), () => provider()],
   },
   "it is renamed without an alias": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, {}, "access"),
     findings: {
       [RULE]:
@@ -133,7 +133,7 @@ export const scenarios: Record<string, Scenario> = {
     live: "gone",
   },
   "eks.Cluster is renamed without an alias": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster({}, {}, "main"),
     findings: {
       [RULE]: /"prod" looks renamed to "main"[^]*eks:index:Cluster::prod"\]/,
@@ -202,6 +202,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: "undo",
   },
   "it leaves the program, and the refresh finds it gone already": {
+    inProcess: false,
     before: () => [awsAuth(), role("ci")],
     meanwhile: async (stack) => (await liveIn(stack)).delete(),
     after: () => provider(),
@@ -214,7 +215,7 @@ export const scenarios: Record<string, Scenario> = {
     live: "kept",
   },
   "a failed update left an old copy of it in state": {
-    before: () => awsAuth(),
+    before: awsAuth,
     meanwhile: (stack) =>
       stack.editState((resources) =>
         resources.push({ ...resources.find(({ urn }) => urn === AUTH), delete: true }),
@@ -225,7 +226,8 @@ export const scenarios: Record<string, Scenario> = {
     sameFixAs: "the old copy is removed from state",
   },
   "a failed update left a pending operation and an old copy of the cluster": {
-    before: () => cluster(),
+    inProcess: false,
+    before: cluster,
     async meanwhile(stack) {
       await stack.editState((resources) => {
         const current = resources.find(({ type }) => type === "aws:eks/cluster:Cluster");
@@ -237,6 +239,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => cluster(),
   },
   "its chart gets an unknown value": {
+    inProcess: false,
     before: () => inChart("info"),
     after: () => inChart(later("debug")),
     findings: { [RULE]: /because manifest "access" shows none of its resources/ },
@@ -284,7 +287,7 @@ export const scenarios: Record<string, Scenario> = {
       options: { flags: ["--exclude", urnOf("aws:iam/role:Role", "ci")] },
     },
     "the old copy is removed from state": {
-      before: () => awsAuth(),
+      before: awsAuth,
       meanwhile: (stack) =>
         stack.editState((resources) => resources.push({ ...resources.at(-1), delete: true })),
       after: () => awsAuth(),

@@ -67,9 +67,9 @@ const asCustomResource = (inputs, args = {}) =>
 
 export const scenarios: Record<string, Scenario> = {
   "a first deployment passes": { after: () => cluster() },
-  "no change passes": { before: () => cluster(), after: () => cluster(), live: "kept" },
+  "no change passes": { before: cluster, after: () => cluster(), live: "kept" },
   "a role mapping is added": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster(twoAdmins),
     findings: {
       [RULE]: [
@@ -82,7 +82,7 @@ export const scenarios: Record<string, Scenario> = {
     live: "recreated",
   },
   "a mapping for a role that does not exist yet": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster({ roleMappings: [admin("ops"), { ...admin("ci"), roleArn: role("ci").arn }] }),
     findings: {
       [RULE]: /data.mapRoles is unknown in this preview/,
@@ -92,18 +92,19 @@ export const scenarios: Record<string, Scenario> = {
     sameFixAs: "a role mapping is added",
   },
   "the provider turns mutable in the same update": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster({ ...twoAdmins, ...MUTABLE }),
     plan: "update",
     live: "kept",
   },
   "the provider turns mutable through the environment": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth(newData),
     options: { env: { PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE: "true" } },
     live: "kept",
   },
   "the default provider turns mutable through stack config": {
+    inProcess: false,
     async meanwhile(stack) {
       await stack.must("config", "set", "--plaintext", "kubernetes:kubeconfig", kubeconfigFor(stack));
       await stack.deploy({ file: __filename, path: ["onDefaultProvider"] });
@@ -114,22 +115,22 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: { flags: ["--config", "kubernetes:enableConfigMapMutable=true"] },
   },
   "cluster tags and version change": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster({ tags: { team: "a" }, version: "1.33" }),
   },
   "the data only becomes secret": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({ data: { mapRoles: pulumi.secret(mapRoles(admin("ops"))) } }),
     live: "kept",
   },
   "a label changes": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth(labelled()),
     plan: "update",
     live: "kept",
   },
   "the data is ignored": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth(newData, { ignoreChanges: ["data"] }),
   },
   "another ConfigMap is replaced": {
@@ -137,7 +138,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => settings(on({}), "settings", { level: "debug" }),
   },
   "only the formatting changes": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({ data: { mapRoles: `# admins\n${mapRoles(admin("ops"))}` } }),
     findings: { [RULE]: [/only in its formatting/, /set enableConfigMapMutable: true on provider "k8s"/] },
     fix: () => awsAuth({ data: { mapRoles: `# admins\n${mapRoles(admin("ops"))}` } }, on(MUTABLE)),
@@ -149,7 +150,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => awsAuth({}, on(MUTABLE)),
   },
   "binaryData changes": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({ binaryData: { note: "aGk=" } }),
     findings: { [RULE]: /binaryData.note changes/ },
     fix: () => awsAuth({ binaryData: { note: "aGk=" } }, on(MUTABLE)),
@@ -167,24 +168,24 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => inManifest(newData.data.mapRoles, MUTABLE),
   },
   "its name changes": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({ metadata: { ...awsAuthMetadata, name: "aws-auth-v2" } }),
     findings: { [RULE]: /metadata.name changes/ },
     live: "gone",
     fix: "undo",
   },
   "it is renamed with an alias": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, { aliases: [{ name: "auth" }] }, "access"),
     live: "kept",
   },
   "its provider is renamed, for the same cluster": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, on({}, {}, "main")),
     live: "kept",
   },
   "the kubeconfig's user and formatting change": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () =>
       awsAuth(
         {},
@@ -193,7 +194,7 @@ export const scenarios: Record<string, Scenario> = {
     live: "kept",
   },
   "the cluster is renamed, so the kubeconfig is unknown": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster({ name: "prod-2" }),
     findings: {
       [RULE]: /cluster "prod" is replaced because name changes/,
@@ -203,7 +204,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => cluster(),
   },
   "the kubeconfig is unknown, and resolves to the same value": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: later(kubeconfig()) })),
     findings: {
       [RULE]: [/Only the preview is uncertain/, /in one update, and let kubeconfig refer to it in the next/],
@@ -212,13 +213,13 @@ export const scenarios: Record<string, Scenario> = {
     sameFixAs: "the upstream resource is created first, and used next",
   },
   "the upstream resource is created first, and used next": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: later(kubeconfig()) })),
     findings: { [RULE]: /kubeconfig of provider "k8s" is unknown/ },
     fix: [() => [later(""), awsAuth()], () => awsAuth({}, on({ kubeconfig: later(kubeconfig()) }))],
   },
   "the active cluster entry is edited": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: kubeconfig({ "disable-compression": true }) })),
     findings: {
       [RULE]: [GONE_FOR_GOOD, /differs in disable-compression/],
@@ -262,7 +263,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: "undo",
   },
   "it moves to a provider for another cluster": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: kubeconfig({ server: endpoint("-b") }) }, {}, "other")),
     findings: { [RULE]: /creates the ConfigMap elsewhere[^]*differs in server/ },
     live: "gone",
@@ -293,6 +294,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => awsAuth(newData, on({ ...PINNED, ...MUTABLE, kubeconfig: later(kubeconfig()) })),
   },
   "its data is an empty map while a label is unknown": {
+    inProcess: false,
     before: () => awsAuth({ data: {} }),
     after: () => awsAuth({ data: {}, ...labelled(later("platform")) }),
     findings: { [RULE]: /data is an empty map/ },
@@ -314,19 +316,19 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => awsAuth({}, on({ namespace: later("default") })),
   },
   "clusterIdentifier is added along with an unknown kubeconfig": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth({}, on({ ...PINNED, kubeconfig: later(kubeconfig()) })),
     findings: { [RULE]: /kubeconfig of provider "k8s" is unknown/ },
     sameFixAs: "the upstream resource is created first, and used next",
   },
   "protect is added along with the change": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth(newData, { protect: true }),
     findings: { [RULE]: /then creates it again/ },
     fix: () => awsAuth(newData, { protect: true, ...on(MUTABLE) }),
   },
   "a transform returns opts, and a mapping is added": {
-    before: () => cluster(),
+    before: cluster,
     after: () => cluster(twoAdmins, { transforms: [({ props, opts }) => ({ props, opts })] }),
     findings: { [RULE]: [GONE_FOR_GOOD, /deleteBeforeReplace is false/] },
     fix: () => cluster({ ...twoAdmins, ...MUTABLE }, optionsOn(CONFIG_MAP, {})),
@@ -343,13 +345,14 @@ export const scenarios: Record<string, Scenario> = {
     fix: "undo",
   },
   "--target leaves it out": {
+    inProcess: false,
     before: () => [awsAuth(), role("ci")],
     after: () => [awsAuth(newData), role("ci", { description: "new" })],
     options: { flags: ["--target", urnOf("aws:iam/role:Role", "ci")] },
     live: "kept",
   },
   "--replace names it": {
-    before: () => awsAuth(),
+    before: awsAuth,
     after: () => awsAuth(),
     options: { flags: ["--replace", AUTH] },
     findings: { [RULE]: [GONE_FOR_GOOD, /--replace names it/] },
@@ -363,7 +366,8 @@ export const scenarios: Record<string, Scenario> = {
     plan: "replace",
   },
   "a failed replacement is repaired": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     async meanwhile(stack) {
       await deletedFromOutside(stack);
       await stack.editState(
@@ -375,21 +379,24 @@ export const scenarios: Record<string, Scenario> = {
     live: "recreated",
   },
   "a deletion from outside is repaired with --refresh": {
-    before: () => cluster(),
+    inProcess: false,
+    before: cluster,
     meanwhile: deletedFromOutside,
     after: () => cluster(),
     options: { flags: ["--refresh"] },
     live: "recreated",
   },
   "a deletion from outside is repaired with --refresh and new data": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     meanwhile: deletedFromOutside,
     after: () => awsAuth(newData),
     options: { flags: ["--refresh"] },
     live: "recreated",
   },
   "EKS edits it and a refresh brings that into state": {
-    before: () => cluster(),
+    inProcess: false,
+    before: cluster,
     meanwhile: eksEditsThenRefresh,
     after: () => cluster(),
     findings: { [RULE]: /has drifted .* \(removes arn:aws:iam::111122223333:role\/managed\)/ },
@@ -398,6 +405,7 @@ export const scenarios: Record<string, Scenario> = {
     live: "recreated",
   },
   "EKS edits it, and a mutable provider wipes the edit": {
+    inProcess: false,
     before: () => cluster(MUTABLE),
     meanwhile: eksEditsThenRefresh,
     after: () => cluster(MUTABLE),
@@ -408,7 +416,8 @@ export const scenarios: Record<string, Scenario> = {
     sameFixAs: "a mapping for nodes is dropped, and they are not in the stack",
   },
   "EKS edits it, and the preview refreshes": {
-    before: () => cluster(),
+    inProcess: false,
+    before: cluster,
     meanwhile: eksEdits,
     after: () => cluster(),
     options: { flags: ["--refresh"] },
@@ -416,7 +425,8 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => cluster(MUTABLE),
   },
   "the program takes over EKS's edit, and the preview refreshes": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     meanwhile: eksEdits,
     after: () =>
       awsAuth({
@@ -428,14 +438,16 @@ export const scenarios: Record<string, Scenario> = {
     live: "kept",
   },
   "a new replaceOnChanges shows only in the dry run": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     after: () => awsAuth(labelled(), { replaceOnChanges: ["*"] }),
     findings: { [RULE]: [GONE_FOR_GOOD, /dry run creates it anew/] },
     fix: () => awsAuth(labelled()),
     live: "gone",
   },
   "a new replaceOnChanges shows in the dry run while the data is ignored": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     after: () => awsAuth(labelled(), { replaceOnChanges: ["*"], ignoreChanges: ["data.mapRoles"] }),
     findings: { [RULE]: /dry run creates it anew/ },
     sameFixAs: "a new replaceOnChanges shows only in the dry run",
@@ -452,6 +464,7 @@ export const scenarios: Record<string, Scenario> = {
     plan: "update",
   },
   "limit: an import that the engine then replaces is only warned of": {
+    inProcess: false,
     before: () => settings(on({})),
     async meanwhile(stack) {
       await stack.deploy({ file: __filename, path: ["retained"] });
@@ -466,7 +479,7 @@ export const scenarios: Record<string, Scenario> = {
   ...onBothClis({
     "PULUMI_OPTION_REPLACE names it": {
       onOldCli: false,
-      before: () => awsAuth(),
+      before: awsAuth,
       after: () => awsAuth(),
       skipsPreview: true,
       options: { env: { PULUMI_OPTION_REPLACE: AUTH } },
@@ -475,7 +488,7 @@ export const scenarios: Record<string, Scenario> = {
       fixOptions: {},
     },
     "a waiver for a change of mappings meets --replace": {
-      before: () => awsAuth(),
+      before: awsAuth,
       after: () => awsAuth(newData),
       options: { flags: ["--replace", AUTH], config: allowing("data") },
       findings: { [RULE]: GONE_FOR_GOOD },
@@ -483,7 +496,8 @@ export const scenarios: Record<string, Scenario> = {
       fixOptions: { config: allowing("data") },
     },
     "an update was killed while it deleted aws-auth": {
-      before: () => awsAuth(),
+      inProcess: false,
+      before: awsAuth,
       async meanwhile(stack) {
         await deletedFromOutside(stack);
         stack.interrupt("deleting", (resources) => resources.at(-1));
@@ -495,14 +509,14 @@ export const scenarios: Record<string, Scenario> = {
       fixLeaves: "recreated",
     },
     "mapRoles becomes the text [secret]": {
-      before: () => awsAuth(),
+      before: awsAuth,
       after: () => awsAuth({ data: { mapRoles: "[secret]" } }),
       findings: {
         [RULE]: /data.mapRoles changes/,
         "aws-auth-valid": /without --show-secrets/,
         "aws-auth-keeps-users": /no admin/,
       },
-      fix: "undo",
+      fix: () => awsAuth({}, on(MUTABLE)),
     },
     "it is a CustomResource, and its data changes": {
       standInsOnly: true,
@@ -512,8 +526,9 @@ export const scenarios: Record<string, Scenario> = {
       fix: () => asCustomResource(newData, MUTABLE),
     },
     "it is tainted": {
+      inProcess: false,
       onOldCli: false,
-      before: () => awsAuth(),
+      before: awsAuth,
       meanwhile: (stack) => stack.must("state", "taint", "--yes", AUTH),
       after: () => awsAuth(),
       findings: { [RULE]: /run `pulumi state untaint` on it/ },
@@ -550,9 +565,15 @@ export const scenarios: Record<string, Scenario> = {
       standInsOnly: true,
       before: () => awsAuth({}, { provider: cluster().provider }),
       after: () => awsAuth(newData, { provider: cluster().provider }),
-      findings: { [RULE]: /set PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE=true wherever Pulumi runs/ },
+      findings: {
+        [RULE]: /set PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE=true wherever Pulumi runs/,
+        "aws-auth-keeps-users": /so that aws-auth has one owner/,
+      },
       fix: "again",
-      fixOptions: { env: { PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE: "true" } },
+      fixOptions: {
+        config: { "aws-auth-keeps-users": "disabled" },
+        env: { PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE: "true" },
+      },
     },
   }),
 };

@@ -16,7 +16,8 @@ export const scenarios: Record<string, Scenario> = {
     options: at("mandatory"),
   },
   "the remediation turns a replacement into an update": {
-    before: () => cluster(),
+    inProcess: false,
+    before: cluster,
     after: () => cluster({ roleMappings: [admin("ops"), admin("ci")] }),
     options: at("remediate"),
     plan: "update",
@@ -24,6 +25,7 @@ export const scenarios: Record<string, Scenario> = {
     liveData: ({ mapRoles }) => mapRoles.includes("role/ci"),
   },
   "the remediation meets an unknown kubeconfig": {
+    inProcess: false,
     after: () => cluster(),
     options: at("remediate"),
     prints: /\[remediate\] +aws-auth-updates-in-place/,

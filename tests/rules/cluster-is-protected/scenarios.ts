@@ -1,15 +1,29 @@
-import { cluster, plainCluster } from "../../support/building-blocks";
+import { cluster, plainCluster, printedOptions, roleArn } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
 
 const RULE = "cluster-is-protected";
 const options = { config: { [RULE]: "mandatory" } };
+
+function withEntries(names, opts = {}) {
+  const accessEntries = Object.fromEntries(names.map((name) => [name, { principalArn: roleArn(name) }]));
+  return cluster({ authenticationMode: "API", roleMappings: undefined, accessEntries }, opts);
+}
 
 export const scenarios: Record<string, Scenario> = {
   "a cluster has no protection": {
     after: () => cluster(),
     options,
     findings: { [RULE]: /Nothing stops `pulumi destroy`/ },
-    fix: () => cluster({}, { protect: true }),
+    fix: (printed) => cluster({}, printedOptions(printed)),
+  },
+  "the printed transform protects the cluster alone, so an access entry can still go": {
+    after: () => withEntries(["dev"]),
+    options,
+    findings: { [RULE]: /set `transforms: / },
+    fix: [
+      (printed) => withEntries(["dev"], printedOptions(printed)),
+      (printed) => withEntries([], printedOptions(printed)),
+    ],
   },
   "a cluster has the option": { after: () => plainCluster({}, { protect: true }), options },
 };

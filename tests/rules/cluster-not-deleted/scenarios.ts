@@ -7,7 +7,7 @@ import {
   provider,
   role,
 } from "../../support/building-blocks";
-import { onBothClis, type Scenario } from "../../support/scenario";
+import { oldCopyOf, onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
 
 const RULE = "cluster-not-deleted";
@@ -22,13 +22,13 @@ const ALIAS = /^(?![^]*\nCause: (?!"prod" looks renamed to "main"))(?![^]*\nFix:
 
 export const scenarios: Record<string, Scenario> = {
   "it leaves the program": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => role("ci"),
     findings: { [RULE]: /cluster "prod" is no longer in the program/ },
     fix: "undo",
   },
   "it is renamed without an alias": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => plainCluster({}, {}, "main"),
     findings: { [RULE]: /add aliases: \["urn:pulumi:dev::infra::aws:eks\/cluster:Cluster::prod"\]/ },
     fix: () => plainCluster({}, { aliases: [urnOf("aws:eks/cluster:Cluster", "prod")] }, "main"),
@@ -40,6 +40,18 @@ export const scenarios: Record<string, Scenario> = {
   "it was only read with .get()": {
     before: () => aws.eks.Cluster.get("prod", "prod"),
     after: () => role("ci"),
+  },
+  "it leaves with the resource that its deletedWith names": {
+    before: () => plainCluster({}, { deletedWith: role("owner") }),
+    after: () => role("ci"),
+    findings: { [RULE]: /deletes cluster "prod"/ },
+    fix: "undo",
+  },
+  "a failed update left an old copy of it in state": {
+    before: plainCluster,
+    ...oldCopyOf("prod"),
+    after: () => plainCluster(),
+    findings: { [RULE]: /unfinished replacement left an old copy/ },
   },
   ...onBothClis({
     "it gives way to another on purpose, and the preview asks for every waiver": {

@@ -10,7 +10,7 @@ const ONE_STORY =
 
 export const scenarios: Record<string, Scenario> = {
   "its role changes": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => plainCluster(NEW_ROLE),
     findings: { [RULE]: /replaced because roleArn changes/ },
     fix: () => plainCluster(),
@@ -23,11 +23,11 @@ export const scenarios: Record<string, Scenario> = {
       plainCluster({ roleArn: role("control-plane", { name: "eks" }, { aliases: [{ name: "eks" }] }).arn }),
   },
   "the change is ignored": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => plainCluster(NEW_ROLE, { ignoreChanges: ["roleArn"] }),
   },
   "subnets change on a provider that updates them": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => plainCluster(NEW_SUBNETS),
   },
   "subnets change on aws 5": {
@@ -48,7 +48,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => configFile(cluster().provider),
   },
   "it gains accessConfig with the mode alone, and there is no preview": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => plainCluster({ accessConfig: { authenticationMode: "API_AND_CONFIG_MAP" } }),
     skipsPreview: true,
     findings: { [RULE]: /set bootstrapClusterCreatorAdminPermissions: true in accessConfig/ },
@@ -69,7 +69,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: "undo",
   },
   "only the preview's outputs show it": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => plainCluster({ tags: { team: "a" } }, { replaceOnChanges: ["tags"] }),
     findings: { [RULE]: /new ARN and endpoint[^]*undo the change/ },
     fix: "undo",
@@ -88,7 +88,7 @@ export const scenarios: Record<string, Scenario> = {
       fix: "waiver",
     },
     "--replace names it": {
-      before: () => plainCluster(),
+      before: plainCluster,
       after: () => plainCluster(),
       options: { flags: ["--replace", "**::prod"] },
       findings: { [RULE]: /leave it out of --replace/ },

@@ -72,9 +72,11 @@ export const changes: Record<string, Change> = {
   },
   "the private endpoint is turned off behind a list": {
     program: (w) =>
-      w.cluster({ vpcConfig: { publicAccessCidrs: ["192.0.2.0/24"], endpointPrivateAccess: w.before } }),
-    reports: /the private endpoint is turned off/,
-    fix: "undo",
+      w.cluster({
+        vpcConfig: { publicAccessCidrs: ["192.0.2.0/24"], endpointPrivateAccess: w.at(true, false, true) },
+      }),
+    reports: /the private endpoint is turned off[^]*set endpointPrivateAccess: true/,
+    fix: "one step",
   },
   "the public endpoint closes on this stack's provider": {
     program: (w) => [
@@ -144,6 +146,18 @@ export const changes: Record<string, Change> = {
     },
     reports: /revokes security group rule "\w+-api"/,
     stopsWithNoPreview: true,
+    fix: "one step",
+  },
+  "an inline list of outgoing rules wipes a separate one": {
+    program(w) {
+      const office = { protocol: "tcp", fromPort: 22, toPort: 22, ...OFFICE };
+      const securityGroupId = w.securityGroup("plane", w.at({}, { egress: [office] }, {})).id;
+      w.cluster({ vpcConfig: { securityGroupIds: [securityGroupId] } });
+      const rule = { type: "egress", securityGroupId, protocol: "-1", fromPort: 0, toPort: 0 };
+      w.aws("ec2.SecurityGroupRule", "out", { ...rule, cidrBlocks: [ANYWHERE] });
+      if (w.at(false, false, true)) w.aws("ec2.SecurityGroupRule", "office", { ...rule, ...office });
+    },
+    reports: /revokes security group rule "\w+-out"/,
     fix: "one step",
   },
   "the rule from the nodes to the control plane goes": {

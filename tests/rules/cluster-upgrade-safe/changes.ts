@@ -20,7 +20,11 @@ export const changes: Record<string, Change> = {
     stopsWithNoPreview: true,
     fix: "one step",
   },
-  "two minors down": { program: (w) => versioned(w, 32, 30), reports: /set version to 1.32/, fix: "undo" },
+  "two minors down": {
+    program: (w) => versioned(w, 32, 30, /set version to 1\.(\d+)/.exec(w.printed)?.[1]),
+    reports: /set version to 1.32/,
+    fix: "one step",
+  },
   "one minor down": { program: (w) => versioned(w, 32, 31), warns: /only within 7 days/, fix: "undo" },
   "one minor up, without the nodes": { program: (w) => [versioned(w, 31, 32), nodes(w, [31])] },
   "one minor up, with the nodes": { program: (w) => [versioned(w, 31, 32), nodes(w, [31, 32])] },
@@ -52,6 +56,14 @@ export const changes: Record<string, Change> = {
     reports: /PodEvictionFailure[^]*releaseVersion changes/,
     stopsWithNoPreview: true,
     fix: "one step",
+  },
+  "a roll under a budget that is unknown": {
+    program(w) {
+      const minAvailable = w.before ? 1 : w.role("new").arn.apply(() => 2);
+      budgeted(w, { minAvailable }, newImage(w));
+    },
+    warns: /Could not tell whether .*budget.* lets this update roll/,
+    fix: "undo",
   },
   "scaling under a budget that allows no eviction": {
     program: (w) =>

@@ -38,7 +38,7 @@ export const changes: Record<string, Change> = {
     fix: "undo",
   },
   "Cilium may have taken over": {
-    program: (w) => [w.cluster(), w.release("", "chart", "cilium"), w.before && w.addon("vpc-cni")],
+    program: (w) => [w.cluster(), w.release("", "cilium", "cilium"), w.before && w.addon("vpc-cni")],
     warns: /Unless Release "\w+-cilium" has taken over/,
     fix: "undo",
   },
@@ -59,5 +59,29 @@ export const changes: Record<string, Change> = {
   },
   "the agent goes with the associations": {
     program: (w) => [w.cluster(), w.before && [association(w), w.addon(AGENT)]],
+  },
+  "the disk driver goes beside another kind of CSI driver": {
+    program: (w) => [
+      w.cluster(),
+      w.claim(),
+      w.release("", "secrets-store-csi-driver", "secrets-store-csi-driver"),
+      w.before && w.addon(CSI),
+    ],
+    reports: /That hits PersistentVolumeClaim/,
+    fix: "undo",
+  },
+  "CoreDNS goes beside its autoscaler": {
+    program: (w) => [
+      w.cluster(),
+      w.workload("Deployment", {}, { name: "coredns-autoscaler" }),
+      w.before && w.addon("coredns"),
+    ],
+    reports: /DNS fails for every pod/,
+    fix: "undo",
+  },
+  "the CNI goes beside a release that is only called cilium": {
+    program: (w) => [w.cluster(), w.release("", "dashboard", "cilium"), w.before && w.addon("vpc-cni")],
+    reports: /new pods get no address/,
+    fix: "undo",
   },
 };

@@ -10,7 +10,8 @@ const secretKubeconfig = () =>
 
 export const scenarios: Record<string, Scenario> = {
   "the project's folder is wrong": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     after: () => awsAuth(),
     options: WRONG_FOLDER,
     findings: { [RULE]: /is not the folder of project "infra"[^]*set EKS_GUARD_PROJECT_DIR/ },
@@ -18,7 +19,8 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: { env: { EKS_GUARD_PROJECT_DIR: "." } },
   },
   "the backend is wrong": {
-    before: () => awsAuth(),
+    inProcess: false,
+    before: awsAuth,
     after: () => awsAuth(),
     options: { env: packEnv({ PULUMI_BACKEND_URL: "file://." }) },
     findings: { [RULE]: /no such stack, so it used another backend or identity/ },
@@ -26,6 +28,7 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: {},
   },
   "the passphrase is missing": {
+    inProcess: false,
     before: secretKubeconfig,
     after: secretKubeconfig,
     options: { env: packEnv({ PULUMI_CONFIG_PASSPHRASE: null }) },
@@ -34,11 +37,13 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: {},
   },
   "the passphrase is missing, and no secret is compared": {
+    inProcess: { canDecrypt: false },
     before: () => [awsAuth(), role("ci", { description: pulumi.secret("hush") })],
     after: () => [awsAuth(), role("ci", { description: pulumi.secret("hush") })],
     options: { env: packEnv({ PULUMI_CONFIG_PASSPHRASE: null }) },
   },
   "the program is empty": {
+    inProcess: { deployed: null },
     after: () => undefined,
     options: WRONG_FOLDER,
     findings: { [RULE]: /Without the deployed state/ },
@@ -46,11 +51,13 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: {},
   },
   "a stack with no cluster only gets a warning": {
+    inProcess: { deployed: null },
     after: () => role("ci"),
     options: WRONG_FOLDER,
     prints: /warning: .*eks-guard: could not read the deployed state/,
   },
   "everyStack blocks that stack too": {
+    inProcess: { deployed: null },
     after: () => role("ci"),
     options: { ...WRONG_FOLDER, config: { [RULE]: { everyStack: true } } },
     findings: { [RULE]: /Without the deployed state/ },
@@ -58,12 +65,14 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: {},
   },
   "with the policy off, the warning still prints": {
+    inProcess: { deployed: null },
     after: () => awsAuth(),
     options: { ...WRONG_FOLDER, config: { [RULE]: "disabled" } },
     prints: /warning: .*eks-guard: could not read the deployed state/,
   },
   ...onBothClis({
     "an instance profile's role is a secret that cannot be decrypted": {
+      inProcess: { canDecrypt: false },
       before: () => [awsAuth(), selfManagedNodes(pulumi.secret("nodes"))],
       after: () => [awsAuth(), selfManagedNodes(pulumi.secret("nodes"))],
       options: { env: packEnv({ PULUMI_CONFIG_PASSPHRASE: null }) },
@@ -72,6 +81,7 @@ export const scenarios: Record<string, Scenario> = {
       fixOptions: {},
     },
     "the time limit is no number": {
+      inProcess: false,
       onOldCli: false,
       after: () => provider(),
       options: { env: { EKS_GUARD_EXPORT_TIMEOUT: "2m" } },

@@ -4,6 +4,8 @@ const CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims";
 const SPEC = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
 const CLAIM_TEMPLATE = `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: "{{ .Release.Name }}" }\nspec: ${JSON.stringify(SPEC)}\n`;
 
+const ORPHAN = { "pulumi.com/deletionPropagationPolicy": "orphan" };
+
 const volume = (w, persistentVolumeReclaimPolicy) =>
   w.object("core.v1.PersistentVolume", "disk", {
     spec: {
@@ -115,4 +117,31 @@ export const changes: Record<string, Change> = {
     fix: "undo",
   },
   "a release with no data goes": { program: (w) => w.before && w.release("") },
+  "a bound claim changes its class while its provider's kubeconfig is unknown": {
+    program: (w) =>
+      w.claim({}, { storageClassName: w.at("gp2", "gp3") }, { provider: w.providerElsewhere("k8s", true) }),
+    reports: /and with it the volume and its data[^]*spec.storageClassName changes/,
+    fix: "undo",
+  },
+  "a bound claim stays as it is while that kubeconfig is unknown": {
+    program: (w) => w.claim({}, {}, { provider: w.providerElsewhere("k8s", true) }),
+  },
+  "a bound claim moves to another cluster's provider": {
+    program(w) {
+      const providers = ["blue", "green"].map((name) => w.providerElsewhere(name));
+      w.claim({}, {}, { provider: w.at(...providers) });
+    },
+    reports: /and with it the volume and its data[^]*moves to provider "\w+-green"/,
+    stopsWithNoPreview: true,
+    fix: "undo",
+  },
+  "a release that holds a claim is renamed": {
+    program: (w) =>
+      w.release(CLAIM_TEMPLATE, "chart", w.at("db", "store"), { aliases: w.printedAliases() }, "db"),
+    reports: /uninstalls Release[^]*looks renamed[^]*add aliases/,
+    fix: "one step",
+  },
+  "a StatefulSet that leaves its pods is replaced": {
+    program: (w) => database(w, { serviceName: w.at("db", "store") }, { annotations: ORPHAN }),
+  },
 };

@@ -10,7 +10,7 @@ import {
   settings,
   settingsManifest,
 } from "../../support/building-blocks";
-import { onBothClis, type Scenario } from "../../support/scenario";
+import { oldCopyOf, onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
 
 const RULE = "k8s-object-not-lost";
@@ -41,7 +41,9 @@ const printedPrefix = (printed) => ({
 const printedTransforms = (printed) => ({
   transforms: new Function(`return ${/add transforms: (.*) to the options/.exec(printed)[1]}`)(),
 });
+/** Each has a chart or a manifest that runs in the provider. */
 const loses = (before, after, advice, fix): Scenario => ({
+  inProcess: false,
   before,
   after,
   findings: { [RULE]: advice },
@@ -145,6 +147,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: [() => inNamespace({ retainOnDelete: true }), () => inNamespace()],
   },
   "a Helm release becomes a chart": {
+    inProcess: false,
     before: () => release(),
     after: () => chartV4("app"),
     findings: { [RULE]: /Release "app" leaves the program/ },
@@ -167,6 +170,70 @@ export const scenarios: Record<string, Scenario> = {
       [RULE]: /Namespace "apps" is replaced[^]*keep its name/,
     },
     fix: "undo",
+  },
+  "on an old CLI, it moves to a second provider with the same inputs": {
+    onOldCli: "only",
+    inProcess: { cliVersion: "3.125.0" },
+    before: () => settings(on()),
+    after: () => [provider(), settings({ provider: provider({}, {}, "twin") })],
+    findings: { [RULE]: /ends green[^]*3\.151/ },
+    live: "gone",
+    watch,
+    fix: "undo",
+  },
+  "on a current CLI, that move changes nothing": {
+    before: () => settings(on()),
+    after: () => [provider(), settings({ provider: provider({}, {}, "twin") })],
+    live: "kept",
+    watch,
+  },
+  "a failed update left an old copy of it in state": {
+    before: () => settings(on()),
+    ...oldCopyOf("settings"),
+    after: () => settings(on()),
+    findings: { [RULE]: /unfinished replacement left an old copy/ },
+    fixLeaves: "kept",
+    watch,
+  },
+  "a failed update left an old copy of its Namespace": {
+    standInsOnly: true,
+    before: () => inNamespace({}),
+    ...oldCopyOf("apps"),
+    after: () => inNamespace({}),
+    findings: { [RULE]: /deletes Namespace "apps"[^]*unfinished replacement left an old copy/ },
+  },
+  "it is renamed, and the deployed kubeconfig is a file that this machine lacks": {
+    standInsOnly: true,
+    before: () => settings({ provider: provider({ kubeconfig: "/home/dev/.kube/prod" }) }),
+    after: () => settings({ provider: provider({ kubeconfig: "/home/dev/.kube/prod" }) }, "config"),
+    findings: { [RULE]: /ConfigMap "config"[^]*add aliases/ },
+    warns: { "kubeconfig-has-ca": /./ },
+    sameFixAs: "it is renamed without an alias",
+  },
+  "it is renamed along with its provider, whose deployed kubeconfig this machine lacks": {
+    standInsOnly: true,
+    before: () => settings({ provider: provider({ kubeconfig: "/home/dev/.kube/prod" }, {}, "laptop") }),
+    after: () => settings(on(), "config"),
+    warns: { [RULE]: /Could not tell whether "settings" and "config" are on one cluster.*add aliases/ },
+    sameFixAs: "it is renamed without an alias",
+  },
+  "its deployed replaceWith names a resource that is replaced": {
+    before: () => settings(on({ replaceWith: [role("ci")] })),
+    after: () =>
+      settings(on({ replaceWith: [role("ci", { name: "build" }, { deleteBeforeReplace: false })] })),
+    findings: { [RULE]: /replaceWith/ },
+    fix: [() => [role("ci"), settings(on())], () => [role("ci", { name: "build" }), settings(on())]],
+  },
+  "that resource is deleted first, and takes it along": {
+    before: () => settings(on({ replaceWith: [role("ci")] })),
+    after: () =>
+      settings(on({ replaceWith: [role("ci", { name: "build" }, { deleteBeforeReplace: true })] })),
+    live: "recreated",
+    watch,
+  },
+  "its deployed deletedWith names a resource that is replaced": {
+    before: () => settings(on({ deletedWith: role("ci") })),
+    after: () => settings(on({ deletedWith: role("ci", { name: "build" }) })),
   },
   ...onBothClis({
     "a helm.v4.Chart is renamed": loses(

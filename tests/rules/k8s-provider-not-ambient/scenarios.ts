@@ -12,6 +12,7 @@ export const scenarios: Record<string, Scenario> = {
   },
   "the stack uses only the ambient provider": { standInsOnly: true, after: () => settings({}) },
   "the default provider is set in stack config": {
+    inProcess: false,
     standInsOnly: true,
     after: () => [provider(), settings({})],
     options: { flags: ["--config", "kubernetes:context=prod"] },

@@ -65,7 +65,7 @@ const config = (stack, suffix) =>
 
 export const scenarios: Record<string, Scenario> = {
   "it points at another cluster": {
-    before: () => on(),
+    before: on,
     after: () => on({ kubeconfig: elsewhere() }),
     findings: { [RULE]: /and its 1 resource \("settings"\) with it[^]*differs in server/ },
     fix: () => on(),
@@ -81,19 +81,20 @@ export const scenarios: Record<string, Scenario> = {
     fix: "undo",
   },
   "only the user changes": {
-    before: () => on(),
+    before: on,
     after: () => on({ kubeconfig: kubeconfig({}, exec("v1beta1")) }),
     live: "kept",
     watch,
   },
   "the kubeconfig is unknown": {
-    before: () => on(),
+    before: on,
     after: () => on({ kubeconfig: later(kubeconfig()) }),
     live: "kept",
     watch,
   },
-  "it has no resources": { before: () => provider(), after: () => provider({ kubeconfig: elsewhere() }) },
+  "it has no resources": { before: provider, after: () => provider({ kubeconfig: elsewhere() }) },
   "the default provider changes its version and its cluster at once": {
+    inProcess: false,
     standInsOnly: true,
     async meanwhile(stack) {
       await config(stack, "");
@@ -106,6 +107,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: "again",
   },
   "the default provider loses its kubeconfig": {
+    inProcess: false,
     standInsOnly: true,
     async meanwhile(stack) {
       await config(stack, "");
@@ -119,6 +121,7 @@ export const scenarios: Record<string, Scenario> = {
   },
   ...onBothClis({
     "it loses its kubeconfig to a misspelt stack output": {
+      inProcess: false,
       standInsOnly: true,
       meanwhile: otherStacks,
       after: () => fromStack("blue", "kubeConfig"),
@@ -126,7 +129,7 @@ export const scenarios: Record<string, Scenario> = {
       fix: () => fromStack("blue"),
     },
     "it loses its kubeconfig, and takes the one in $KUBECONFIG": {
-      before: () => on(),
+      before: on,
       after: () => [file("ambient.json", elsewhere()), on({ kubeconfig: undefined })],
       options: { env: { KUBECONFIG: "ambient.json" } },
       findings: { [RULE]: /so it takes the one in \$KUBECONFIG/ },
@@ -141,7 +144,7 @@ export const scenarios: Record<string, Scenario> = {
     },
     "an object moves to the default provider": {
       standInsOnly: true,
-      before: () => on(),
+      before: on,
       after: () => [provider(), settings({})],
       findings: { [RULE]: /sends "settings" to whichever cluster[^]*keep it on provider "k8s"/ },
       fix: "undo",
@@ -153,9 +156,10 @@ export const scenarios: Record<string, Scenario> = {
       fix: "undo",
     },
     "its stack reference changes": {
+      inProcess: false,
       meanwhile: otherStacks,
       after: () => fromStack("green"),
-      findings: { [RULE]: /came from stack reference "cluster"/ },
+      findings: { [RULE]: /came from stack reference "cluster"[^]*If it has changed for good/ },
       fix: (printed) => fromStack(/point the reference at stack organization\/infra\/(\w+)/.exec(printed)[1]),
     },
   }),

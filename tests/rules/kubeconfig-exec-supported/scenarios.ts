@@ -23,6 +23,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => signingInWith(exec("v1beta1")),
   },
   "the real provider rejects v1alpha1": {
+    inProcess: false,
     after: () => settings({ provider: signingInWith(exec("v1alpha1")) }),
     findings: { [RULE]: /v1alpha1/ },
     prints: /invalid apiVersion "client.authentication.k8s.io\/v1alpha1"/,
@@ -45,6 +46,7 @@ export const scenarios: Record<string, Scenario> = {
   },
   ...onBothClis({
     "interactiveMode is Always": {
+      inProcess: false,
       async meanwhile(stack) {
         const program = { file: __filename, path: ["scenarios", "interactiveMode is Always", "after"] };
         match(

@@ -32,13 +32,13 @@ const faulty = (text, reason): Scenario => ({
 
 export const scenarios: Record<string, Scenario> = {
   "the endpoint of this stack's cluster has no CA": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => onCluster(NO_CA),
     findings: { [RULE]: /absent, empty or misspelt/ },
     fix: () => onCluster({}),
   },
   "insecure-skip-tls-verify stands in its place": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () => onCluster({ ...NO_CA, "insecure-skip-tls-verify": true }),
     findings: { [RULE]: /remove insecure-skip-tls-verify/ },
     fix: () => onCluster({}),
@@ -69,14 +69,15 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => provider({ kubeconfig: file("kubeconfig.json", kubeconfig()) }),
   },
   "it has a CA file": {
-    before: () => plainCluster(),
+    before: plainCluster,
     after: () =>
       onCluster({ ...NO_CA, "certificate-authority": file("ca.pem", Buffer.from(ca(), "base64")) }),
   },
   "it is unknown": { after: () => provider({ kubeconfig: later(kubeconfig(NO_CA)) }) },
   "another endpoint has no CA": { after: () => provider({ kubeconfig: kubeconfig(NO_CA) }) },
   "state has lost the cluster's CA": {
-    before: () => cluster(),
+    inProcess: false,
+    before: cluster,
     meanwhile: loseCa,
     after: () => cluster(),
     findings: {
@@ -100,7 +101,7 @@ export const scenarios: Record<string, Scenario> = {
     ),
     "it becomes the text [secret]": {
       ...faulty(() => "[secret]", /without --show-secrets/),
-      before: () => provider(),
+      before: provider,
     },
   }),
 };

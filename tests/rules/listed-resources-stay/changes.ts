@@ -23,4 +23,12 @@ export const changes: Record<string, Change> = {
     fix: "undo",
   },
   "another resource is deleted": { program: (w) => w.before && w.role("other") },
+  "a listed URN leaves with the resource that its deletedWith names": {
+    program: (w) => w.before && w.role("listed", {}, { deletedWith: w.role("owner") }),
+    reports: /This update deletes "\w+-listed"/,
+    fix: "undo",
+  },
+  "a listed URN is retained, and leaves": {
+    program: (w) => w.before && w.role("listed", {}, { retainOnDelete: true }),
+  },
 };

@@ -42,6 +42,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: [() => [later(""), configFile(provider())], () => configFile(unknown())],
   },
   "SDK 3.21.1 crashes, and the finding comes first": {
+    inProcess: false,
     after: () => onOldSdk(later(kubeconfig())),
     findings: {
       [RULE]: /about to crash the preview, as it does on Kubernetes SDK 3.21.1[^]*any unknown one counts/,
@@ -62,6 +63,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: "waiver",
   },
   "a provider-side ConfigFile is on an unknown provider": {
+    inProcess: false,
     after: () => new k8s.yaml.v2.ConfigFile("app", { file: settingsManifest() }, { provider: unknown() }),
     findings: { [RULE]: /Manifest "app"/ },
     fix: () => new k8s.yaml.v2.ConfigFile("app", { file: settingsManifest() }, { provider: provider() }),
@@ -81,7 +83,7 @@ export const scenarios: Record<string, Scenario> = {
   ...onBothClis({
     "a first deployment has it on the user's own provider": {
       after: onOwnProvider,
-      findings: { [RULE]: /needs kubeconfig of provider "own"/ },
+      findings: { [RULE]: /needs kubeconfig of provider "own"[^]*warnOnFirstDeployment/ },
       fix: [() => cluster(), onOwnProvider],
     },
     "the option makes that a warning": {
@@ -98,6 +100,7 @@ export const scenarios: Record<string, Scenario> = {
       sameFixAs: "its deployed children show as deletes",
     },
     "a deployed chart gets an unknown value": {
+      inProcess: false,
       before: () => chartWith("info"),
       after: () => chartWith(later("debug")),
       warns: { [RULE]: /This preview may be blind/ },

@@ -3,6 +3,27 @@ import { autoMode } from "../../support/changes/world";
 
 const sized = (desiredSize, maxSize = 3) => ({ scalingConfig: { desiredSize, minSize: 0, maxSize } });
 
+function pools(w, names) {
+  const schema = { openAPIV3Schema: { type: "object" } };
+  const spec = {
+    group: "karpenter.sh",
+    scope: "Cluster",
+    names: { kind: "NodePool", plural: "nodepools" },
+    versions: [{ name: "v1", served: true, storage: true, schema }],
+  };
+  const crd = w.object("apiextensions.v1.CustomResourceDefinition", "crd", {
+    metadata: { name: "nodepools.karpenter.sh" },
+    spec,
+  });
+  for (const name of names)
+    w.object(
+      "apiextensions.CustomResource",
+      name,
+      { apiVersion: "karpenter.sh/v1", kind: "NodePool" },
+      { dependsOn: [crd] },
+    );
+}
+
 export const changes: Record<string, Change> = {
   "the only node group goes": {
     program: (w) => [w.cluster(), w.before && w.nodeGroup()],
@@ -92,27 +113,17 @@ export const changes: Record<string, Change> = {
     program: (w) => w.cluster(autoMode(true, w.at(["system"], ["system", "general-purpose"]))),
   },
   "the last NodePool is renamed": {
-    program(w) {
-      const schema = { openAPIV3Schema: { type: "object" } };
-      const spec = {
-        group: "karpenter.sh",
-        scope: "Cluster",
-        names: { kind: "NodePool", plural: "nodepools" },
-        versions: [{ name: "v1", served: true, storage: true, schema }],
-      };
-      const crd = w.object("apiextensions.v1.CustomResourceDefinition", "crd", {
-        metadata: { name: "nodepools.karpenter.sh" },
-        spec,
-      });
-      for (const name of w.at(["blue"], ["green"], ["blue", "green"], ["green"]))
-        w.object(
-          "apiextensions.CustomResource",
-          name,
-          { apiVersion: "karpenter.sh/v1", kind: "NodePool" },
-          { dependsOn: [crd] },
-        );
-    },
+    program: (w) => pools(w, w.at(["blue"], ["green"], ["blue", "green"], ["green"])),
     reports: /Karpenter then terminates every node/,
     fix: "two steps",
+  },
+  "a named group of size 0 is replaced": {
+    program: (w) => [
+      w.cluster(),
+      w.nodeGroup({}, "spare"),
+      w.nodeGroup({ nodeGroupName: w.name("workers"), diskSize: w.at(20, 50), ...sized(0) }),
+    ],
+    warns: /Could not tell whether node group .* has nodes: its size is 0/,
+    fix: "undo",
   },
 };

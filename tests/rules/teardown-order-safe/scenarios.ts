@@ -19,14 +19,14 @@ const fromOutputs = (own = {}) =>
 
 export const scenarios: Record<string, Scenario> = {
   "the endpoint is pasted into the kubeconfig": {
-    before: () => plainCluster(),
+    before: plainCluster,
     meanwhile: pasteEndpoint,
     after: () => [plainCluster(), pasted()],
     findings: { [RULE]: /may delete cluster "prod" before 1 resource on it/ },
     fix: () => pasted({ dependsOn: plainCluster() }),
   },
   "the provider is a child of the cluster": {
-    before: () => plainCluster(),
+    before: plainCluster,
     meanwhile: pasteEndpoint,
     after: () => pasted({ parent: plainCluster() }),
   },

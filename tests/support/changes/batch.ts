@@ -6,7 +6,7 @@ import { ROOT, succeeded } from "../process";
 import { replay } from "../replay";
 import { TestStack } from "../stack";
 import { engineSteps, isDefect, score, withPredictions } from "../steps";
-import { policiesOf, waiversIn, warningsOf } from "../verdict";
+import { assertUndoIsTheFix, policiesOf, waiversIn, warningsOf } from "../verdict";
 import { allChanges, idOf } from "./change";
 
 const FULL = JSON.parse(readFileSync(join(ROOT, "config", "full.json"), "utf8"));
@@ -28,8 +28,9 @@ function saidOf(result, index) {
   };
 }
 
-function finished(result) {
-  if (result.predicted.end.size === 0) throw new Error(`the preview did not finish:\n${result.output}`);
+function finished(stack, result) {
+  if (!stack.tier.isInProcess && result.predicted.end.size === 0)
+    throw new Error(`the preview did not finish:\n${result.output}`);
   return result;
 }
 
@@ -48,6 +49,7 @@ async function run(stack, changes) {
   });
   const preview = async (program, config, ...preloads) =>
     finished(
+      stack,
       await withPredictions(
         stack,
         (env) => stack.preview(program, { ...SLOW, config, env: { ...env, TEST_RECORDING: recording } }),
@@ -82,6 +84,9 @@ async function run(stack, changes) {
   const lastStage = ({ fix }) => ({ waiver: 1, "one step": 2, "two steps": 3 })[fix] ?? 0;
   const fixed = await preview(programAt(lastStage, changed), { ...CONFIG, ...Object.fromEntries(waivers) });
 
+  const verdicts = { changed, firstSteps, fixed };
+  if (stack.tier.isInProcess) return verdicts;
+
   const watched = changes.filter(({ destroys }) => destroys);
   const uids = () =>
     Promise.all(
@@ -99,10 +104,8 @@ async function run(stack, changes) {
   const after = await uids();
   const destroyed = watched.filter((_, at) => before[at] && before[at] !== after[at]);
   return {
+    ...verdicts,
     deployed,
-    changed,
-    firstSteps,
-    fixed,
     destroyed,
     ...readRecording(recording),
     directory: stack.folder,
@@ -113,16 +116,17 @@ function assertStepsAgree(t, { steps, predicted }, isOwn) {
   const defects = [...engineSteps(steps)]
     .filter(([urn]) => isOwn({ urn }))
     .flatMap(([urn, actual]) =>
-      [predicted.early.get(urn), predicted.end.get(urn)]
-        .filter(Boolean)
-        .map((step) => `${score(step, actual)} ${urn}`),
+      // What leaves the program is never shown early.
+      [...(actual.op === "delete" ? [] : [predicted.early.get(urn)]), predicted.end.get(urn)].map(
+        (step) => `${score(step, actual)} ${urn}`,
+      ),
     )
     .filter(isDefect);
   t.deepEqual(defects, []);
 }
 
-async function assertChange(t, batch, change) {
-  const { index, rule, reports, warns, also = [], fix, destroys, stopsWithNoPreview = false } = change;
+/** Returns the policies that speak. */
+function assertVerdicts(t, batch, { index, rule, reports, warns, also = [], fix }) {
   const said = saidOf(batch.changed, index);
   const speakers = [...also, ...(reports || warns ? [rule] : [])].sort();
   t.deepEqual(said.policies, speakers, said.text);
@@ -133,9 +137,19 @@ async function assertChange(t, batch, change) {
       .join("\n");
   t.regex(own(said.findings), reports ?? /^$/);
   t.regex(own(said.warnings), warns ?? /^$/);
+  if (fix) t.is(saidOf(batch.firstSteps, index).text + saidOf(batch.fixed, index).text, "");
+  if (fix === "undo") assertUndoIsTheFix(t, own([...said.findings, ...said.warnings]));
+  return speakers;
+}
+
+/** The change alone, on a stack in this process. */
+export const runChange = async (t, stack, change) => assertVerdicts(t, await run(stack, [change]), change);
+
+async function assertChange(t, batch, change) {
+  const { index, rule, destroys, stopsWithNoPreview = false } = change;
+  const speakers = assertVerdicts(t, batch, change);
   const isOwn = ({ urn }) => urn.includes(`${idOf(index)}-`);
   assertStepsAgree(t, batch.changed, isOwn);
-  if (fix) t.is(saidOf(batch.firstSteps, index).text + saidOf(batch.fixed, index).text, "");
   if (destroys) t.true(batch.destroyed.includes(change), "without the pack, the object is gone");
 
   // The recorded preview stands in for the other kinds of run.
@@ -150,15 +164,13 @@ async function assertChange(t, batch, change) {
     policiesOf(await replay({ ...recorded, mode: "update", args, atEnd: false }));
   if (stopsWithNoPreview)
     t.true((await inUpdate("up", "--skip-preview")).includes(rule), "it stops an update with no preview");
-  if (said.findings.length === 0)
+  if (saidOf(batch.changed, index).findings.length === 0)
     t.deepEqual(await inUpdate("up"), [], "an update whose preview passed goes on");
   if (speakers.length > 0) await assertNoSecretHides(t, { ...recorded, atEnd: slice(batch.atEnd) }, speakers);
 }
 
 export function testChanges(test, tier, isWanted) {
-  const changes = allChanges()
-    .map((change, index) => ({ ...change, index }))
-    .filter(isWanted);
+  const changes = allChanges().filter(isWanted);
   // Those that need further updates have a stack to themselves, so that the rest need not sit through them.
   const isLong = ({ fix, destroys }) => fix === "two steps" || destroys !== undefined;
   const groups = [changes.filter(isLong), changes.filter((change) => !isLong(change))];

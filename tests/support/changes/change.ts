@@ -16,6 +16,8 @@ export interface Change {
   fix?: "undo" | "waiver" | "one step" | "two steps";
   /** It is also reported before its step in an update that has no preview. */
   stopsWithNoPreview?: boolean;
+  /** False if only the real providers can show it. Otherwise `npm test` runs it too, on stand-ins. */
+  inProcess?: false;
   /** The API path of an object that the change deletes when it runs without the pack. */
   destroys?: (id: string) => string;
 }
@@ -23,6 +25,7 @@ export interface Change {
 export interface Entry extends Change {
   readonly rule: string;
   readonly title: string;
+  readonly index: number;
 }
 
 /** Each rule's own, and then the incidents, which name their rule. */
@@ -31,12 +34,13 @@ export function allChanges(): Entry[] {
     ...readdirSync(join(ROOT, "tests", "rules")).map((rule) => join("rules", rule)),
     "incidents",
   ];
-  return folders.flatMap((folder) => {
+  const all = folders.flatMap((folder) => {
     const file = join(ROOT, "tests", folder, "changes.ts");
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- one for each rule
     const changes = existsSync(file) ? Object.entries<Change>(require(file).changes) : [];
     return changes.map(([title, change]) => ({ rule: basename(folder), title, ...change }));
   });
+  return all.map((change, index) => ({ ...change, index }));
 }
 
 export const idOf = (index) => `c${index}x`;
@@ -44,7 +48,7 @@ export const idOf = (index) => `c${index}x`;
 /** `stages` has, for the index of each change that takes part, its stage and what the pack printed for it. */
 export function program(stages) {
   const shared = sharedPieces();
-  for (const [index, change] of allChanges().entries())
+  for (const { index, ...change } of allChanges())
     if (index in stages)
       change.program(new World(idOf(index), index, stages[index].stage, shared, stages[index].printed));
 }

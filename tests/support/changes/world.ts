@@ -1,5 +1,15 @@
 // The pieces of one change's program. Many changes share a stack, so every name starts with the change's id.
-import { aws7, ca, chart, k8s, kubeconfig, kubeconfigOf, mapRoles, roleArn } from "../building-blocks";
+import {
+  aws7,
+  ca,
+  chart,
+  endpoint,
+  k8s,
+  kubeconfig,
+  kubeconfigOf,
+  mapRoles,
+  roleArn,
+} from "../building-blocks";
 
 export const managedPolicy = (name) => `arn:aws:iam::aws:policy/${name}`;
 export const accessPolicyArn = (name) => `arn:aws:eks::aws:cluster-access-policy/AmazonEKS${name}Policy`;
@@ -147,6 +157,13 @@ export class World {
     }));
   }
 
+  /** A provider for a cluster of another stack. After stage 0, `isUnknown` makes its kubeconfig wait for a new resource. */
+  providerElsewhere(name, isUnknown = false) {
+    const text = kubeconfig({ server: endpoint(`-${this.name(name)}`) });
+    const given = isUnknown && !this.before ? this.role("upstream").arn.apply(() => text) : text;
+    return new k8s.Provider(this.name(name), { kubeconfig: given });
+  }
+
   object(type, name, { metadata = {}, ...args }: Record<string, any> = {}, opts = {}) {
     const annotations = { ...NO_WAIT, ...metadata.annotations };
     const inputs = { ...args, metadata: { name: this.name(name), ...metadata, annotations } };
@@ -184,10 +201,11 @@ export class World {
     });
   }
 
-  release = (template, chartName = "chart", name = "release") =>
+  /** A chart is known by its folder's name. */
+  release = (template, chartName = "chart", name = "release", opts = {}, helmName = name) =>
     new k8s.helm.v3.Release(
       this.name(name),
-      { name: this.name(name), chart: chart(this.name(chartName), template), skipAwait: true },
-      { provider: this.provider() },
+      { name: this.name(helmName), chart: chart(`${this.id}/${chartName}`, template), skipAwait: true },
+      { provider: this.provider(), ...opts },
     );
 }

@@ -12,6 +12,7 @@ const REPLACED_BY = [
   "nodeRoleArn",
   "kubernetesNetworkConfig",
   "instanceTypes",
+  "accessScope",
 ];
 
 const INVOKES = {
@@ -20,11 +21,32 @@ const INVOKES = {
   "aws:ec2/getAmi:getAmi": { blockDeviceMappings: [{ deviceName: "/dev/xvda" }] },
 };
 
+const kindOf = (type) => type.split(":").pop().toLowerCase();
+const NAMED_BY = { nodegroup: "nodeGroupName", fargateprofile: "fargateProfileName" };
+const nameKey = (type) => NAMED_BY[kindOf(type)] ?? "name";
+
+/** What AWS reports of a thing whose program leaves it out. */
+const defaultsOf = (type, inputs) =>
+  ({
+    "aws:eks/cluster:Cluster": {
+      identities: [{ oidcs: [{ issuer: `https://127.0.0.1/id/${inputs.name}` }] }],
+    },
+    "aws:eks/nodeGroup:NodeGroup": {
+      ...{ amiType: "AL2023_x86_64_STANDARD", capacityType: "ON_DEMAND", instanceTypes: ["t3.medium"] },
+      ...{ version: "1.31", releaseVersion: "1.31.0-20241024", status: "ACTIVE" },
+    },
+  })[type];
+
+function arnOf(type, { name, path = "/", url }) {
+  if (url) return `arn:aws:iam::${ACCOUNT}:oidc-provider/${url.replace("https://", "")}`;
+  if (type.startsWith("aws:kms")) return `arn:aws:kms:us-west-2:${ACCOUNT}:key/${name}`;
+  return `arn:aws:iam::${ACCOUNT}:${kindOf(type)}${path}${name}`;
+}
+
 /** `account` is shared by a test's providers: it has the endpoints and the CA, and may name a resource that fails. */
 export function awsStandIn(account) {
   const computed = (type, inputs) => {
-    const kind = type.split(":").pop().toLowerCase();
-    const arn = `arn:aws:iam::${ACCOUNT}:${kind}${inputs.path ?? "/"}${inputs.name}`;
+    const [kind, arn] = [kindOf(type), arnOf(type, inputs)];
     if (kind === "stack") return { outputs: { NodeGroup: inputs.name } };
     if (!isCluster(type)) return { arn, ...(kind === "launchtemplate" && { latestVersion: 1 }) };
     const endpoint = `${account.endpoint}-${randomBytes(3).toString("hex")}`;
@@ -36,10 +58,13 @@ export function awsStandIn(account) {
       : { certificateAuthority: account.omitsCa ? {} : { data: account.ca } };
   return {
     diffConfig: (olds, news) => (olds.region === news.region ? [] : ["region"]),
-    check: ({ name }, olds, news) => ({
-      ...news,
-      name: news.name ?? olds.name ?? `${name}-${randomBytes(3).toString("hex")}`,
-    }),
+    check({ type, name }, olds, news) {
+      const key = nameKey(type);
+      return {
+        ...news,
+        [key]: news[key] ?? olds[key] ?? `${name}-${randomBytes(4).toString("hex").slice(1)}`,
+      };
+    },
     diff: (_, changed) => ({ replaces: changed.filter((key) => REPLACED_BY.includes(key)) }),
     create({ type, name }, inputs, preview) {
       if (!preview && name === account.failsToCreate) throw new Error("the stand-in was told to fail");
@@ -48,10 +73,16 @@ export function awsStandIn(account) {
         preview ? UNKNOWN : value,
       ]);
       // A Node program cannot read an empty asset back, so a function's code is not echoed.
-      const id = inputs.name;
+      const id = inputs.url ? arnOf(type, inputs) : inputs[nameKey(type)];
       return {
         id,
-        outputs: { ...inputs, id: preview ? UNKNOWN : id, code: undefined, ...Object.fromEntries(outputs) },
+        outputs: {
+          ...(!preview && defaultsOf(type, inputs)),
+          ...inputs,
+          id: preview ? UNKNOWN : id,
+          code: undefined,
+          ...Object.fromEntries(outputs),
+        },
       };
     },
     update: (olds, news) => ({ ...olds, ...news }),

@@ -1,6 +1,27 @@
 // A stand-in for the Kubernetes plugin. Its diff is a rough copy, so that previews read right; `test:cluster` is the judge.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { UNKNOWN } from "./provider-server";
+
+const CLUSTER_WIDE = /:(?:Namespace|PersistentVolume|CustomResourceDefinition|NodePool)$/;
+const isRelease = (type) => type.endsWith(":Release");
+
+/** What a chart of `building-blocks.ts` holds, as the provider lists it. */
+function resourceNames({ chart, name, namespace }) {
+  const file = join(chart, "templates", "objects.yaml");
+  const text = existsSync(file) ? readFileSync(file, "utf8").replaceAll("{{ .Release.Name }}", name) : "";
+  const names = {};
+  for (const { kind, apiVersion, metadata } of loadAll(text).filter(Boolean) as any[]) {
+    const group = apiVersion.includes("/") ? `.${apiVersion.split("/")[0]}` : "";
+    (names[`${kind}${group}/${apiVersion}`] ??= []).push(
+      `${metadata.namespace ?? namespace}/${metadata.name}`,
+    );
+  }
+  return names;
+}
+
+const outputsOf = (inputs) => (inputs.chart ? { ...inputs, resourceNames: resourceNames(inputs) } : inputs);
 
 export function kubernetesStandIn() {
   let mutable = false;
@@ -11,23 +32,21 @@ export function kubernetesStandIn() {
       namespace = config.namespace ?? namespace;
     },
     diffConfig: (_, news) => (news.kubeconfig === UNKNOWN ? ["kubeconfig"] : []),
-    check: ({ name, type }, _, news) => ({
-      ...news,
-      metadata: {
-        name: `${name}-0a1b2c`,
-        ...(!type.endsWith(":Namespace") && { namespace }),
-        ...news.metadata,
-      },
-    }),
+    check({ name, type }, _, news) {
+      const filled = { name: `${name}-0a1b2c`, ...(!CLUSTER_WIDE.test(type) && { namespace }) };
+      if (isRelease(type)) return { ...filled, ...news };
+      const marks = !news.metadata?.name && { annotations: { "pulumi.com/autonamed": "true" } };
+      return { ...news, metadata: { ...filled, ...marks, ...news.metadata } };
+    },
     diff: ({ type }, changed) =>
       type.endsWith(":ConfigMap") && changed.includes("data") && !mutable
         ? { replaces: ["data"], deleteFirst: true }
         : {},
-    create: (_, inputs) => ({
-      id: [inputs.metadata.namespace ?? [], inputs.metadata.name].flat().join("/"),
-      outputs: inputs,
-    }),
-    update: (_, news) => news,
+    create({ type }, inputs) {
+      const named = isRelease(type) ? inputs : inputs.metadata;
+      return { id: [named.namespace ?? [], named.name].flat().join("/"), outputs: outputsOf(inputs) };
+    },
+    update: (_, news) => outputsOf(news),
     read: (_, __, state) => state,
     invoke: (_, { text }) => ({ result: loadAll(text) }),
   };

@@ -9,8 +9,8 @@ import { listenOnLoopback } from "../process";
 
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
-const plain = (struct) => struct?.toJavaScript() ?? {};
-const struct = (value) => Struct.fromJavaScript(JSON.parse(JSON.stringify(value)));
+export const plain = (struct) => struct?.toJavaScript() ?? {};
+export const struct = (value) => Struct.fromJavaScript(JSON.parse(JSON.stringify(value)));
 
 function identify(request) {
   const [, , types, name] = request.getUrn().split("::");

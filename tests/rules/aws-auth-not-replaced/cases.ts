@@ -6,8 +6,10 @@ import {
   eksKubeconfig,
   k8sProvider,
   on,
+  resource,
   testCases,
   UNKNOWN,
+  warns,
 } from "../../support/replay";
 
 const [OLD, NEW] = [mapRoles(admin("ops")), mapRoles(admin("ops"), admin("ci"))];
@@ -18,8 +20,20 @@ const stack = (text, provider = {}, more = {}, inputs = {}) => [
 const MUTABLE = { enableConfigMapMutable: "true" };
 const live = (metadata, text = OLD) => ({ outputs: { data: { mapRoles: text }, metadata } });
 const STORED = live({ uid: "1", resourceVersion: "7" });
+const MADE_ANEW = live({
+  ...STORED.outputs.metadata,
+  managedFields: [{ manager: "pulumi-kubernetes-0a", fieldsV1: { "f:data": { "f:mapRoles": {} } } }],
+});
+const DELETES_FIRST = { opts: { deleteBeforeReplace: true } };
 const ENTRY = { kubeconfig: eksKubeconfig({ "proxy-url": "http://127.0.0.1:3128" }) };
 const renamed = k8sProvider(ENTRY, "main", { opts: { aliases: [k8sProvider().urn] } });
+const neighbour = (level, more) =>
+  resource(
+    "kubernetes:core/v1:ConfigMap",
+    "settings",
+    { metadata: { name: "settings", namespace: "kube-system" }, data: { level } },
+    { id: "kube-system/settings", ...on(k8sProvider()), ...more },
+  );
 const UPDATE = { mode: "update", args: ["up", "--skip-preview"] };
 
 testCases(test, "aws-auth-not-replaced", [
@@ -94,10 +108,51 @@ testCases(test, "aws-auth-not-replaced", [
     /dry run creates it anew/,
   ],
   [
-    "but not when the inputs changed",
+    "when the inputs changed, that may as well be an identity that cannot write",
     stack(OLD, {}, STORED),
     stack(NEW, { ...MUTABLE, version: "4.29.0" }),
-    false,
+    warns(/Could not tell whether this update replaces "auth".*the preview has no dry run of it/),
+  ],
+  [
+    "unless another map in its namespace got a dry run",
+    [...stack(OLD, {}, STORED), neighbour("info", STORED)],
+    [
+      ...stack(NEW, { ...MUTABLE, version: "4.29.0" }),
+      neighbour("debug", live({ uid: "1", resourceVersion: "7" }, NEW)),
+    ],
+    /dry run creates it anew/,
+  ],
+  [
+    "it is retained, and moves to another namespace",
+    stack(OLD, {}, { retainOnDelete: true }),
+    stack(OLD, {}, {}, { metadata: { name: "aws-auth", namespace: "default" } }),
+    /retainOnDelete keeps the old one[^]*"finding":"identity"/,
+  ],
+  [
+    "--replace names it, and it is deleted first",
+    stack(OLD),
+    stack(OLD, {}, DELETES_FIRST),
+    /then creates it again[^]*"finding":"requested"/,
+    { args: ["preview", "--replace", awsAuthMap(OLD).urn] },
+  ],
+  [
+    "the deployed replaceOnChanges covers its data, and it is deleted first",
+    stack(OLD, MUTABLE, { replaceOnChanges: ["data"] }),
+    stack(NEW, MUTABLE, DELETES_FIRST),
+    /then creates it again[^]*"finding":"replaceOnChanges"/,
+  ],
+  [
+    "the dry run shows a new field manager, and it is deleted first",
+    stack(OLD, {}, STORED),
+    stack(OLD, {}, { ...MADE_ANEW, ...DELETES_FIRST }),
+    /dry run creates it anew[^]*"finding":"outputs"/,
+  ],
+  [
+    "the same dry run, after a refresh",
+    stack(OLD, {}, STORED),
+    stack(OLD, {}, MADE_ANEW),
+    /the refresh found drift[^]*"finding":"drift"/,
+    { args: ["preview", "--refresh"] },
   ],
   [
     "before 4.8 leaving the ambient kubeconfig replaces",

@@ -21,6 +21,11 @@ const AUTO = { computeConfig: { enabled: true, nodeRoleArn: "a" } };
 const UNKNOWN_NETWORK = { kubernetesNetworkConfig: UNKNOWN };
 const ENCRYPTED = { encryptionConfig: { resources: ["secrets"] } };
 
+function inRegion(version, region, own?) {
+  const provider = resource("pulumi:providers:aws", "aws", { region, version });
+  return [provider, eksCluster({ region: own }, on(provider))];
+}
+
 testCases(test, "cluster-not-replaced", [
   ["subnets on aws 4", aws4(subnets("a")), aws4(subnets("b")), /vpcConfig.subnetIds changes/],
   ["subnets in another order on aws 4", aws4(subnets("a", "b")), aws4(subnets("b", "a")), false],
@@ -137,4 +142,22 @@ testCases(test, "cluster-not-replaced", [
     /new ARN and endpoint/,
   ],
   ["aws-native changes its version", native({ version: "1.32" }), native({ version: "1.33" }), false],
+  [
+    "aws 7: the provider's region changes, and the cluster pins its own",
+    inRegion("7.25.0", "us-west-2", "us-west-2"),
+    inRegion("7.25.0", "eu-west-1", "us-west-2"),
+    false,
+  ],
+  [
+    "aws 7: it follows the provider's region",
+    inRegion("7.25.0", "us-west-2", "us-west-2"),
+    inRegion("7.25.0", "eu-west-1", "eu-west-1"),
+    /region changes/,
+  ],
+  [
+    "aws 6: the provider's region changes",
+    inRegion("6.83.4", "us-west-2"),
+    inRegion("6.83.4", "eu-west-1"),
+    /region/,
+  ],
 ]);

@@ -67,6 +67,18 @@ testCases(test, "k8s-object-not-lost", [
     false,
   ],
   [
+    "from provider 4.29, a retained object is in the way of its replacement",
+    [k8sProvider(), namespace("apps", { taint: true, retainOnDelete: true })],
+    [k8sProvider({ version: "4.32.0" }), namespace("apps")],
+    /AlreadyExists[^]*set upsertExistingObjects: true on provider "k8s"/,
+  ],
+  [
+    "unless the provider upserts",
+    [k8sProvider(), namespace("apps", { taint: true, retainOnDelete: true })],
+    [k8sProvider({ version: "4.32.0", upsertExistingObjects: "true" }), namespace("apps")],
+    false,
+  ],
+  [
     "client-side apply fails instead",
     object("core/v1:Namespace", "a"),
     object("core/v1:Namespace", "b", undefined, "3.30.2"),

@@ -13,14 +13,14 @@ testCases(test, RULE, [
     "a type of a provider that the pack does not know",
     [record],
     [record],
-    warns(/cannot tell whether this update replaces "www"/),
+    warns(/Could not tell whether this update replaces "www"/),
     listing(record.type),
   ],
   [
     "an AWS type, in an update with no preview",
     [database],
     [database],
-    warns(/cannot tell/),
+    warns(/Could not tell/),
     { ...listing(database.type), mode: "update", args: ["up", "--skip-preview"] },
   ],
   [
@@ -29,5 +29,20 @@ testCases(test, RULE, [
     [database],
     /"resources" is not a list/,
     { config: { [RULE]: { resources: "db" } } },
+  ],
+  ["a name is listed", [database], [], /deletes "db"/, listing("**::db")],
+  [
+    "a pattern with one colon",
+    [database],
+    [database],
+    /protects nothing with "rds:Instance"/,
+    listing("rds:Instance"),
+  ],
+  [
+    "`pulumi do` deletes nothing that a program made",
+    [database],
+    [],
+    false,
+    { ...listing("aws:rds/**"), args: ["do", "aws:s3:Bucket", "create", "logs"] },
   ],
 ]);

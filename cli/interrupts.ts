@@ -1,0 +1,32 @@
+import { setMaxListeners } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Story } from "../policies/rule";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export const interruption = ({ reason }: AbortSignal): Story => ({
+  cause: `it was interrupted (${String(reason)}).`,
+  fix: "run it again.",
+});
+
+/** Runs `work` with a private folder. A signal does not end this process: it tells `work` to stop, and the folder still goes. */
+export async function withScratch<T>(
+  work: (folder: string, interrupted: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const controller = new AbortController();
+  // Each export that is running listens.
+  setMaxListeners(0, controller.signal);
+  const stop = (signal: NodeJS.Signals): void => {
+    controller.abort(signal);
+  };
+  for (const signal of SIGNALS) process.on(signal, stop);
+  const folder = await mkdtemp(join(tmpdir(), "eks-guard-"));
+  try {
+    return await work(folder, controller.signal);
+  } finally {
+    await rm(folder, { recursive: true });
+    for (const signal of SIGNALS) process.off(signal, stop);
+  }
+}

@@ -1,0 +1,23 @@
+import type { DeployedResource, Resource } from "../model/resource";
+import { closure } from "../plan/dependencies";
+import type { Plan } from "../plan/plan";
+
+/** The stack reference that a deployed input came from: at once, or through something that was read with `.get()`. */
+export function referenceBehind(
+  plan: Plan,
+  resource: Resource,
+  input?: string,
+): DeployedResource | undefined {
+  const { prior } = plan.pairOf(resource);
+  const read = (urns: readonly string[] = []): DeployedResource[] =>
+    urns.flatMap((urn) => plan.deployed.get(urn) ?? []).filter(({ external }) => external);
+  const start = read(input === undefined ? prior?.dependencies : prior?.sources[input]);
+  const found = [...closure(start, ({ dependencies }) => read(dependencies))].find(
+    ({ type }) => type === "pulumi:pulumi:StackReference",
+  );
+  return plan.deployed.get(found?.urn);
+}
+
+/** No edit of this program restores such a value. `forGood` says what to do if the other stack keeps it. */
+export const otherStackFix = ({ id }: DeployedResource, forGood: string): string =>
+  `point the reference at stack ${id} again. If it still does, that stack's output has changed: restore it there. If it has changed for good, ${forGood}`;

@@ -1,0 +1,28 @@
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import pidtree from "pidtree";
+
+const GRACE_MS = 3000;
+
+/**
+ * Ends a `pulumi` that changes nothing, with all that it started. Its plugins have process groups of their own, and outlive
+ * it if it is killed. It is interrupted first, so that it can tell its backend that the run is over.
+ */
+export async function endProcessTree(child: ChildProcess): Promise<void> {
+  const { pid } = child;
+  if (pid === undefined) return;
+  const descendants = (): Promise<number[]> => pidtree(pid).catch(() => []);
+  const exit = once(child, "exit", { signal: AbortSignal.timeout(GRACE_MS) }).catch(() => undefined);
+  const early = await descendants();
+  child.kill("SIGINT");
+  await exit;
+  const late = child.exitCode === null && child.signalCode === null ? await descendants() : [];
+  child.kill("SIGKILL");
+  for (const each of new Set([...early, ...late])) {
+    try {
+      process.kill(each, "SIGKILL");
+    } catch {
+      // It has ended by itself.
+    }
+  }
+}

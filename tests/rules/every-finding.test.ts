@@ -1,0 +1,57 @@
+// Runs the scenarios and changes of `test:cluster` with no tool, and the tables of cases. Between them they must give
+// every finding of every rule.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "ava";
+import { catalogue } from "../../policies/catalogue";
+import { runChange } from "../support/changes/batch";
+import { allChanges } from "../support/changes/change";
+import { ROOT } from "../support/process";
+import { seenFindings } from "../support/replay";
+import { allScenarios, deployBefore, runScenario } from "../support/scenario";
+import { StandInStack } from "../support/stand-ins/stack";
+import { ANY_POLICY_IDS, FINDING_IDS } from "./finding-ids";
+
+const testOnStandIns = (title, run) =>
+  test.serial(title, async (t) => {
+    const stack = new StandInStack();
+    t.teardown(() => stack.remove());
+    await run(t, stack);
+    for (const [first, second] of stack.unsteady)
+      t.is(second, first, "the order of resources changes the verdict");
+  });
+
+for (const entry of allScenarios().filter(({ scenario }) => scenario.inProcess !== false))
+  testOnStandIns(`${entry.group}, scenario: ${entry.title}`, async (t, stack) =>
+    runScenario(t, await deployBefore(stack, entry), entry),
+  );
+
+for (const change of allChanges().filter(({ inProcess }) => inProcess !== false))
+  testOnStandIns(`${change.rule}, change: ${change.title}`, (t, stack) => runChange(t, stack, change));
+
+for (const { name } of catalogue) {
+  const file = join(__dirname, name, "cases.ts");
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- one for each rule
+  if (existsSync(file)) require(file);
+}
+
+test.serial("the cases give every finding of every rule, and no other", (t) => {
+  const listed = catalogue.flatMap(({ name }) => FINDING_IDS[name].map((id) => `${name} ${id}`));
+  const seen = [...seenFindings].filter((finding) => !ANY_POLICY_IDS.includes(finding.split(" ")[1]));
+  const only = (these, others) => these.filter((finding) => !others.includes(finding));
+  t.deepEqual({ unseen: only(listed, seen), unlisted: only(seen, listed) }, { unseen: [], unlisted: [] });
+});
+
+test.serial("every id that a rule spells out is listed", (t) => {
+  for (const { name } of catalogue) {
+    const source = readFileSync(join(ROOT, "policies", "rules", `${name}.ts`), "utf8");
+    const spelt = [...source.matchAll(/\bid: .*/g)].flatMap(([line]) =>
+      [...line.split(",")[0].matchAll(/[?:] "([a-z0-9-]+)"/g)].map(([, id]) => id),
+    );
+    t.deepEqual(
+      spelt.filter((id) => !FINDING_IDS[name].includes(id)),
+      [],
+      name,
+    );
+  }
+});
