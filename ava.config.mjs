@@ -1,7 +1,11 @@
 const CLUSTER = "tests/cluster/**/*.test.ts";
 
+const isCluster = process.env.TEST_TIER === "cluster";
+
 export default {
-  files: process.env.TEST_TIER === "cluster" ? [CLUSTER] : ["tests/**/*.test.ts", `!${CLUSTER}`],
+  // Only the second tier has a real provider to choose.
+  environmentVariables: isCluster ? {} : { TEST_KUBERNETES_PLUGIN: "", TEST_KUBERNETES_SDK: "" },
+  files: isCluster ? [CLUSTER] : ["tests/**/*.test.ts", `!${CLUSTER}`],
   extensions: { ts: "commonjs" },
   require: ["tsx/cjs"],
   workerThreads: false,

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { catalogue } from "../policies/catalogue";
 import { stage } from "../scripts/stage";
@@ -24,9 +24,18 @@ async function install(folder: string, dependencies: object, code: string): Prom
   return folder;
 }
 
+function stagedPack(root: string): Pack {
+  const folder = join(root, "eks-guard");
+  stage(ROOT, folder);
+  return {
+    name: "eks-guard",
+    folder,
+    config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
+  };
+}
+
 /** Each pack is installed in a folder of its own, as it would be after publishing. */
 export async function installPacks(root: string): Promise<Pack[]> {
-  stage(ROOT, join(root, "eks-guard"));
   return [
     { name: "no pack", isContext: true },
     {
@@ -37,12 +46,26 @@ export async function installPacks(root: string): Promise<Pack[]> {
         'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
       ),
     },
-    {
-      name: "eks-guard",
-      folder: join(root, "eks-guard"),
-      config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
-    },
+    stagedPack(root),
   ];
+}
+
+/** The call in the bundle that applies each speed patch. */
+const PATCHES = { "sdk-struct": "decodeStructsDirectly();", "sdk-on-demand": "deserialiseOnDemand();" };
+
+/** The pack, and a copy without each of those patches. */
+export function packsWithoutPatches(root: string): Pack[] {
+  const whole = stagedPack(root);
+  const copies = Object.entries(PATCHES).map(([patch, call]) => {
+    const folder = join(root, patch);
+    cpSync(whole.folder, folder, { recursive: true, verbatimSymlinks: true });
+    const bundle = join(folder, "dist", "pack.js");
+    const code = readFileSync(bundle, "utf8");
+    if (!code.includes(call)) throw new Error(`the bundle has no ${call}`);
+    writeFileSync(bundle, code.replace(call, ""));
+    return { ...whole, name: `eks-guard without ${patch}`, folder };
+  });
+  return [whole, ...copies];
 }
 
 export async function installedMegabytes(folder: string): Promise<number> {

@@ -1,9 +1,10 @@
-// npm run bench -- [<resources>x<rounds> ...]
+// npm run bench -- [--patches] [<resources>x<rounds> ...]
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { deployLightStack } from "./light-stack";
-import { installedMegabytes, installPacks, type Pack } from "./packs";
+import { installedMegabytes, installPacks, type Pack, packsWithoutPatches } from "./packs";
 import { type Sample, timePreview } from "./timed-preview";
 
 const DEFAULT_RUNS = ["100x21", "5000x5"];
@@ -33,7 +34,8 @@ async function measure(packs: readonly Pack[], resources: number, rounds: number
       samples[packs.indexOf(pack)].set(round, await timePreview(stack, pack));
   }
   stack.remove();
-  const floor = samples[packs.findIndex(({ name }) => name === "empty")];
+  const base = packs.findIndex(({ isContext }) => !isContext);
+  const floor = samples[base];
   const bare = quantile(
     [...samples[0].values()].map(({ seconds }) => seconds),
     0.5,
@@ -43,11 +45,11 @@ async function measure(packs: readonly Pack[], resources: number, rounds: number
     return {
       runs: own.size,
       seconds: summary(column("seconds"), 2),
-      "ratio to empty": summary(
+      [`ratio to ${packs[base].name}`]: summary(
         [...own].map(([round, { seconds }]) => seconds / floor.get(round).seconds),
         3,
       ),
-      "seconds over no pack": (quantile(column("seconds"), 0.5) - bare).toFixed(2),
+      [`seconds over ${packs[0].name}`]: (quantile(column("seconds"), 0.5) - bare).toFixed(2),
       "pack's CPU s": quantile(column("cpuSeconds"), 0.5).toFixed(2),
       "peak MB": Math.round(quantile(column("peakMegabytes"), 0.5)),
     };
@@ -61,11 +63,15 @@ async function measure(packs: readonly Pack[], resources: number, rounds: number
 async function main(): Promise<void> {
   const root = mkdtempSync(join(tmpdir(), "eks-guard-bench-"));
   try {
-    const packs = await installPacks(root);
+    const { values, positionals } = parseArgs({
+      options: { patches: { type: "boolean" } },
+      allowPositionals: true,
+    });
+    const packs = values.patches ? packsWithoutPatches(root) : await installPacks(root);
     console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
     for (const { name, folder } of packs)
       if (folder) console.log(`${name}: ${(await installedMegabytes(folder)).toFixed(1)} MB installed`);
-    for (const run of process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_RUNS) {
+    for (const run of positionals.length > 0 ? positionals : DEFAULT_RUNS) {
       const [resources, rounds] = run.split("x").map(Number);
       await measure(packs, resources, rounds);
     }

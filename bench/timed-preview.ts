@@ -46,7 +46,7 @@ export async function timePreview(stack: TestStack, pack: Pack): Promise<Sample>
   succeeded(result);
   // A pack that could not read the state would be fast for the wrong reason.
   if (
-    pack.name === "eks-guard" &&
+    pack.name.startsWith("eks-guard") &&
     (/eks-guard: /.test(result.output) || !result.output.includes("one edit from an outage"))
   )
     throw new Error(result.output);

@@ -4,7 +4,7 @@ import { at, differs, textAt, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { replacementOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
-import { isDeleted } from "../plan/targets";
+import { isDeleted, leaves } from "../plan/targets";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { CONNECTION_INPUTS } from "../providers/kubernetes/kubeconfig-source";
 import { isAutoNamed } from "../providers/kubernetes/model";
@@ -116,6 +116,20 @@ export const objectsWithTwoOwners = (plan: Plan): DoubleOwner[] =>
     .of(KubernetesObject)
     .filter((prior) => isDeleted(plan, prior))
     .flatMap((prior) => otherOwnerOf(plan, prior) ?? []);
+
+/** Retained objects that a new resource creates again. An import would show the live object's uid in the preview. */
+export const retainedInTheWay = (plan: Plan): DoubleOwner[] =>
+  plan.deployed
+    .of(KubernetesObject)
+    .filter((prior) => plan.run.mode === "preview" && prior.retainOnDelete && leaves(plan, prior))
+    .flatMap((prior) => otherOwnerOf(plan, prior) ?? [])
+    .filter(
+      ({ staying, isInDoubt }) =>
+        !isInDoubt &&
+        !plan.priorOf(staying) &&
+        KubernetesObject.is(staying) &&
+        !textAt(staying.outputs, "metadata", "uid"),
+    );
 
 /** A copy with another uid is on the cluster that the replacement has already left. */
 export const isSameObject = (copy: DeployedResource, live: DeployedResource): boolean =>

@@ -1,5 +1,11 @@
 import { type LostContainer, lostContainers } from "../eks/containers";
-import { type DoubleOwner, isSameObject, meetsItself, objectsWithTwoOwners } from "../eks/objects";
+import {
+  type DoubleOwner,
+  isSameObject,
+  meetsItself,
+  objectsWithTwoOwners,
+  retainedInTheWay,
+} from "../eks/objects";
 import { oldCopyFinding } from "../explain/old-copy";
 import { providerStory } from "../explain/provider-story";
 import { renameStory } from "../explain/rename-story";
@@ -40,7 +46,7 @@ export const k8sObjectNotLost: Rule = {
 function overItself(step: Loss<KubernetesObject>, plan: Plan): Finding | undefined {
   if (step.op !== "replace" || !meetsItself(plan, step)) return undefined;
   const { desired: resource, cause } = step;
-  if (step.retains) return step.owner ? undefined : refusedCreate(plan, resource);
+  if (step.retains) return step.owner ? undefined : refusedCreate(plan, resource, "it is replaced");
   const change = changeBehind(plan, cause);
   const conflict =
     cause.kind === "provider" || cause.kind === "requested"
@@ -54,14 +60,14 @@ function overItself(step: Loss<KubernetesObject>, plan: Plan): Finding | undefin
   };
 }
 
-function refusedCreate(plan: Plan, resource: DesiredResource): Finding | undefined {
+function refusedCreate(plan: Plan, resource: DesiredResource, why: string): Finding | undefined {
   const fix = upsertFix(plan, providerOfObject(plan, resource));
   if (!fix) return undefined;
   return {
     id: "exists",
     resource,
     consequence: `This update creates ${kindOf(resource)} ${quoted(resource)} again. The create fails with AlreadyExists, and so does the update.`,
-    cause: "it is replaced, retainOnDelete keeps the old object, and its provider does not create over one.",
+    cause: `${why}, retainOnDelete keeps the old object, and its provider does not create over one.`,
     fix: `${fix}.`,
     canBeDeliberate: true,
   };
@@ -79,7 +85,10 @@ function withOthers(plan: Plan): Finding[] {
   const twoOwners = objectsWithTwoOwners(plan).map((owners) => secondOwner(plan, owners));
   const explained = new Set(twoOwners.map(({ resource }) => resource));
   const containers = lostContainers(plan).filter(({ container }) => !explained.has(container));
-  return [...twoOwners, ...containers.map((lost) => withContainer(plan, lost))];
+  const refused = retainedInTheWay(plan).flatMap(
+    ({ leaving, staying }) => refusedCreate(plan, staying, `${quoted(leaving)} had the same object`) ?? [],
+  );
+  return [...twoOwners, ...refused, ...containers.map((lost) => withContainer(plan, lost))];
 }
 
 const retainFirst = (leaving: Resource): string =>

@@ -101,6 +101,23 @@ test.serial(
   },
 );
 
+test.serial(
+  "beside other releases of Pulumi's two SDKs, it installs no second copy, and blocks the change",
+  async (t) => {
+    const project = join(scratch, "project");
+    const dependencies = { "@pulumi/pulumi": "3.280.0", "@pulumi/policy": "1.20.0" };
+    mkdirSync(project);
+    writeFileSync(join(project, "package.json"), JSON.stringify({ name: "project", dependencies }));
+    const folder = await install("beside", tarball, undefined, project);
+    const { packages } = JSON.parse(readFileSync(join(folder, "package-lock.json"), "utf8"));
+    t.deepEqual(
+      Object.keys(packages).filter((path) => /@pulumi\/(?:pulumi|policy)$/.test(path)),
+      ["node_modules/@pulumi/policy", "node_modules/@pulumi/pulumi"],
+    );
+    assertFindings(t, await previewWith(join(folder, "node_modules", "eks-guard")), BLOCKED);
+  },
+);
+
 test.serial("the library starts no server and no process", async (t) => {
   const script = `
     require("node:child_process").execFile = () => { throw new Error("started a process"); };

@@ -188,20 +188,22 @@ test("findings with many causes are capped too", async (t) => {
 });
 
 test("the waiver that a folded finding prints covers its members, and nothing else", async (t) => {
-  const roles = (count) =>
-    Array.from({ length: count }, (_, index) => resource("aws:iam/role:Role", `r${index}`));
   const only = "listed-resources-stay";
-  const deleting = (count, more = {}) =>
+  const provider = (server) => k8sProvider({ kubeconfig: eksKubeconfig({ server }) });
+  const services = (count) =>
+    Array.from({ length: count }, (_, index) =>
+      resource("kubernetes:core/v1:Service", `s${index}`, {}, on(provider(""))),
+    );
+  const moving = (count, more = {}) =>
     replay({
-      deployed: roles(count),
-      program: [],
-      only,
-      config: { [only]: { resources: ["aws:iam/**"], ...more } },
+      deployed: [provider("https://a"), ...services(count)],
+      program: [provider("https://b"), ...services(count)],
+      ...{ only, config: { [only]: { resources: ["kubernetes:core/**"], ...more } } },
     });
-  const waivers = waiversIn(await deleting(200))[only];
+  const waivers = waiversIn(await moving(200))[only];
   t.is(waivers.allow.filter((waiver) => waiver.only).length, 1);
-  t.is((await deleting(200, waivers)).text, "");
-  t.regex((await deleting(201, waivers)).text, /^This update deletes "r200"(?![^]*Cause:[^]*Cause:)/);
+  t.is((await moving(200, waivers)).text, "");
+  t.regex((await moving(201, waivers)).text, /^This update replaces "s200"(?![^]*Cause:[^]*Cause:)/);
 });
 
 test("a long chain of dependencies is judged, and its cause names a few links", async (t) => {

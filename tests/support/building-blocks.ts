@@ -133,4 +133,7 @@ export const optionsOn = (type, options) => ({
 /** The options with the transform that a finding printed. */
 export const printedOptions = (printed) =>
   new Function(`return { ${/`(transforms: .*?)` /.exec(printed)[1]} }`)();
+/** The provider's input that a finding printed. Before 4.29 it prints none. */
+export const printedUpsert = (printed) =>
+  /upsertExistingObjects: true/.test(printed) && { upsertExistingObjects: true };
 export const CONFIG_MAP = "kubernetes:core/v1:ConfigMap";

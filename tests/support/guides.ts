@@ -1,6 +1,7 @@
 // The guides under docs/guides, followed step by step.
 import { program } from "./programs";
 import { limiter } from "./process";
+import { withVault } from "./tiers";
 import { assertFindings, assertPasses, waiversIn } from "./verdict";
 import { TestStack, urnOf } from "./stack";
 
@@ -64,7 +65,8 @@ const GUIDES = {
 };
 
 export function testGuides(test, tier) {
+  const vaulted = withVault(tier);
   const inTurn = limiter(2);
   for (const [title, follow] of Object.entries(GUIDES))
-    test(title, (t) => inTurn(async () => follow(t, await TestStack.for(t, tier))));
+    test(title, (t) => inTurn(async () => follow(t, await TestStack.for(t, vaulted))));
 }

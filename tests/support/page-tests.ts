@@ -3,10 +3,10 @@ import { examplesOf } from "./pages";
 import { limiter } from "./process";
 import { assertFindings, assertPasses } from "./verdict";
 import { TestStack } from "./stack";
-import { quickTier, standInTier } from "./tiers";
+import { quickTier, standInTier, withVault } from "./tiers";
 
 // The runner takes a second to start, so only the core goes through the real one.
-const tiers = { core: standInTier(), rest: quickTier() };
+const tiers = { core: standInTier(), rest: withVault(quickTier()) };
 const inTurn = limiter(2);
 const programOf = (...args) => ({
   file: require.resolve("./pages"),

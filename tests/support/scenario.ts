@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { assertNoSecretHides, readRecording } from "./any-secret";
 import { fateOf, liveIn, liveOnCluster } from "./cluster/live";
 import { plannedForAwsAuth } from "./events";
-import { UPSERTS } from "./kubernetes-release";
 import { limiter, ROOT } from "./process";
 import { TestStack } from "./stack";
 import { disagreements, withPredictions } from "./steps";
+import { withPassphrase, withVault } from "./tiers";
 import {
   assertFindings,
   assertPasses,
@@ -67,8 +67,8 @@ export interface Scenario {
   inProcess?: false | Record<string, unknown>;
   /** It runs on the oldest supported CLI too, or only there. */
   onOldCli?: boolean | "only";
-  /** What differs from Kubernetes provider 4.29, which does not create an object over one that exists. */
-  withoutUpsert?: Partial<Scenario>;
+  /** The pack cannot read the state, or is not shown the program's end, so it must predict no step. */
+  hasNoPlan?: boolean;
   /** The preview fails by itself, whatever the pack says. */
   crashes?: boolean;
 }
@@ -107,13 +107,7 @@ export function allScenarios() {
 function programsOf({ file, title, scenario }, key, ...args) {
   return [scenario[key] ?? []].flat().map((_, index) => ({
     ...{ file, args },
-    path: [
-      "scenarios",
-      title,
-      ...(!UPSERTS && scenario.withoutUpsert?.[key] ? ["withoutUpsert"] : []),
-      key,
-      ...(Array.isArray(scenario[key]) ? [index] : []),
-    ],
+    path: ["scenarios", title, key, ...(Array.isArray(scenario[key]) ? [index] : [])],
   }));
 }
 
@@ -134,6 +128,7 @@ async function judgeChange(t, stack, entry) {
     !skipsPreview &&
     !stopsInUpdate &&
     !stack.tier.isInProcess &&
+    !entry.scenario.hasNoPlan &&
     !stack.tier.cli.loadsFolders &&
     entry.group !== "deployed-state-readable";
   const recording = join(stack.root, "recording.jsonl");
@@ -143,7 +138,12 @@ async function judgeChange(t, stack, entry) {
   const operate = (env) =>
     (skipsPreview ? stack.upWithoutPreview : stopsInUpdate ? update : stack.preview)(after, {
       ...options,
-      env: { ...env, TEST_RECORDING: recording, ...options.env },
+      env: {
+        ...env,
+        TEST_RECORDING: recording,
+        ...options.env,
+        NODE_OPTIONS: `${env.NODE_OPTIONS} ${options.env?.NODE_OPTIONS ?? ""}`,
+      },
     });
   const result = await withPredictions(stack, operate, ...(checksSecrets ? ["record-pack.cjs"] : []));
   const blocked = assertFindings(t, result, findings, crashes);
@@ -161,9 +161,9 @@ async function judgeChange(t, stack, entry) {
   return { result, blocked };
 }
 
-function assertEngineAgrees(t, result, { plan, crashes, mispredicts = [] }) {
-  // A program that crashes shows no policy its end.
-  if (!crashes) t.deepEqual(disagreements(result), mispredicts, JSON.stringify([...result.predicted.end]));
+function assertEngineAgrees(t, result, { plan, hasNoPlan, mispredicts = [] }) {
+  if (hasNoPlan) t.is(result.predicted.end.size, 0);
+  else t.deepEqual(disagreements(result), mispredicts, JSON.stringify([...result.predicted.end]));
   const planned = plannedForAwsAuth(result.steps);
   const reported = policiesOf(result).some((policy: string) => policy.startsWith("aws-auth-not-"));
   if (plan) t.is(planned, plan, result.output);
@@ -202,7 +202,7 @@ async function assertFate(t, stack, { watch = [], liveData }, fate, update) {
   const now = await ((await liveOnCluster(stack, ...watch)) ?? object).get();
   if (fate === "gone") t.truthy(old);
   t.is(fateOf(old, now), fate === "refused" ? "kept" : fate);
-  if (liveData) t.true(liveData(now.data ?? {}), JSON.stringify(now.data));
+  if (liveData && fate !== "refused") t.true(liveData(now.data ?? {}), JSON.stringify(now.data));
 }
 
 export async function deployBefore(stack, entry) {
@@ -244,12 +244,10 @@ async function startingStack(t, tier, entry) {
 /** `tiers` has the one with the real providers, and the one with stand-ins, for one CLI. */
 export function testScenarios(test, tiers, isWanted: (scenario: Scenario) => unknown) {
   const inTurn = limiter(3);
-  for (const found of allScenarios().filter(({ scenario }) => isWanted(scenario))) {
-    const entry = {
-      ...found,
-      scenario: { ...found.scenario, ...(!UPSERTS && found.scenario.withoutUpsert) },
-    };
-    const tier = entry.scenario.standInsOnly ? tiers.standIns : tiers.real;
+  const [standIns, passphrase] = [withVault(tiers.standIns), withPassphrase(tiers.real)];
+  for (const entry of allScenarios().filter(({ scenario }) => isWanted(scenario))) {
+    const real = entry.group === "deployed-state-readable" ? passphrase : tiers.real;
+    const tier = entry.scenario.standInsOnly ? standIns : real;
     test(`${entry.group}: ${entry.title}`, (t) =>
       inTurn(async () => runScenario(t, await startingStack(t, tier, entry), entry)));
   }

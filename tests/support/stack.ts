@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -17,8 +18,12 @@ import { withProgram } from "./program-pool";
 import { awsStandIn } from "./stand-ins/aws";
 import { kubernetesStandIn } from "./stand-ins/kubernetes";
 import { serveStandIns } from "./stand-ins/provider-server";
+import { VAULT_KEY, vaultEnv } from "./stand-ins/vault";
 
 const STAND_INS = join(__dirname, "stand-ins", "bin");
+
+const originals = [];
+process.once("exit", () => originals.forEach((stack) => stack.remove()));
 
 const savedStacks = new WeakMap();
 function remembered(tier, key, make) {
@@ -72,9 +77,11 @@ export class TestStack {
 
   private static async saved(tier, deploy?) {
     const stack = await TestStack.create(tier, { init: deploy !== undefined });
-    await (deploy ? deploy(stack) : stack.must("stack", "init", "dev"));
+    await (deploy
+      ? deploy(stack)
+      : stack.must("stack", "init", "dev", ...(tier.hasVault ? [`--secrets-provider=${VAULT_KEY}`] : [])));
     stack.standIns.close();
-    process.once("exit", () => stack.remove());
+    originals.push(stack);
     return stack;
   }
 
@@ -112,7 +119,9 @@ export class TestStack {
       HOME: this.root,
       USER: "tester",
       // The Go programs here live for a second or two, so collecting their garbage is wasted time.
-      GOGC: "400",
+      GOGC: "off",
+      GOMEMLIMIT: "1GiB",
+      ...(this.tier.hasVault && (await vaultEnv())),
       PULUMI_HOME: join(this.root, "home"),
       PULUMI_BACKEND_URL: this.backend,
       PULUMI_CONFIG_PASSPHRASE: "test-passphrase",
@@ -203,13 +212,21 @@ export class TestStack {
   deploy = async (program, options?) =>
     succeeded(await this.upWithoutPreview(program, { ...options, pack: false }));
 
+  private get checkpoint() {
+    return join(this.root, "state", ".pulumi", "stacks", "infra", `${this.name}.json`);
+  }
+
   async resources(...flags) {
+    // The backend's own file saves a command, unless there is something to decrypt.
+    const text = existsSync(this.checkpoint) && readFileSync(this.checkpoint, "utf8");
+    if (text && (flags.length === 0 || !text.includes('"ciphertext"')))
+      return JSON.parse(text).checkpoint.latest?.resources ?? [];
     return JSON.parse((await this.must("stack", "export", ...flags)).stdout).deployment?.resources ?? [];
   }
 
   /** What a killed update leaves behind. An import would drop it. */
   interrupt(type, resourceIn) {
-    const path = join(this.root, "state", ".pulumi", "stacks", "infra", "dev.json");
+    const path = this.checkpoint;
     const file = JSON.parse(readFileSync(path, "utf8"));
     const { latest } = file.checkpoint;
     latest.pending_operations = [{ type, resource: resourceIn(latest.resources) }];

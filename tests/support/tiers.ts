@@ -12,6 +12,10 @@ const QUICK_START = join(__dirname, "quick-start.cjs");
 /** The stand-in tier, with the runner stood in for too. */
 export const quickTier = async (cli?) => ({ ...(await standInTier(cli)), runner: QUICK_START });
 
+/** For the tests that a passphrase is no part of. */
+export const withVault = async (tier) => ({ ...(await tier), hasVault: true });
+export const withPassphrase = async (tier) => ({ ...(await tier), hasVault: false });
+
 /** The real CLI and SDKs, with every provider plugin stood in for. */
 export async function standInTier(cli = everydayCli) {
   return { cli: await cli(), server: "https://127.0.0.1:1", ca: SOME_CA, pluginFolders: [] };
@@ -27,6 +31,7 @@ export async function clusterTier(cli = currentCli, apiOptions = {}) {
     ca: Buffer.from(api.certificate).toString("base64"),
     pluginFolders: [await kubernetesProviderFolder()],
     runner: QUICK_START,
+    hasVault: true,
     api,
     async stop() {
       proxy.stop();

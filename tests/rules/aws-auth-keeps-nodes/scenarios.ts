@@ -18,6 +18,7 @@ import {
   viewer,
 } from "../../support/building-blocks";
 import { liveIn } from "../../support/cluster/live";
+import { UPSERTS } from "../../support/kubernetes-release";
 import { accessEntry, inMode, managedNodes, selfManagedNodes } from "../../support/node-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
@@ -291,7 +292,7 @@ export const scenarios: Record<string, Scenario> = {
       after: () => managedNodes(mapped([OPS])),
       findings: { [RULE]: /EKS added that itself/, "aws-auth-keeps-users": /overwrites mapRoles/ },
       sameFixAs: "a label wipes the entry that EKS added",
-      live: "kept",
+      live: UPSERTS ? "kept" : "refused",
       liveData: ({ mapRoles }) => !mapRoles.includes("role/managed"),
     },
   }),

@@ -13,11 +13,13 @@ import {
   later,
   mapRoles,
   optionsOn,
+  printedUpsert,
   provider,
   pulumi,
   role,
 } from "../../support/building-blocks";
 import { liveIn } from "../../support/cluster/live";
+import { CREATED_FIRST, UPSERTS } from "../../support/kubernetes-release";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
 
@@ -25,7 +27,7 @@ const RULE = "aws-auth-not-deleted";
 const AUTH = urnOf(CONFIG_MAP, "auth");
 const PROD = urnOf("eks:index:Cluster", "prod");
 const RETAINED = { retainOnDelete: true };
-const LOST = { "k8s-object-not-lost": /ends green/ };
+const LOST = { "k8s-object-not-lost": new RegExp(CREATED_FIRST.says) };
 
 const under = (name, opts = {}) =>
   awsAuth({}, { parent: new pulumi.ComponentResource("acme:index:Access", name, {}, opts) });
@@ -102,13 +104,19 @@ export const scenarios: Record<string, Scenario> = {
       ...LOST,
     },
     fix: () => awsAuth({}, { aliases: [AUTH] }, "access"),
-    live: "gone",
+    live: CREATED_FIRST.live,
   },
   "it is renamed without an alias, with retainOnDelete in state": {
     before: () => awsAuth({}, RETAINED),
     after: () => awsAuth({}, {}, "access"),
     plan: "delete",
-    live: "kept",
+    ...(UPSERTS
+      ? { live: "kept" }
+      : {
+          findings: { "k8s-object-not-lost": /AlreadyExists[^]*"auth" had the same object/ },
+          fix: (printed) => awsAuth({}, { provider: provider(printedUpsert(printed)) }, "access"),
+          fixLeaves: "kept",
+        }),
   },
   "its component is renamed without an alias": {
     before: () => under("access", {}),
@@ -130,7 +138,7 @@ export const scenarios: Record<string, Scenario> = {
           ),
         },
       ),
-    live: "gone",
+    live: CREATED_FIRST.live,
   },
   "eks.Cluster is renamed without an alias": {
     before: cluster,

@@ -1,3 +1,4 @@
+import { rootCertificates } from "node:tls";
 import { dump } from "js-yaml";
 import {
   admin,
@@ -20,6 +21,7 @@ import {
   nodeMapping,
   optionsOn,
   plainCluster,
+  printedUpsert,
   provider,
   pulumi,
   role,
@@ -27,6 +29,7 @@ import {
   settings,
 } from "../../support/building-blocks";
 import { liveIn } from "../../support/cluster/live";
+import { CREATED_FIRST, UPSERTS } from "../../support/kubernetes-release";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
 
@@ -39,7 +42,14 @@ const inNoNamespace = { metadata: { ...awsAuthMetadata, namespace: undefined } }
 const MUTABLE = { enableConfigMapMutable: true };
 const PINNED = { clusterIdentifier: "prod" };
 const AUTH = urnOf(CONFIG_MAP, "auth");
-const GONE_FOR_GOOD = /It ends green, with aws-auth gone for good(?![^]*If it is deliberate)/;
+const GONE_FOR_GOOD = UPSERTS
+  ? /It ends green, with aws-auth gone for good(?![^]*If it is deliberate)/
+  : /fails with AlreadyExists(?![^]*If it is deliberate)/;
+/** From 4.29 a create has no dry run to show it by. */
+const shownByDryRun = (...patterns) =>
+  UPSERTS
+    ? { findings: { [RULE]: patterns } }
+    : { warns: { [RULE]: /Could not tell whether this update replaces "auth"/ }, plan: "replace" as const };
 
 const eksEdits = async (stack) => (await liveIn(stack)).addRoleAsEks(roleArn("managed"));
 const eksEditsThenRefresh = async (stack) => {
@@ -64,6 +74,17 @@ const asCustomResource = (inputs, args = {}) =>
     { apiVersion: "v1", kind: "ConfigMap", metadata: awsAuthMetadata, ...inputs },
     on(args),
   );
+
+export const retained = () => awsAuth({}, { retainOnDelete: true });
+const rotated = () => ({
+  kubeconfig: kubeconfig({ "certificate-authority-data": btoa(`${atob(ca())}\n${rootCertificates[1]}`) }),
+});
+const WAIVED_ONCE = Object.fromEntries(
+  [RULE, "k8s-provider-not-replaced"].map((policy) => [
+    policy,
+    { allow: [{ urn: urnOf("pulumi:pulumi:Stack", "infra-dev"), reason: "once" }] },
+  ]),
+);
 
 export const scenarios: Record<string, Scenario> = {
   "a first deployment passes": { after: () => cluster() },
@@ -224,24 +245,36 @@ export const scenarios: Record<string, Scenario> = {
     findings: {
       [RULE]: [GONE_FOR_GOOD, /differs in disable-compression/],
       "k8s-provider-not-replaced": /1 resource/,
-      "k8s-object-not-lost": /ends green/,
+      "k8s-object-not-lost": new RegExp(CREATED_FIRST.says),
     },
     fix: () => awsAuth(),
-    live: "gone",
+    live: CREATED_FIRST.live,
   },
   "the edit of the cluster entry is needed, so retainOnDelete and a waiver carry it": {
     before: () => awsAuth({}, { retainOnDelete: true }),
-    after: () => awsAuth({}, on({ kubeconfig: kubeconfig({ "disable-compression": true }) })),
-    options: {
-      config: Object.fromEntries(
-        [RULE, "k8s-provider-not-replaced"].map((policy) => [
-          policy,
-          { allow: [{ urn: urnOf("pulumi:pulumi:Stack", "infra-dev"), reason: "once" }] },
-        ]),
+    after: () =>
+      awsAuth(
+        {},
+        on({ kubeconfig: kubeconfig({ "disable-compression": true }), upsertExistingObjects: true }),
       ),
-    },
+    options: { config: WAIVED_ONCE },
     plan: "replace",
     live: "kept",
+  },
+  "EKS adds a CA, and the guide's steps keep aws-auth": {
+    before: awsAuth,
+    after: () => awsAuth({}, on(rotated())),
+    findings: {
+      [RULE]: /first deploy retainOnDelete[^]*guides\/ca-rotation.md/,
+      "k8s-provider-not-replaced": /certificate-authority-data/,
+      "k8s-object-not-lost": /ca-rotation/,
+    },
+    fix: [
+      retained,
+      (printed) => awsAuth({}, { retainOnDelete: true, ...on({ ...rotated(), ...printedUpsert(printed) }) }),
+    ],
+    fixOptions: { config: WAIVED_ONCE },
+    fixLeaves: "kept",
   },
   "it moves to a provider for the same server, from a CA file to CA data": {
     before: () =>
@@ -257,9 +290,9 @@ export const scenarios: Record<string, Scenario> = {
     after: () => awsAuth({}, on({}, {}, "inline")),
     findings: {
       [RULE]: [GONE_FOR_GOOD, /moves from provider "k8s" to "inline"/],
-      "k8s-object-not-lost": /ends green/,
+      "k8s-object-not-lost": new RegExp(CREATED_FIRST.says),
     },
-    live: "gone",
+    live: CREATED_FIRST.live,
     fix: "undo",
   },
   "it moves to a provider for another cluster": {
@@ -277,7 +310,7 @@ export const scenarios: Record<string, Scenario> = {
       "k8s-provider-not-replaced": /clusterIdentifier/,
       "k8s-object-not-lost": /clusterIdentifier/,
     },
-    live: "gone",
+    live: CREATED_FIRST.live,
     fix: "undo",
   },
   "clusterIdentifier is pinned, the kubeconfig is unknown and the data is not changed": {
@@ -332,7 +365,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => cluster(twoAdmins, { transforms: [({ props, opts }) => ({ props, opts })] }),
     findings: { [RULE]: [GONE_FOR_GOOD, /deleteBeforeReplace is false/] },
     fix: () => cluster({ ...twoAdmins, ...MUTABLE }, optionsOn(CONFIG_MAP, {})),
-    live: "gone",
+    live: CREATED_FIRST.live,
   },
   "the cluster is replaced behind a constant clusterIdentifier": {
     before: () => awsAuth({}, on({ ...PINNED, kubeconfig: kubeconfigOf(plainCluster()) })),
@@ -356,7 +389,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => awsAuth(),
     options: { flags: ["--replace", AUTH] },
     findings: { [RULE]: [GONE_FOR_GOOD, /--replace names it/] },
-    live: "gone",
+    live: CREATED_FIRST.live,
     fix: "again",
     fixOptions: {},
   },
@@ -441,15 +474,15 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: false,
     before: awsAuth,
     after: () => awsAuth(labelled(), { replaceOnChanges: ["*"] }),
-    findings: { [RULE]: [GONE_FOR_GOOD, /dry run creates it anew/] },
+    ...shownByDryRun(GONE_FOR_GOOD, /dry run creates it anew/),
     fix: () => awsAuth(labelled()),
-    live: "gone",
+    live: CREATED_FIRST.live,
   },
   "a new replaceOnChanges shows in the dry run while the data is ignored": {
     inProcess: false,
     before: awsAuth,
     after: () => awsAuth(labelled(), { replaceOnChanges: ["*"], ignoreChanges: ["data.mapRoles"] }),
-    findings: { [RULE]: /dry run creates it anew/ },
+    ...shownByDryRun(/dry run creates it anew/),
     sameFixAs: "a new replaceOnChanges shows only in the dry run",
   },
   "a patch's field manager is not taken for a replacement": {
@@ -579,4 +612,3 @@ export const scenarios: Record<string, Scenario> = {
 };
 
 export const onDefaultProvider = () => awsAuth({}, { provider: undefined });
-export const retained = () => awsAuth({}, { retainOnDelete: true });

@@ -10,6 +10,7 @@ const secretKubeconfig = () =>
 
 export const scenarios: Record<string, Scenario> = {
   "the project's folder is wrong": {
+    hasNoPlan: true,
     inProcess: false,
     before: awsAuth,
     after: () => awsAuth(),
@@ -19,6 +20,7 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: { env: { EKS_GUARD_PROJECT_DIR: "." } },
   },
   "the backend is wrong": {
+    hasNoPlan: true,
     inProcess: false,
     before: awsAuth,
     after: () => awsAuth(),
@@ -43,6 +45,7 @@ export const scenarios: Record<string, Scenario> = {
     options: { env: packEnv({ PULUMI_CONFIG_PASSPHRASE: null }) },
   },
   "the program is empty": {
+    hasNoPlan: true,
     inProcess: { deployed: null },
     after: () => undefined,
     options: WRONG_FOLDER,
@@ -51,12 +54,14 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: {},
   },
   "a stack with no cluster only gets a warning": {
+    hasNoPlan: true,
     inProcess: { deployed: null },
     after: () => role("ci"),
     options: WRONG_FOLDER,
     prints: /warning: .*eks-guard: could not read the deployed state/,
   },
   "everyStack blocks that stack too": {
+    hasNoPlan: true,
     inProcess: { deployed: null },
     after: () => role("ci"),
     options: { ...WRONG_FOLDER, config: { [RULE]: { everyStack: true } } },
@@ -65,6 +70,7 @@ export const scenarios: Record<string, Scenario> = {
     fixOptions: {},
   },
   "with the policy off, the warning still prints": {
+    hasNoPlan: true,
     inProcess: { deployed: null },
     after: () => awsAuth(),
     options: { ...WRONG_FOLDER, config: { [RULE]: "disabled" } },
@@ -81,6 +87,7 @@ export const scenarios: Record<string, Scenario> = {
       fixOptions: {},
     },
     "the time limit is no number": {
+      hasNoPlan: true,
       inProcess: false,
       onOldCli: false,
       after: () => provider(),

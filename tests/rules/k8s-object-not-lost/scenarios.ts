@@ -4,26 +4,28 @@ import {
   endpoint,
   k8s,
   kubeconfig,
+  printedUpsert,
   provider,
   pulumi,
   role,
   settings,
   settingsManifest,
 } from "../../support/building-blocks";
+import { CREATED_FIRST, UPSERTS } from "../../support/kubernetes-release";
 import { oldCopyOf, onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
 
 const RULE = "k8s-object-not-lost";
 const watch: Scenario["watch"] = ["default", "settings"];
-const on = (opts = {}) => ({ provider: provider(), ...opts });
-const tuned = (opts = {}) => ({
-  provider: provider({ kubeconfig: kubeconfig({ "disable-compression": true }) }, {}, "tuned"),
-  ...opts,
+const on = (opts: Record<string, any> = {}) => ({ provider: opts.provider ?? provider(), ...opts });
+const tuned = (args = {}) => ({
+  provider: provider({ kubeconfig: kubeconfig({ "disable-compression": true }), ...args }, {}, "tuned"),
 });
 const autoNamed = (name) => new k8s.core.v1.ConfigMap(name, { data: { level: "info" } }, on());
 
+const upserting = () => ({ provider: provider({ upsertExistingObjects: true }) });
 function twoOwners(second) {
-  const opts = on();
+  const opts = upserting();
   settings({ ...opts, ...second, dependsOn: settings(opts) }, "again");
 }
 
@@ -63,6 +65,12 @@ function inNamespace(opts?, name = "default") {
   if (opts) new k8s.core.v1.Namespace("apps", { metadata: { name } }, { ...shared, ...opts });
   settings(shared);
 }
+/** The engine cannot delete a follower until the program has declared its provider. */
+function following(name) {
+  const shared = on();
+  const leader = role("ci", { name }, { deleteBeforeReplace: true, dependsOn: [shared.provider] });
+  settings({ ...shared, replaceWith: [leader] });
+}
 const release = (opts = {}) =>
   new k8s.helm.v3.Release("app", { chart: chart("app", SETTINGS), name: "app", skipAwait: true }, on(opts));
 
@@ -70,23 +78,29 @@ export const scenarios: Record<string, Scenario> = {
   "it is renamed without an alias": {
     before: () => settings(on()),
     after: () => settings(on(), "config"),
-    findings: { [RULE]: /ends by deleting ConfigMap "config"[^]*add aliases/ },
+    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), / ConfigMap "config"[^]*add aliases/] },
     fix: () => settings(on({ aliases: [urnOf(CONFIG_MAP, "settings")] }), "config"),
-    live: "gone",
+    live: CREATED_FIRST.live,
     watch,
   },
   "it moves to another provider for the same server": {
     before: () => settings(on()),
     after: () => settings(tuned()),
     findings: { [RULE]: /moves from provider "k8s" to "tuned"/ },
-    live: "gone",
+    live: CREATED_FIRST.live,
     watch,
     fix: "undo",
   },
   "it moves with retainOnDelete in state": {
     before: () => settings(on({ retainOnDelete: true })),
     after: () => settings(tuned()),
-    live: "kept",
+    ...(UPSERTS
+      ? { live: "kept" }
+      : {
+          findings: { [RULE]: /AlreadyExists[^]*set upsertExistingObjects: true on provider "tuned"/ },
+          fix: (printed) => settings(tuned(printedUpsert(printed))),
+          fixLeaves: "kept",
+        }),
     watch,
   },
   "a second resource managed it": {
@@ -116,10 +130,10 @@ export const scenarios: Record<string, Scenario> = {
     before: () => settings(on()),
     after: () => settings(on()),
     options: { flags: ["--replace", urnOf(CONFIG_MAP, "settings")] },
-    findings: { [RULE]: /ends green[^]*--replace names it/ },
+    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), /--replace names it/] },
     fix: "again",
     fixOptions: {},
-    live: "gone",
+    live: CREATED_FIRST.live,
     watch,
   },
   "replaceOnChanges covers a label": {
@@ -127,7 +141,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => labelled("b"),
     findings: { [RULE]: /metadata.labels changes, and the deployed replaceOnChanges/ },
     sameFixAs: "replaceOnChanges is in state, and there is no preview",
-    live: "gone",
+    live: CREATED_FIRST.live,
     watch,
   },
   "replaceOnChanges covers data, for which the provider deletes first": {
@@ -152,14 +166,17 @@ export const scenarios: Record<string, Scenario> = {
     after: () => chartV4("app"),
     findings: { [RULE]: /Release "app" leaves the program/ },
     sameFixAs: "the release is retained first",
-    live: "gone",
+    live: CREATED_FIRST.live,
     watch,
   },
   "the release is retained first": loses(
     () => release(),
     () => chartV4("app"),
     /first deploy retainOnDelete: true on "app"/,
-    [() => release({ retainOnDelete: true }), () => chartV4("app")],
+    [
+      () => release({ retainOnDelete: true }),
+      (printed) => chartV4("app", {}, { provider: provider(printedUpsert(printed)) }),
+    ],
   ),
   "its Namespace gets another name": {
     standInsOnly: true,
@@ -176,8 +193,8 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: { cliVersion: "3.125.0" },
     before: () => settings(on()),
     after: () => [provider(), settings({ provider: provider({}, {}, "twin") })],
-    findings: { [RULE]: /ends green[^]*3\.151/ },
-    live: "gone",
+    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), /3\.151/] },
+    live: CREATED_FIRST.live,
     watch,
     fix: "undo",
   },
@@ -225,15 +242,14 @@ export const scenarios: Record<string, Scenario> = {
     fix: [() => [role("ci"), settings(on())], () => [role("ci", { name: "build" }), settings(on())]],
   },
   "that resource is deleted first, and takes it along": {
-    before: () => settings(on({ replaceWith: [role("ci")] })),
-    after: () =>
-      settings(on({ replaceWith: [role("ci", { name: "build" }, { deleteBeforeReplace: true })] })),
+    before: () => following("ci"),
+    after: () => following("build"),
     live: "recreated",
     watch,
   },
   "its deployed deletedWith names a resource that is replaced": {
     before: () => settings(on({ deletedWith: role("ci") })),
-    after: () => settings(on({ deletedWith: role("ci", { name: "build" }) })),
+    after: () => settings(on({ deletedWith: role("ci", { name: "build" }, { deleteBeforeReplace: true }) })),
   },
   ...onBothClis({
     "a helm.v4.Chart is renamed": loses(

@@ -23,6 +23,7 @@ export const scenarios: Record<string, Scenario> = {
     fix: () => signingInWith(exec("v1beta1")),
   },
   "the real provider rejects v1alpha1": {
+    hasNoPlan: true,
     inProcess: false,
     after: () => settings({ provider: signingInWith(exec("v1alpha1")) }),
     findings: { [RULE]: /v1alpha1/ },

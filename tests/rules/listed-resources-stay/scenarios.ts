@@ -29,6 +29,7 @@ const cases: Record<string, Scenario> = {
     fixOptions: listing("aws:rds/**"),
   },
   "the export fails in a stack that only has a database": {
+    hasNoPlan: true,
     inProcess: { deployed: null },
     after: () => database(),
     options: { ...listing("aws:rds/**"), env: { EKS_GUARD_PROJECT_DIR: "/" } },

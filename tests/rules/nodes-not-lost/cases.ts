@@ -14,7 +14,32 @@ const native = (more = {}) => [
   }),
 ];
 
+const NETWORK = resource(
+  "pulumi:pulumi:StackReference",
+  "network",
+  {},
+  { id: "acme/network/prod", external: true },
+);
+const inSubnets = (...subnetIds) => [
+  eksCluster(),
+  resource(
+    "aws:eks/nodeGroup:NodeGroup",
+    "workers",
+    { clusterName: "prod", nodeGroupName: "workers", subnetIds },
+    {
+      dependencies: [NETWORK.urn],
+      propertyDependencies: { subnetIds: [NETWORK.urn] },
+    },
+  ),
+];
+
 testCases(test, "nodes-not-lost", [
+  [
+    "its subnets come from another stack, and change there",
+    [NETWORK, ...inSubnets("a")],
+    inSubnets("b"),
+    /stack acme\/network\/prod[^]*If it has changed for good/,
+  ],
   [
     "aws-native: the subnets change their order",
     native(),

@@ -32,6 +32,9 @@ export async function startCloud() {
       organizations: [{ githubLogin: ORGANISATION, name: ORGANISATION }],
     }),
     "GET /api/user/organizations/default": () => ({ gitHubLogin: ORGANISATION }),
+    "GET /api/user/stacks": () => ({
+      stacks: [{ orgName: ORGANISATION, projectName: "infra", stackName: "dev" }],
+    }),
     "GET /api/capabilities": () => ({ capabilities: [] }),
     [`POST ${PACKS}`]: (body) => {
       cloud.published = JSON.parse(body);

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { catalogue } from "../../../policies/catalogue";
+import { eksGuard } from "../command";
 import { mustRun, ROOT, run, succeeded } from "../process";
 import { program } from "../programs";
 import { assertFindings, assertPasses } from "../verdict";
@@ -166,6 +167,16 @@ export function testCloud(test, cli, nodePath?) {
     assertPasses(t, await preview(SAME, packEnv({ PULUMI_ACCESS_TOKEN: "another-identity" })));
     t.deepEqual(credentials(), before);
     t.deepEqual([...new Set(cloud.exports)], ["token users-own-token"]);
+  });
+
+  test.serial("an audit takes the token over the stored login, and leaves that login as it is", async (t) => {
+    const credentials = () => readFileSync(join(stack.env.PULUMI_HOME, "credentials.json"), "utf8");
+    const before = credentials();
+    const env = { ...stack.env, PULUMI_BACKEND_URL: undefined, PULUMI_ACCESS_TOKEN: "auditors-token" };
+    const { exitCode, output } = await eksGuard(["audit", "--stacks=*"], { cwd: stack.root, env });
+    t.is(exitCode, 0, output);
+    t.deepEqual([...new Set(cloud.exports)], ["token auditors-token"]);
+    t.is(credentials(), before);
   });
 
   test.serial("a runner that has only a token can export", async (t) => {
