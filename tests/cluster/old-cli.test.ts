@@ -1,6 +1,6 @@
 import test from "ava";
 import { testGuides } from "../support/guides";
-import { testScenarios } from "../support/scenario";
+import { testScenarios } from "../support/run-scenario";
 import { clusterTierFor, quickTier } from "../support/tiers";
 import { oldCli } from "../support/toolchain";
 

@@ -1,5 +1,5 @@
 import test from "ava";
-import { testScenarios } from "../support/scenario";
+import { testScenarios } from "../support/run-scenario";
 import { clusterTierFor, quickTier } from "../support/tiers";
 import { currentCli } from "../support/toolchain";
 

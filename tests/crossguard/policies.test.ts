@@ -1,11 +1,10 @@
 import test from "ava";
 import { catalogue } from "../../policies/catalogue";
-import { onDeclared, onProgram } from "../../policies/rule";
+import { onDeclared, onLost, onProgram } from "../../policies/rule";
 import { admin, mapRoles } from "../support/building-blocks";
 import {
   awsAuthMap,
   eksCluster,
-  eksKubeconfig,
   k8sProvider,
   on,
   replay,
@@ -188,22 +187,19 @@ test("findings with many causes are capped too", async (t) => {
 });
 
 test("the waiver that a folded finding prints covers its members, and nothing else", async (t) => {
-  const only = "listed-resources-stay";
-  const provider = (server) => k8sProvider({ kubeconfig: eksKubeconfig({ server }) });
-  const services = (count) =>
-    Array.from({ length: count }, (_, index) =>
-      resource("kubernetes:core/v1:Service", `s${index}`, {}, on(provider(""))),
-    );
-  const moving = (count, more = {}) =>
-    replay({
-      deployed: [provider("https://a"), ...services(count)],
-      program: [provider("https://b"), ...services(count)],
-      ...{ only, config: { [only]: { resources: ["kubernetes:core/**"], ...more } } },
-    });
-  const waivers = waiversIn(await moving(200))[only];
-  t.is(waivers.allow.filter((waiver) => waiver.only).length, 1);
-  t.is((await moving(200, waivers)).text, "");
-  t.regex((await moving(201, waivers)).text, /^This update replaces "s200"(?![^]*Cause:[^]*Cause:)/);
+  const story = { id: "gone", consequence: "It goes.", cause: "one.", fix: "none.", canBeDeliberate: true };
+  const rules = [{ ...catalogue[0], checks: [onLost([], ({ prior }) => ({ ...story, resource: prior }))] }];
+  const deleting = (count, config = {}) => {
+    const deployed = Array.from({ length: count }, (_, index) => resource("aws:iam/role:Role", `r${index}`));
+    return replay({ deployed, program: [], rules, config });
+  };
+  const config = waiversIn(await deleting(200));
+  t.deepEqual(
+    config[RULE].allow.map(({ only }) => only.length),
+    [200],
+  );
+  t.is((await deleting(200, config)).text, "");
+  t.regex((await deleting(201, config)).text, /^It goes\.\n[^]*Role::r200"(?![^]*Cause:)/);
 });
 
 test("a long chain of dependencies is judged, and its cause names a few links", async (t) => {

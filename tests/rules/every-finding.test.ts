@@ -8,7 +8,8 @@ import { runChange } from "../support/changes/batch";
 import { allChanges } from "../support/changes/change";
 import { ROOT } from "../support/process";
 import { seenFindings } from "../support/replay";
-import { allScenarios, deployBefore, runScenario } from "../support/scenario";
+import { deployBefore, runScenario } from "../support/run-scenario";
+import { allScenarios } from "../support/scenario";
 import { StandInStack } from "../support/stand-ins/stack";
 import { ANY_POLICY_IDS, FINDING_IDS } from "./finding-ids";
 

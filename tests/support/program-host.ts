@@ -28,7 +28,11 @@ async function start({ program: { file, path, args = [] }, env, cwd }) {
   session = { unfinished: 0 };
   const run = (call, respond) => {
     session.unfinished++;
+    let isAnswered = false;
     return language.run(call, (error, response) => {
+      // After an error the SDK answers a second time.
+      if (isAnswered) return;
+      isAnswered = true;
       if (error) session.unfinished = Infinity;
       session.unfinished--;
       // The SDK hides a failed call to the engine, which would pass for an empty program.

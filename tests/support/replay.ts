@@ -148,8 +148,8 @@ export async function replay({
     result.calls++;
     const report = (message, urn = given.urn) =>
       result.findings.push({ policy: policy.name, level: levelOf(policy), message, urn });
-    const { enforcementLevel: _, ...own } =
-      typeof config[policy.name] === "object" ? config[policy.name] : ({} as any);
+    const own = { ...(typeof config[policy.name] === "object" && config[policy.name]) };
+    delete own.enforcementLevel;
     return callback({ ...given, getConfig: () => own }, report);
   };
   const analyse = async (each) => {

@@ -15,7 +15,24 @@ const release = (version) =>
     },
   );
 
+const rolled = (releaseVersion, maxUnavailable) => [
+  resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", releaseVersion }),
+  resource(
+    "kubernetes:policy/v1:PodDisruptionBudget",
+    "budget",
+    { spec: { maxUnavailable } },
+    on(k8sProvider()),
+  ),
+];
+
 testCases(test, "cluster-upgrade-safe", [
+  [
+    "the update learns that a budget allows no eviction",
+    stack(31, ...rolled("1.31.0", 1)),
+    stack(31, resource("aws:iam/role:Role", "upstream"), ...rolled("1.31.4", 0)),
+    /PodEvictionFailure[^]*The preview may not have known this value/,
+    { mode: "update", atEnd: false },
+  ],
   [
     "an object is on an API that goes",
     stack(24, job("v1beta1")),
