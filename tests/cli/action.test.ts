@@ -6,14 +6,14 @@ import { BOT, runAction, startGitHub } from "../support/github";
 import { withProgram } from "../support/program-pool";
 import { program } from "../support/programs";
 import { TestStack } from "../support/stack";
-import { quickTier } from "../support/tiers";
+import { quickTier, withVault } from "../support/tiers";
 
 const [SAME, CHANGED] = [["ops"], ["ops", "ci"]].map((names) => program("handWritten", names));
 
 let stack, github, blocked;
 test.before(async () => {
   github = await startGitHub();
-  stack = await TestStack.create(await quickTier());
+  stack = await TestStack.create(await withVault(quickTier()));
   await stack.deploy(SAME);
 });
 test.after.always(() => {

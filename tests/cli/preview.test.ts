@@ -3,13 +3,13 @@ import test from "ava";
 import { assertRefused, eksGuard, folderWith, previewThroughCommand, reportIn } from "../support/command";
 import { program } from "../support/programs";
 import { TestStack } from "../support/stack";
-import { quickTier } from "../support/tiers";
+import { quickTier, withVault } from "../support/tiers";
 
 const [SAME, CHANGED] = [["ops"], ["ops", "ci"]].map((names) => program("handWritten", names));
 
 let stack;
 test.before(async () => {
-  stack = await TestStack.create(await quickTier());
+  stack = await TestStack.create(await withVault(quickTier()));
   await stack.deploy(SAME);
 });
 test.after.always(() => stack.remove());

@@ -6,7 +6,6 @@ import {
   awsAuthMap,
   eksCluster,
   k8sProvider,
-  on,
   replay,
   resource,
   secret,

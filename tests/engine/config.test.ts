@@ -2,7 +2,7 @@ import test from "ava";
 import { program } from "../support/programs";
 import { assertFindings, assertPasses } from "../support/verdict";
 import { TestStack, urnOf } from "../support/stack";
-import { quickTier, standInTier } from "../support/tiers";
+import { quickTier, standInTier, withVault } from "../support/tiers";
 
 const RULE = "aws-auth-not-replaced";
 const CHANGED = program("withAdmins", ["ops", "ci"]);
@@ -10,7 +10,7 @@ const PROD = urnOf("eks:index:Cluster", "prod");
 
 let stack;
 test.before(async () => {
-  stack = await TestStack.create(await standInTier());
+  stack = await TestStack.create(await withVault(standInTier()));
   await stack.deploy(program("withAdmins", ["ops"]));
 });
 test.after.always(() => stack.remove());

@@ -6,7 +6,7 @@ import { TestStack } from "./stack";
 import { quickTier, standInTier, withVault } from "./tiers";
 
 // The runner takes a second to start, so only the core goes through the real one.
-const tiers = { core: standInTier(), rest: withVault(quickTier()) };
+const tiers = { core: withVault(standInTier()), rest: withVault(quickTier()) };
 const inTurn = limiter(2);
 const programOf = (...args) => ({
   file: require.resolve("./pages"),

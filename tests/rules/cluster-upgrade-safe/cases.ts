@@ -29,7 +29,11 @@ testCases(test, "cluster-upgrade-safe", [
   [
     "the update learns that a budget allows no eviction",
     stack(31, ...rolled("1.31.0", 1)),
-    stack(31, resource("aws:iam/role:Role", "upstream"), ...rolled("1.31.4", 0)),
+    stack(
+      31,
+      resource("aws:iam/role:Role", "upstream", {}, on(resource("pulumi:providers:aws", "aws"))),
+      ...rolled("1.31.4", 0),
+    ),
     /PodEvictionFailure[^]*The preview may not have known this value/,
     { mode: "update", atEnd: false },
   ],

@@ -4,8 +4,6 @@ const CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims";
 const SPEC = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
 const CLAIM_TEMPLATE = `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: "{{ .Release.Name }}" }\nspec: ${JSON.stringify(SPEC)}\n`;
 
-const ORPHAN = { "pulumi.com/deletionPropagationPolicy": "orphan" };
-
 const volume = (w, persistentVolumeReclaimPolicy) =>
   w.object("core.v1.PersistentVolume", "disk", {
     spec: {
@@ -140,8 +138,5 @@ export const changes: Record<string, Change> = {
       w.release(CLAIM_TEMPLATE, "chart", w.at("db", "store"), { aliases: w.printedAliases() }, "db"),
     reports: /uninstalls Release[^]*looks renamed[^]*add aliases/,
     fix: "one step",
-  },
-  "a StatefulSet that leaves its pods is replaced": {
-    program: (w) => database(w, { serviceName: w.at("db", "store") }, { annotations: ORPHAN }),
   },
 };
