@@ -32,7 +32,7 @@ function normalise(input, index) {
   };
   const seen = [];
   const random =
-    /(?!04da6b54)\b[0-9a-f]{8}-[0-9a-f-]{27}|pulumi-kubernetes-[0-9a-f]+|[0-9a-f]{32}|-[0-9a-f]{6}\b/g;
+    /(?!04da6b54)\b[0-9a-f]{8}-[0-9a-f-]{27}|pulumi-kubernetes-[0-9a-f]+|[0-9a-f]{32}|-[0-9a-f]{6,7}\b/g;
   const numbered = (name) => `#${seen.includes(name) ? seen.indexOf(name) : seen.push(name) - 1}`;
   return JSON.stringify(input, sorted).replaceAll(idOf(index), "pair").replace(random, numbered);
 }

@@ -119,8 +119,7 @@ export class TestStack {
       HOME: this.root,
       USER: "tester",
       // The Go programs here live for a second or two, so collecting their garbage is wasted time.
-      GOGC: "off",
-      GOMEMLIMIT: "1GiB",
+      GOGC: "400",
       ...(this.tier.hasVault && (await vaultEnv())),
       PULUMI_HOME: join(this.root, "home"),
       PULUMI_BACKEND_URL: this.backend,
