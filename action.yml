@@ -1,9 +1,12 @@
 name: eks-guard
-description: Previews a Pulumi stack with eks-guard, writes the job summary and keeps one pull request comment up to date.
+description: Previews or updates a Pulumi stack with eks-guard, writes the job summary and keeps one pull request comment up to date.
 
 inputs:
+  command:
+    description: Either preview, or up, which updates the stack if its preview passes.
+    default: preview
   stack:
-    description: The stack to preview. By default, the selected one.
+    description: The stack. By default, the selected one.
     default: ""
   working-directory:
     description: The folder of the Pulumi project.
@@ -14,8 +17,11 @@ inputs:
   config:
     description: A file of levels and waivers to lay over the stage, relative to the working directory.
     default: ""
+  group-only:
+    description: Set it to true to go by the stack's policy group alone. The stage then has no effect.
+    default: "false"
   pulumi-flags:
-    description: More flags for `pulumi preview`, one on each line, such as --refresh or --target=<urn>.
+    description: More flags for Pulumi, one on each line, such as --refresh or --target=<urn>.
     default: ""
   comment:
     description: Set it to false to leave the pull request alone.
@@ -42,12 +48,14 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: test -f dist/action/main.js || { npm ci --ignore-scripts && npm run build; }
-    - name: Preview
+    - name: Run eks-guard
       id: preview
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      run: node "$GITHUB_ACTION_PATH/dist/action/main.js"
+      run: exec node "$GITHUB_ACTION_PATH/dist/action/main.js"
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_GROUP_ONLY: ${{ inputs.group-only }}
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_STAGE: ${{ inputs.stage }}

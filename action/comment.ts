@@ -36,6 +36,7 @@ export async function keepComment(
   token: string,
   subject: readonly string[],
   markdown: string,
+  { onlyUpdates }: { readonly onlyUpdates: boolean },
 ): Promise<void> {
   const number = context.payload.pull_request?.number;
   if (number === undefined) return;
@@ -44,6 +45,7 @@ export async function keepComment(
   try {
     const github = connect(token);
     const own = await findOwn(github, number, mark);
+    if (!own && onlyUpdates) return;
     if (!own) await github.rest.issues.createComment({ ...context.repo, issue_number: number, body });
     else if (own.body !== body)
       await github.rest.issues.updateComment({ ...context.repo, comment_id: own.id, body });

@@ -4,11 +4,12 @@ import { appendFileSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { STAGES } from "../cli/config";
-import { preview, PREVIEW_DEFAULTS } from "../cli/preview";
+import { preview } from "../cli/preview";
 import { lineFor, Refusal, storyOf } from "../cli/refusal";
 import { asMarkdown } from "../cli/render/markdown";
 import { asText } from "../cli/render/text";
-import { EXIT_CODES, type Report } from "../cli/report";
+import { exitCodeOf, type Report } from "../cli/report";
+import { up, UP_DEFAULTS } from "../cli/up";
 import { keepComment } from "./comment";
 
 /** Under GitHub's limits of 65,536 characters for a comment, and 1 MiB for a step's summary. */
@@ -16,27 +17,39 @@ const [MOST_IN_COMMENT, MOST_IN_SUMMARY] = [60_000, 1_000_000];
 
 const input = (name: string): string => process.env[`INPUT_${name}`]?.trim() ?? "";
 
+function choice<T extends string>(name: string, choices: readonly T[], fallback?: T): T {
+  const given = input(name.toUpperCase().replace("-", "_")) || fallback;
+  const chosen = choices.find((each) => each === given);
+  if (chosen) return chosen;
+  throw new Refusal({
+    cause: `the input "${name}" is not one of ${choices.join(", ")}.`,
+    fix: "give one of those.",
+  });
+}
+
+const isClean = ({ result, stacks }: Report): boolean =>
+  result === "passed" && stacks.every(({ outcomes, notices }) => outcomes.length + notices.length === 0);
+
 /** A run that cannot start still has a report, so that an earlier "Passed" does not stay on the pull request. */
 async function check(): Promise<Report> {
   try {
-    const stage = STAGES.find((each) => each === input("STAGE"));
-    if (!stage)
-      throw new Refusal({
-        cause: `the input "stage" is not one of ${STAGES.join(", ")}.`,
-        fix: "give one of those.",
-      });
+    const isUpdate = choice("command", ["preview", "up"], "preview") === "up";
     const flags = input("PULUMI_FLAGS")
       .split("\n")
       .map((flag) => flag.trim())
       .filter(Boolean);
     const stack = input("STACK") ? [`--stack=${input("STACK")}`] : [];
-    return await preview(["--non-interactive", ...stack, ...flags], {
-      ...PREVIEW_DEFAULTS,
-      stage,
-      config: input("CONFIG") || undefined,
-      // The runner reads the two streams in no fixed order, and the line that stops its commands is on this one.
-      output: process.stdout,
-    });
+    return await (isUpdate ? up : preview)(
+      ["--non-interactive", ...stack, ...flags, ...(isUpdate ? ["--yes"] : [])],
+      {
+        ...UP_DEFAULTS,
+        stage: choice("stage", STAGES),
+        groupOnly: choice("group-only", ["true", "false"], "false") === "true",
+        config: input("CONFIG") || undefined,
+        // The runner reads the two streams in no fixed order, and the line that stops its commands is on this one.
+        output: process.stdout,
+      },
+    );
   } catch (error) {
     const result = "could-not-check";
     const nothing = { outcomes: [], skipped: [], unusedWaivers: [], notices: [] };
@@ -78,12 +91,13 @@ async function main(): Promise<void> {
   writeFileSync(file, JSON.stringify(report, undefined, 2));
   if (summary) appendFileSync(summary, `${asMarkdown(report, MOST_IN_SUMMARY)}\n`);
   if (outputs) appendFileSync(outputs, `result=${report.result}\nreport=${file}\n`);
-  process.exitCode = EXIT_CODES[report.result];
+  process.exitCode = exitCodeOf(report);
   if (input("COMMENT") !== "true") return;
   await keepComment(
     token,
     [input("WORKING_DIRECTORY"), input("STACK")],
     asMarkdown(report, MOST_IN_COMMENT),
+    { onlyUpdates: isClean(report) },
   ).catch((error: unknown) => {
     console.log(`::warning::${lineFor(error)}`);
   });

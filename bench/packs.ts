@@ -1,8 +1,8 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stage } from "../cli/stage";
 import { catalogue } from "../policies/catalogue";
-import { stage } from "../scripts/stage";
-import { mustRun, ROOT } from "../tests/support/process";
+import { mustRun } from "../tests/support/process";
 
 export interface Pack {
   readonly name: string;
@@ -24,9 +24,10 @@ async function install(folder: string, dependencies: object, code: string): Prom
   return folder;
 }
 
-function stagedPack(root: string): Pack {
+async function stagedPack(root: string): Promise<Pack> {
   const folder = join(root, "eks-guard");
-  stage(ROOT, folder);
+  mkdirSync(folder);
+  await stage(folder, new AbortController().signal);
   return {
     name: "eks-guard",
     folder,
@@ -46,7 +47,7 @@ export async function installPacks(root: string): Promise<Pack[]> {
         'new (require("@pulumi/policy").PolicyPack)("empty", { policies: [] });',
       ),
     },
-    stagedPack(root),
+    await stagedPack(root),
   ];
 }
 
@@ -54,8 +55,8 @@ export async function installPacks(root: string): Promise<Pack[]> {
 const PATCHES = { "sdk-struct": "decodeStructsDirectly();", "sdk-on-demand": "deserialiseOnDemand();" };
 
 /** The pack, and a copy without each of those patches. */
-export function packsWithoutPatches(root: string): Pack[] {
-  const whole = stagedPack(root);
+export async function packsWithoutPatches(root: string): Promise<Pack[]> {
+  const whole = await stagedPack(root);
   const copies = Object.entries(PATCHES).map(([patch, call]) => {
     const folder = join(root, patch);
     cpSync(whole.folder, folder, { recursive: true, verbatimSymlinks: true });

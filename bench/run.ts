@@ -67,7 +67,7 @@ async function main(): Promise<void> {
       options: { patches: { type: "boolean" } },
       allowPositionals: true,
     });
-    const packs = values.patches ? packsWithoutPatches(root) : await installPacks(root);
+    const packs = await (values.patches ? packsWithoutPatches(root) : installPacks(root));
     console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
     for (const { name, folder } of packs)
       if (folder) console.log(`${name}: ${(await installedMegabytes(folder)).toFixed(1)} MB installed`);

@@ -39,7 +39,10 @@ export async function layConfig(stage: Stage | "audit", teamFile?: string): Prom
     const levels = [own, team?.entries.get("all"), base.entries.get(name)].map(
       (entry) => entry?.enforcementLevel,
     );
-    return [name, { ...own, enforcementLevel: levels.find(Boolean) ?? level }] as const;
+    return [
+      name,
+      { ...base.entries.get(name), ...own, enforcementLevel: levels.find(Boolean) ?? level },
+    ] as const;
   });
   return { policies: Object.fromEntries(policies), forEngine: team?.forEngine ?? {} };
 }

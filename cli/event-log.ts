@@ -1,46 +1,61 @@
-import { createReadStream, existsSync } from "node:fs";
-import { createInterface } from "node:readline";
+import { existsSync } from "node:fs";
 import { fromJournalLine, type Journalled } from "../policies/findings/journal-line";
 import type { Judged, Outcome } from "../policies/findings/outcome";
-import type { Applied } from "./report";
+import { eventsIn, type ViolationEvent } from "../policies/run/engine-events";
+import { EngineSteps } from "../policies/run/engine-steps";
 
-export interface ViolationEvent {
-  readonly policyName: string;
-  readonly policyPackName: string;
-  readonly enforcementLevel: "mandatory" | "advisory";
-  readonly message: string;
-  readonly exceptions?: Applied["exceptions"];
-}
-
-interface EngineEvent {
-  readonly policyEvent?: ViolationEvent;
-  readonly diagnosticEvent?: { readonly message: string; readonly severity: string };
-}
+/** An entry, with the folder of each copy of the pack that sent it. A policy group may run a second one. */
+export type Logged = Journalled & { readonly packFolders: Set<string | undefined> };
 
 export interface EventLog {
-  readonly entries: readonly Journalled[];
+  readonly entries: readonly Logged[];
   readonly violations: readonly ViolationEvent[];
+  readonly steps: EngineSteps;
   /** A line was cut short. */
   readonly isDamaged: boolean;
 }
 
+/** What makes the engine write its events to `file`, and the pack both write and read there. */
+export const loggingTo = (file: string): { flag: string; env: NodeJS.ProcessEnv } => ({
+  flag: `--event-log=${file}`,
+  env: {
+    EKS_GUARD_JOURNAL: "true",
+    EKS_GUARD_EVENT_LOG: file,
+    EKS_GUARD_AUDIT: undefined,
+    PULUMI_DEBUG_COMMANDS: "true",
+    PULUMI_OPTION_SHOW_SECRETS: undefined,
+  },
+});
+
+export const keyOfEntry = (entry: Journalled): string =>
+  JSON.stringify(
+    "id" in entry
+      ? [entry.rule, entry.id, entry.resource.urn, entry.status, entry.consequence, entry.cause, entry.waiver]
+      : { ...entry, packFolder: "", packFolders: "" },
+  );
+
 export async function readEventLog(file: string): Promise<EventLog> {
-  // A policy group may run a second copy of the pack, which says the same things.
-  const entries = new Map<string, Journalled>();
-  const violations: ViolationEvent[] = [];
+  const entries = new Map<string, Logged>();
+  const [violations, steps] = [new Array<ViolationEvent>(), new EngineSteps()];
   let isDamaged = false;
-  for await (const line of existsSync(file) ? createInterface(createReadStream(file)) : []) {
-    try {
-      const { policyEvent, diagnosticEvent } = JSON.parse(line) as EngineEvent;
+  try {
+    for await (const [{ policyEvent, diagnosticEvent, resourcePreEvent }] of existsSync(file)
+      ? eventsIn(file)
+      : []) {
       if (policyEvent) violations.push(policyEvent);
-      if (diagnosticEvent?.severity === "debug")
-        for (const entry of fromJournalLine(diagnosticEvent.message))
-          entries.set(JSON.stringify({ ...entry, more: "" }), entry);
-    } catch {
-      isDamaged = true;
+      if (resourcePreEvent) steps.add(resourcePreEvent.metadata);
+      for (const entry of diagnosticEvent?.severity === "debug"
+        ? fromJournalLine(diagnosticEvent.message)
+        : []) {
+        const logged = entries.get(keyOfEntry(entry)) ?? { ...entry, packFolders: new Set() };
+        logged.packFolders.add(entry.packFolder);
+        entries.set(keyOfEntry(entry), logged);
+      }
     }
+  } catch {
+    isDamaged = true;
   }
-  return { entries: [...entries.values()], violations, isDamaged };
+  return { entries: [...entries.values()], violations, steps, isDamaged };
 }
 
 export const blocks = ({ enforcementLevel, exceptions }: ViolationEvent): boolean =>

@@ -26,7 +26,7 @@ export async function withScratch<T>(
   try {
     return await work(folder, controller.signal);
   } finally {
-    await rm(folder, { recursive: true });
+    await rm(folder, { recursive: true, force: true });
     for (const signal of SIGNALS) process.off(signal, stop);
   }
 }

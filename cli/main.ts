@@ -3,20 +3,24 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { printable } from "../policies/findings/message";
 import { manifest } from "../policies/run/pages";
 import { audit, type AuditOptions } from "./audit";
-import { STAGES } from "./config";
+import { engineFileOf, layConfig, STAGES } from "./config";
 import { explain } from "./explain";
 import { printLine } from "./output";
 import { preview, PREVIEW_DEFAULTS, type PreviewOptions } from "./preview";
+import { asPublish } from "./publish";
 import { lineFor } from "./refusal";
 import { asMarkdown } from "./render/markdown";
 import { asText } from "./render/text";
-import { EXIT_CODES, type Report } from "./report";
+import { EXIT_CODES, exitCodeOf, type Report } from "./report";
+import { up, UP_DEFAULTS, type UpOptions } from "./up";
+
+const asJson = (value: object): string =>
+  JSON.stringify(value, undefined, 2).split("\n").map(printable).join("\n");
 
 const FORMATS = {
   text: asText,
   markdown: (report: Report): string => asMarkdown(report),
-  json: (report: Report): string =>
-    JSON.stringify(report, undefined, 2).split("\n").map(printable).join("\n"),
+  json: asJson,
 };
 interface Formatted {
   readonly format: keyof typeof FORMATS;
@@ -24,7 +28,7 @@ interface Formatted {
 
 async function print(report: Report, { format }: Formatted): Promise<void> {
   await printLine(FORMATS[format](report));
-  process.exitCode = EXIT_CODES[report.result];
+  process.exitCode = exitCodeOf(report);
 }
 
 const upTo =
@@ -40,34 +44,64 @@ const program = new Command("eks-guard")
   .addHelpText("after", "\nExit codes: 0 passed, 1 blocked, 2 could not check.")
   .exitOverride();
 
-const reporting = (name: string): Command =>
+const configured = (name: string): Command =>
   program
     .command(name)
-    .option("--config <file>", "a team's levels and waivers, as JSON or YAML, laid over the stage's")
-    .addOption(
-      new Option("--format <format>", "of the report").choices(Object.keys(FORMATS)).default("text"),
-    );
+    .option("--config <file>", "a team's levels and waivers, as JSON or YAML, laid over the stage's");
 
-reporting("preview")
+const stageOption = (): Option =>
+  new Option("--stage <stage>", "which policies block").choices(STAGES).default(PREVIEW_DEFAULTS.stage);
+
+const reporting = (name: string): Command =>
+  configured(name).addOption(
+    new Option("--format <format>", "of the report").choices(Object.keys(FORMATS)).default("text"),
+  );
+
+const runningPulumi = (name: string): Command =>
+  reporting(name)
+    .usage("[options] [-- <pulumi's flags>]")
+    .argument("[flags...]", `for \`pulumi ${name}\`, after --`)
+    .addOption(stageOption())
+    .addOption(
+      new Option("--group-only", "run no pack but those of the stack's policy groups").conflicts("stage"),
+    )
+    .option("--timeout <minutes>", "how long the preview may take", upTo(1440), PREVIEW_DEFAULTS.timeout)
+    .configureOutput({
+      outputError(text, write): void {
+        write(
+          text.startsWith("error: unknown option")
+            ? `${text.replace(/\s+/g, " ").trim()}. Pulumi's own flags go after --.\n`
+            : text,
+        );
+      },
+    });
+
+runningPulumi("preview")
   .description("run `pulumi preview` with the pack; Pulumi's own output goes to standard error")
-  .usage("[options] [-- <pulumi's flags>]")
-  .argument("[flags...]", "for `pulumi preview`, after --")
-  .addOption(
-    new Option("--stage <stage>", "which policies block").choices(STAGES).default(PREVIEW_DEFAULTS.stage),
-  )
-  .option("--timeout <minutes>", "how long the preview may take", upTo(1440), PREVIEW_DEFAULTS.timeout)
-  .configureOutput({
-    outputError(text, write): void {
-      write(
-        text.startsWith("error: unknown option")
-          ? `${text.replace(/\s+/g, " ").trim()}. Pulumi's own flags go after --.\n`
-          : text,
-      );
-    },
-  })
   .action(async (flags: string[], options: PreviewOptions & Formatted) => {
     await print(await preview(flags, options), options);
   });
+
+runningPulumi("up")
+  .description("preview and, if that passes and you confirm, run `pulumi up` with the same config")
+  .option(
+    "--update-timeout <minutes>",
+    "when to ask the update to stop",
+    upTo(2880),
+    UP_DEFAULTS.updateTimeout,
+  )
+  .action(async (flags: string[], options: UpOptions & Formatted) => {
+    await print(await up(flags, options), options);
+  });
+
+configured("config")
+  .description("print the whole file for --policy-pack-config and `pulumi policy enable --config`")
+  .addOption(stageOption())
+  .action(async ({ stage, config }: PreviewOptions) => {
+    await printLine(asJson(engineFileOf(await layConfig(stage, config))));
+  });
+
+asPublish(program.command("publish"));
 
 reporting("audit")
   .description("list today's faults, and the clusters that are one edit from an outage")

@@ -2,12 +2,13 @@
 import { catalogue } from "../policies/catalogue";
 import { readConfig, type Waiver } from "../policies/findings/config";
 import { NO_STATE } from "../policies/findings/failure";
-import { offeredWaiver } from "../policies/findings/message";
+import { type Offers, offersFor } from "../policies/findings/message";
 import type { Entry, Judged, Outcome } from "../policies/findings/outcome";
 import { parseUrn } from "../policies/model/urn";
 import type { Story } from "../policies/rule";
 import { deployedStateReadable } from "../policies/rules/deployed-state-readable";
 import { type Config, type EngineLevel, settingsOf } from "./config";
+import type { PlanSummary } from "./plan-summary";
 
 export const EXIT_CODES = { passed: 0, blocked: 1, "could-not-check": 2 } as const;
 export type Result = keyof typeof EXIT_CODES;
@@ -16,20 +17,19 @@ export type Result = keyof typeof EXIT_CODES;
 export interface Applied {
   readonly level: EngineLevel;
   readonly exceptions?: readonly { readonly id: string; readonly reason: string }[];
+  /** The copies of the pack that give this verdict. An audit has none. */
+  readonly sources?: readonly string[];
 }
 
 export interface ReportedOutcome
   extends
     Applied,
-    Pick<
-      Judged,
-      "status" | "couldNotTell" | "resource" | "step" | "consequence" | "cause" | "fix" | "waiver" | "more"
-    > {
+    Offers,
+    Pick<Judged, "status" | "couldNotTell" | "resource" | "step" | "origin" | "waiver">,
+    Pick<Judged, "consequence" | "cause" | "fix" | "details" | "more"> {
   readonly policy: string;
   readonly finding: string;
   readonly blocks: boolean;
-  /** To paste into the policy's `allow` list, with a reason. */
-  readonly offeredWaiver?: Waiver;
 }
 
 export interface StackReport {
@@ -37,6 +37,7 @@ export interface StackReport {
   readonly result: Result;
   /** Why the stack was not checked, or not all of it. */
   readonly problem?: Story;
+  readonly plan?: PlanSummary;
   readonly outcomes: readonly ReportedOutcome[];
   readonly skipped: readonly string[];
   readonly unusedWaivers: readonly (Waiver & { readonly policy: string })[];
@@ -47,6 +48,8 @@ export interface Report {
   readonly version: 1;
   readonly command: "preview" | "audit";
   readonly result: Result;
+  /** Under `eks-guard up`: what became of the update. */
+  readonly update?: "not-started" | "not-confirmed" | "done" | "failed";
   readonly levels: Readonly<Record<string, EngineLevel>>;
   readonly stacks: readonly StackReport[];
 }
@@ -55,9 +58,14 @@ export interface Checked {
   readonly name: string;
   readonly entries: readonly Entry[];
   readonly problem?: Story;
-  readonly appliedTo?: (outcome: Outcome & Judged) => Applied | undefined;
+  readonly appliedTo?: (outcome: Outcome & Judged) => Partial<Applied> | undefined;
   readonly isBlockedElsewhere?: boolean;
+  readonly plan?: PlanSummary;
 }
+
+/** A script must not go on as if the stack had been updated. */
+export const exitCodeOf = ({ result, update }: Report): number =>
+  EXIT_CODES[update === "not-confirmed" ? "could-not-check" : result];
 
 const WORST_FIRST: readonly Result[] = ["blocked", "could-not-check", "passed"];
 
@@ -92,7 +100,7 @@ export function reportOf(command: Report["command"], config: Config, checked: re
 }
 
 function stackReport(config: Config, waivers: StackReport["unusedWaivers"], checked: Checked): StackReport {
-  const { name, entries, problem } = checked;
+  const { name, entries, problem, plan } = checked;
   const outcomes = entries
     .filter((entry) => "id" in entry)
     .map((outcome) => reportedOutcome(config, outcome, checked.appliedTo?.(outcome)))
@@ -102,7 +110,7 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
   const root = entries.find((entry) => entry.status === "ended")?.root;
   const used = new Set(
     outcomes.flatMap(({ policy, status, waiver }) =>
-      status === "waived" && waiver ? keyOf(policy, waiver) : [],
+      status === "waived" && waiver && !waiver.isFromStack ? keyOf(policy, waiver) : [],
     ),
   );
   // Only a run that reached its end shows that a waiver is not needed.
@@ -116,7 +124,7 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
   return {
     name,
     result: isBlocked ? "blocked" : problem || outcomes.some(isUnchecked) ? "could-not-check" : "passed",
-    ...{ problem, outcomes, skipped, unusedWaivers },
+    ...{ problem, plan, outcomes, skipped, unusedWaivers },
     notices: entries.flatMap((entry) => (entry.status === "notice" ? entry.text : [])),
   };
 }
@@ -124,36 +132,28 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
 function reportedOutcome(
   config: Config,
   outcome: Outcome & Judged,
-  applied: Applied | undefined,
+  applied: Partial<Applied> = {},
 ): ReportedOutcome {
-  const {
-    rule: policy,
-    id: finding,
-    status,
-    resource,
-    step,
-    consequence,
-    cause,
-    fix,
-    waiver,
-    more,
-  } = outcome;
+  const { rule: policy, id: finding, status, couldNotTell, resource, step, origin, waiver } = outcome;
+  const { consequence, cause, fix, details, more } = outcome;
   const isViolation = status === "reported" || status === "failed";
   const configured = config.policies[policy]?.enforcementLevel ?? "advisory";
   // The engine counts a violation that is left at level `remediate` as mandatory.
-  const { level, exceptions } = applied ?? {
-    level: isViolation && configured === "remediate" ? "mandatory" : configured,
-  };
+  const {
+    level = isViolation && configured === "remediate" ? "mandatory" : configured,
+    exceptions,
+    sources,
+  } = applied;
   return {
-    ...{ policy, finding, status, couldNotTell: outcome.couldNotTell, level, exceptions },
+    ...{ policy, finding, status, couldNotTell, level, exceptions, sources },
     blocks: isViolation && level === "mandatory" && !exceptions,
-    ...{ resource, step, consequence, cause, fix, waiver, more },
-    offeredWaiver: isViolation ? offeredWaiver(outcome, Date.now()) : undefined,
+    ...{ resource, step, origin, consequence, cause, fix, details, waiver, more },
+    ...(isViolation && offersFor(outcome, Date.now())),
   };
 }
 
-const keyOf = (policy: string, { urn, finding, only, expires }: Waiver): string =>
-  JSON.stringify([policy, urn, finding, only, expires]);
+const keyOf = (policy: string, { urn, finding, cause, only, expires }: Waiver): string =>
+  JSON.stringify([policy, urn, finding, cause, only, expires]);
 
 /** One file may serve many stacks, and a waiver for another one is not unused. */
 function isForStack({ urn }: Waiver, root: string): boolean {

@@ -34,6 +34,7 @@ import { oidcProviderNotLost } from "./rules/oidc-provider-not-lost";
 import { rolesKeepPolicies } from "./rules/roles-keep-policies";
 import { teardownOrderSafe } from "./rules/teardown-order-safe";
 import { trafficNotInterrupted } from "./rules/traffic-not-interrupted";
+import { updateIsPreviewed } from "./rules/update-is-previewed";
 
 export const catalogue: readonly Rule[] = [
   awsAuthNotReplaced,
@@ -71,4 +72,6 @@ export const catalogue: readonly Rule[] = [
   trafficNotInterrupted,
   listedResourcesStay,
   clusterIsProtected,
+  // Last, so that the others have their config when it asks what they guard.
+  updateIsPreviewed,
 ];

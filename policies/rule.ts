@@ -23,6 +23,12 @@ export interface Finding extends Story {
   readonly couldNotTell?: boolean;
   /** Added to the fix in a real update, where state cannot show that someone has deleted the thing already. */
   readonly ifGone?: string;
+  /** What its waiver calls the cause, where the resource's own step does not say. Waivers hold it, so it never changes. */
+  readonly reason?: string;
+  /** The runner sets this on a finding of `onLost`. */
+  readonly lost?: Resource;
+  /** More lines to show, as they are. */
+  readonly details?: readonly string[];
 }
 
 export const isWarning = ({ onlyWarns, couldNotTell }: Finding): boolean =>
@@ -125,6 +131,12 @@ export interface Rule {
   /** On/off options and lists of text, besides `allow`, each with its description. */
   readonly options?: Readonly<Record<string, string>>;
   readonly lists?: Readonly<Record<string, string>>;
+  /** The options that `config/full.json` turns on. */
+  readonly recommendedOptions?: readonly string[];
+  /** Before it judges the root of an update that has no preview, the runner sees to `plan.ownPreview`. */
+  readonly previewsFirst?: boolean;
+  /** Whether it guards something that is deployed, in a stack with nothing on a cluster. */
+  readonly guards?: (plan: Plan, settings: Pick<Settings, "lists">) => boolean;
   /** It judges a change, so is skipped where there is no deployed state to compare with. */
   readonly needsState?: boolean;
   readonly checks: readonly Check[];

@@ -1,7 +1,8 @@
-// Two files that hold some of their dependencies: the served pack, and the action's client for GitHub.
+// Two files that hold some of their dependencies, the served pack and the action's client for GitHub, and the lock file.
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { shipLock } from "../cli/stage";
 import { PACK_FOLDER } from "../policies/run/pages";
 
 /** All that the pack and the policy SDK take from the index of @pulumi/pulumi. Pulumi's runner has loaded these already. */
@@ -51,3 +52,4 @@ async function bundle(entry: string, outfile: string, plugin: Plugin): Promise<v
 
 void bundle("./policies/index.ts", "dist/pack.js", onlyThePolicySdk);
 void bundle("./action/comment.ts", "dist/action/comment.js", onlyGitHubsClient);
+shipLock();

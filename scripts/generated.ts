@@ -18,9 +18,11 @@ const STAGES: Record<string, (rule: Rule) => Rule["level"]> = {
 };
 
 function stageConfig(levelOf: (rule: Rule) => Rule["level"]): string {
-  return JSON.stringify(
-    Object.fromEntries(catalogue.map((rule) => [rule.name, { enforcementLevel: levelOf(rule) }])),
-  );
+  const entryOf = (rule: Rule): object => {
+    const options = levelOf(rule) === "disabled" ? [] : (rule.recommendedOptions ?? []);
+    return { enforcementLevel: levelOf(rule), ...Object.fromEntries(options.map((name) => [name, true])) };
+  };
+  return JSON.stringify(Object.fromEntries(catalogue.map((rule) => [rule.name, entryOf(rule)])));
 }
 
 const HEAD =

@@ -1,9 +1,11 @@
 // Users' text goes only into code. An escape would not do: GitHub finds mentions and links in escaped text too.
 import { printable } from "../../policies/findings/message";
+import { withKind } from "../../policies/model/urn";
 import { isDocsUrl } from "../../policies/run/pages";
 import type { Report } from "../report";
+import { type Item, itemsOf } from "./items";
 import { wrapped } from "./layout";
-import { type Item, itemsOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, VERDICTS } from "./words";
+import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } from "./words";
 
 const LONGEST_NAME = 300;
 
@@ -20,7 +22,7 @@ function block(lines: readonly string[]): string {
 }
 
 function sectionOf({ label, stack, outcome, lines }: Item, namesStack: boolean): string {
-  const subject = outcome ? `${span(outcome.policy)} on ${span(outcome.resource.name)}` : span(stack);
+  const subject = outcome ? `${span(outcome.policy)} on ${span(withKind(outcome.resource))}` : span(stack);
   const heading = `### ${label.charAt(0).toUpperCase()}${label.slice(1)}: ${subject}${outcome && namesStack ? ` in ${span(stack)}` : ""}`;
   // A file on the machine that ran the preview is of no use in a pull request.
   const more =
@@ -41,11 +43,13 @@ export function asMarkdown(report: Report, mostBytes = Infinity): string {
   const items = itemsOf(report);
   const remarks = remarksOf(report);
   const isAudit = report.command === "audit";
-  const title = isAudit
-    ? "## eks-guard audit"
-    : `## eks-guard: ${VERDICTS[report.result]}, ${span(report.stacks[0]?.name ?? "")}`;
+  const losses = lossesOf(report);
+  const head = isAudit
+    ? ["## eks-guard audit", tallyOf(report, items)]
+    : [`## eks-guard: ${verdictOf(report, items)}: ${span(report.stacks[0]?.name ?? "")}`, planOf(report)];
   const sections = [
-    ...[title, tallyOf(report, items)],
+    ...head.filter(Boolean),
+    ...(losses.length > 0 ? [block(losses)] : []),
     ...items.map((item) => sectionOf(item, isAudit)),
     ...(remarks.length > 0 ? [block(remarks)] : []),
     ...(isAudit && items.length > 0 ? [tableOf(items)] : []),

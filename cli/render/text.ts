@@ -1,29 +1,34 @@
 import { printable } from "../../policies/findings/message";
+import { withKind } from "../../policies/model/urn";
 import type { Report } from "../report";
+import { type Item, itemsOf } from "./items";
 import { table, wrapped } from "./layout";
-import { type Item, itemsOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, VERDICTS } from "./words";
+import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } from "./words";
 
 function paragraphOf({ label, stack, outcome, lines }: Item): string {
   const [problem = ""] = lines;
   if (!outcome) return printable(`[${label}] ${problem.startsWith(stack) ? "" : `${stack}: `}${problem}`);
   const body = [...lines.map(printable).flatMap(wrapped), printable(`More: ${outcome.more}`)];
-  return [printable(`[${label}] ${stack}: ${outcome.policy} on "${outcome.resource.name}"`), ...body].join(
+  return [printable(`[${label}] ${stack}: ${outcome.policy} on ${withKind(outcome.resource)}`), ...body].join(
     "\n  ",
   );
 }
 
-/** The verdict and the table come last, where a terminal or a log leaves the reader. */
+/** A preview opens with its verdict and its plan. An audit ends with its table, where a terminal leaves the reader. */
 export function asText(report: Report): string {
   const items = itemsOf(report);
   const [only] = items;
-  if (report.stacks.length === 1 && items.length === 1 && only && !only.outcome) return paragraphOf(only);
-  const tally = tallyOf(report, items);
-  return [
-    ...items.map(paragraphOf),
-    remarksOf(report).map(printable).join("\n"),
-    report.command === "audit" ? tally : `${VERDICTS[report.result]}. ${tally}`,
-    report.command === "audit" && items.length > 0 && table([TABLE_HEAD, ...items.map(rowOf)]),
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  const isOneLine = report.stacks.length === 1 && items.length === 1 && !report.stacks[0]?.plan;
+  if (isOneLine && only && !only.outcome) return paragraphOf(only);
+  const body = [...items.map(paragraphOf), remarksOf(report).map(printable).join("\n")];
+  const head = [
+    `${verdictOf(report, items)}: ${report.stacks[0]?.name ?? ""}`,
+    planOf(report),
+    ...lossesOf(report).map((line) => `  ${line}`),
+  ];
+  const parts =
+    report.command === "audit"
+      ? [...body, tallyOf(report, items), items.length > 0 && table([TABLE_HEAD, ...items.map(rowOf)])]
+      : [head.filter(Boolean).map(printable).join("\n"), ...body];
+  return parts.filter(Boolean).join("\n\n");
 }

@@ -1,81 +1,9 @@
-// What the text and the Markdown both say. Nothing here is escaped yet.
-import { awsAuthUpdatesInPlace } from "../../policies/rules/aws-auth-updates-in-place";
+// What the text and the Markdown both say around the findings. Nothing here is escaped yet.
 import { counted } from "../../policies/explain/wording";
-import { isUnchecked, type Report, type ReportedOutcome, type Result, type StackReport } from "../report";
-
-const LABELS = [
-  "blocks",
-  "fault",
-  "not checked",
-  "one edit away",
-  "advice",
-  "could not tell",
-  "warning",
-  "excepted",
-  "waived",
-] as const;
-type Label = (typeof LABELS)[number];
-
-/** A finding, or a stack that could not be read. */
-export interface Item {
-  readonly label: Label;
-  readonly stack: string;
-  readonly outcome?: ReportedOutcome;
-  readonly lines: readonly string[];
-}
-
-function labelOf(command: Report["command"], outcome: ReportedOutcome): Label {
-  if (outcome.status === "waived") return "waived";
-  if (outcome.status === "warned") return outcome.couldNotTell ? "could not tell" : "warning";
-  if (isUnchecked(outcome)) return "not checked";
-  if (outcome.exceptions) return "excepted";
-  if (outcome.blocks) return command === "audit" ? "fault" : "blocks";
-  return outcome.policy === awsAuthUpdatesInPlace.name ? "one edit away" : "advice";
-}
-
-function linesOf({
-  policy,
-  status,
-  consequence,
-  cause,
-  fix,
-  waiver,
-  exceptions = [],
-  offeredWaiver,
-}: ReportedOutcome): string[] {
-  if (status === "waived")
-    return [
-      consequence,
-      `Waived${waiver?.expires ? ` until ${waiver.expires}` : ""}: ${waiver?.reason ?? ""}`,
-    ];
-  return [
-    ...[consequence, `Cause: ${cause}`, `Fix: ${fix}`],
-    ...(waiver ? [`The waiver for this ("${waiver.reason}") expired on ${waiver.expires ?? ""}.`] : []),
-    ...exceptions.map(({ id, reason }) => `Exception ${id}: ${reason}`),
-    ...(offeredWaiver && exceptions.length === 0
-      ? [
-          `If it is deliberate, add this, with a reason, to the "allow" list of "${policy}" in the policy config:`,
-          JSON.stringify(offeredWaiver),
-        ]
-      : []),
-  ];
-}
-
-/** Worst first. */
-export function itemsOf({ command, stacks }: Report): Item[] {
-  const items = stacks.flatMap(({ name: stack, problem, outcomes }): Item[] => [
-    ...(problem
-      ? [{ label: "not checked" as const, stack, lines: [`${problem.cause} Fix: ${problem.fix}`] }]
-      : []),
-    ...outcomes.map((outcome) => ({
-      label: labelOf(command, outcome),
-      stack,
-      outcome,
-      lines: linesOf(outcome),
-    })),
-  ]);
-  return items.sort((a, b) => LABELS.indexOf(a.label) - LABELS.indexOf(b.label));
-}
+import { withKind } from "../../policies/model/urn";
+import type { PlannedLoss } from "../plan-summary";
+import type { Report, Result, StackReport } from "../report";
+import type { Item, Label } from "./items";
 
 export const TABLE_HEAD = ["State", "Stack", "Policy", "Resource"];
 export const rowOf = ({ label, stack, outcome }: Item): string[] => [
@@ -97,21 +25,64 @@ export function remarksOf({ command, stacks }: Report): string[] {
   );
 }
 
-export const VERDICTS: Readonly<Record<Result, string>> = {
-  passed: "Passed",
-  blocked: "Blocked",
-  "could-not-check": "Could not check",
+const countOf = (items: readonly Item[], ...labels: Label[]): number =>
+  items.filter(({ label }) => labels.includes(label)).length;
+
+/** Of an audit. It holds none of the user's text. */
+export function tallyOf({ stacks }: Report, items: readonly Item[]): string {
+  const count = (result: Result): number => stacks.filter((stack) => stack.result === result).length;
+  const exposed = new Set(items.filter(({ label }) => label === "one edit away").map(({ stack }) => stack))
+    .size;
+  return `${counted(stacks.length, "stack")}: ${count("blocked")} with a fault, ${count("could-not-check")} not checked, ${count("passed")} passed. One edit from an outage: ${exposed}.`;
+}
+
+/** Of a preview. It holds none of the user's text. */
+export function verdictOf({ result, update, stacks }: Report, items: readonly Item[]): string {
+  const blocking = countOf(items, "blocks");
+  const verdict = {
+    passed: "Passed",
+    blocked: `Blocked by ${blocking > 0 ? counted(blocking, "finding") : "another policy pack"}`,
+    "could-not-check": update === "failed" ? "The update failed" : "Could not check",
+  }[result];
+  const warnings =
+    countOf(items, "one edit away", "advice", "could not tell", "warning") + (stacks[0]?.notices.length ?? 0);
+  const rest = Object.entries({ warning: warnings, "waived finding": countOf(items, "excepted", "waived") })
+    .filter(([, count]) => count > 0)
+    .map(([noun, count]) => counted(count, noun));
+  return rest.length > 0 ? `${verdict}, with ${rest.join(" and ")}` : verdict;
+}
+
+const UPDATES: Readonly<Record<NonNullable<Report["update"]>, string>> = {
+  "not-started": "Nothing was updated.",
+  "not-confirmed": "Nothing was updated, because nobody confirmed it. With no terminal, add `-- --yes`.",
+  done: "The stack is updated.",
+  failed: "The update stopped part-way or before it began: Pulumi's output shows what it did.",
 };
 
-/** It holds none of the user's text. */
-export function tallyOf(report: Report, items: readonly Item[]): string {
-  if (report.command === "audit") {
-    const count = (result: Result): number => report.stacks.filter((stack) => stack.result === result).length;
-    const exposed = new Set(items.filter(({ label }) => label === "one edit away").map(({ stack }) => stack))
-      .size;
-    return `${counted(report.stacks.length, "stack")}: ${count("blocked")} with a fault, ${count("could-not-check")} not checked, ${count("passed")} passed. One edit from an outage: ${exposed}.`;
-  }
-  const counts = LABELS.map((label) => [label, items.filter((item) => item.label === label).length] as const);
-  const present = counts.filter(([, count]) => count > 0).map(([label, count]) => `${label}: ${count}`);
-  return present.length > 0 ? `Findings by state: ${present.join(", ")}.` : "No finding.";
+/** The plan in figures, and what became of it. It holds none of the user's text. */
+export function planOf({ update, stacks }: Report): string {
+  const plan = stacks[0]?.plan;
+  const figures =
+    plan &&
+    `Plan: ${plan.created} to create, ${plan.changed} to change, ${plan.replaced.length} to replace, ${plan.deleted.length} to delete.`;
+  return [figures, update && UPDATES[update]].filter(Boolean).join(" ");
+}
+
+const MOST_LOSSES = 50;
+const LONGEST_NAME = 200;
+
+export function lossesOf({ stacks }: Report): string[] {
+  const { replaced = [], deleted = [] } = stacks[0]?.plan ?? {};
+  const linesOf = (verb: string, losses: readonly PlannedLoss[]): string[] => [
+    ...losses
+      .slice(0, MOST_LOSSES)
+      .map(
+        (loss) =>
+          `${verb} ${withKind(loss).slice(0, LONGEST_NAME)}${loss.retained ? ", which is retained" : ""}`,
+      ),
+    ...(losses.length > MOST_LOSSES
+      ? [`${verb} ${losses.length - MOST_LOSSES} more, which the JSON lists`]
+      : []),
+  ];
+  return [...linesOf("replace", replaced), ...linesOf("delete", deleted)];
 }

@@ -1,4 +1,5 @@
 import type { PolicyConfigSchema } from "@pulumi/policy";
+import { MOST_STACK_WAIVER_DAYS } from "../findings/config";
 import type { Rule } from "../rule";
 
 export function configSchemaOf(rule: Rule): PolicyConfigSchema {
@@ -26,6 +27,10 @@ export function configSchemaOf(rule: Rule): PolicyConfigSchema {
               type: "string",
               description: "The id of the one finding that it covers. Without it, all.",
             },
+            cause: {
+              type: "string",
+              description: "The cause that it covers, as the finding prints it. Without it, any.",
+            },
             only: {
               type: "array",
               items: { type: "string" },
@@ -35,6 +40,16 @@ export function configSchemaOf(rule: Rule): PolicyConfigSchema {
             expires: { type: "string", description: "The last day on which it applies: YYYY-MM-DD, in UTC." },
           },
         },
+      },
+      blockOnWarnings: {
+        type: "boolean",
+        description: "Report this policy's warnings, and what it could not tell, at the policy's level.",
+      },
+      stackWaiverDays: {
+        type: "integer",
+        minimum: 0,
+        maximum: MOST_STACK_WAIVER_DAYS,
+        description: "Let a stack waive this policy under eks-guard:waivers, for at most this many days.",
       },
       ...Object.fromEntries(options),
       ...Object.fromEntries(lists),

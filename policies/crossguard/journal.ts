@@ -1,8 +1,9 @@
 import { credentials } from "@grpc/grpc-js";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
-import { toJournalLine } from "../findings/journal-line";
-import type { Entry } from "../findings/outcome";
+import { newMark, toJournalLine } from "../findings/journal-line";
+import type { Surroundings } from "../findings/judge";
+import { stepsBefore } from "../run/engine-events";
 
 /** Pulumi's runner takes the engine's address out of `process.argv`, and Node still has the whole command line. */
 function engineAddress(): string {
@@ -11,16 +12,22 @@ function engineAddress(): string {
 }
 
 /**
- * Sends outcomes to the `eks-guard` command as debug lines of the engine's event log. So the pack writes no file.
+ * The pack's way to the `eks-guard` command. Outcomes go as debug lines of the engine's event log, so the pack writes no
+ * file. The engine logs in order, so once a line of the pack's is in `logFile`, so are all the steps before it.
  */
-export function engineJournal(): (entries: readonly Entry[]) => Promise<void> {
+export function engineJournal(logFile?: string): Pick<Surroundings, "observe" | "readEngineSteps"> {
   let engine: EngineClient | undefined;
-  return (entries) =>
+  const send = (line: string): Promise<void> =>
     new Promise((resolve) => {
       engine ??= new EngineClient(engineAddress(), credentials.createInsecure());
-      const line = toJournalLine(entries);
       engine.log(new LogRequest().setSeverity(LogSeverity.DEBUG).setMessage(line), () => {
         resolve();
       });
     });
+  const packFolder = process.cwd();
+  const mark = newMark();
+  return {
+    observe: (entries) => send(toJournalLine(entries.map((entry) => ({ ...entry, packFolder })))),
+    readEngineSteps: logFile ? () => send(mark).then(() => stepsBefore(logFile, mark)) : undefined,
+  };
 }

@@ -1,20 +1,35 @@
 import { log } from "@pulumi/pulumi";
+import * as v from "valibot";
 import type { Surroundings } from "../findings/judge";
+import { STACK_WAIVERS_KEY, type StackSetting } from "../findings/stack-waivers";
 import type { Providers } from "../plan/provider-model";
+import { runOwnPreview } from "../run/own-preview";
 import { type Baseline, startReadingState } from "../run/state-reader";
 import { engineJournal } from "./journal";
 import { mendDeserialiser } from "./sdk-deserialiser";
-import { watchStackRequest } from "./sdk-stack-request";
+import { type StackFacts, watchStackRequest } from "./sdk-stack-request";
 
 /** Call it before the SDK starts to serve. With no `baseline`, state is read when the engine first calls a policy. */
 export function realSurroundings(providers: Providers, baseline?: Baseline): Surroundings {
   mendDeserialiser();
-  const stackVariables = watchStackRequest();
+  const stack = watchStackRequest();
   return {
     providers,
-    readState: () => baseline ?? startReadingState({ ...stackVariables, ...process.env }, providers),
+    readState: () => baseline ?? startReadingState({ ...stack.variables, ...process.env }, providers),
     warn: (message) => void log.warn(message),
-    observe: process.env.EKS_GUARD_JOURNAL === "true" ? engineJournal() : undefined,
+    ...(process.env.EKS_GUARD_JOURNAL === "true" && engineJournal(process.env.EKS_GUARD_EVENT_LOG)),
+    stackWaivers: () => waiverSetting(stack),
+    preview: runOwnPreview,
     now: Date.now,
   };
+}
+
+const configSchema = v.fallback(v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.string())), {});
+
+/** Older engines send no request. They give the config in a variable, and do not say what in it is secret. */
+function waiverSetting({ config, secretKeys = [] }: StackFacts): StackSetting | undefined {
+  const text = config
+    ? config.get(STACK_WAIVERS_KEY)
+    : v.parse(configSchema, process.env.PULUMI_CONFIG)[STACK_WAIVERS_KEY];
+  return text === undefined ? undefined : { text, isSecret: secretKeys.includes(STACK_WAIVERS_KEY) };
 }

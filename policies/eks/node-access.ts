@@ -88,5 +88,5 @@ function needsOf(nodes: Nodes, before: readonly Mapping[]): Need[] {
  */
 function mayLeaveWithRole(plan: Plan, { before, after }: AwsAuthWrite, { role }: Nodes): boolean {
   if (plan.complete || !isRoleLeaving(plan, role)) return false;
-  return !plan.run.flags.skipPreview || !missingFrom(after, before).some(isNodeMapping);
+  return !plan.lacksPreview || !missingFrom(after, before).some(isNodeMapping);
 }

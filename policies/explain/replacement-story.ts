@@ -46,7 +46,7 @@ export function replacementStory(plan: Plan, step: Replace<AwsAuth>, provider: K
         fix: inPlace,
       };
     case "outputs":
-      if (cause.kind === "follows") return causeStory(plan, step);
+      if (cause.kind === "follows" || (cause.kind === "outputs" && cause.keys)) return causeStory(plan, step);
       return cause.kind === "dependency"
         ? { cause: causeStory(plan, step).cause, fix: `in an update of its own, ${inPlace}` }
         : {

@@ -7,7 +7,7 @@ import { upstreamOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import type { Story } from "../rule";
 import { otherStackFix, referenceBehind } from "./other-stack";
-import { named, quoted } from "./wording";
+import { listed, named, quoted } from "./wording";
 
 /** Keys are text too, and may come from a secret. */
 const propertyOf = ({ holdsSecret }: Resource, path: Path): string =>
@@ -75,7 +75,9 @@ function linkStory(plan: Plan, { prior, cause }: Replace): Story {
       };
     case "outputs":
       return {
-        cause: "the preview creates it anew, though no input that the pack knows calls for that",
+        cause: cause.keys?.length
+          ? `the engine replaces it for a change of ${listed(cause.keys)}`
+          : "the preview creates it anew, though no input that the pack knows calls for that",
         fix: "undo the change that `pulumi preview --diff` shows on it, or remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options.",
       };
     case "follows":

@@ -32,6 +32,11 @@ export function noStateFinding(resource: Resource, problem: Story): Finding {
   return { id: NO_STATE, resource, consequence, ...problem };
 }
 
+export const NO_ENGINE_STEPS: Story = {
+  cause: "the pack could not read the engine's plan in its event log.",
+  fix: "check that the temporary folder has room, and run this again.",
+};
+
 export const NO_STATE = "no-state";
 
 export const isFailure = ({ id }: Finding): boolean => id === "failed" || id === "config";

@@ -1,4 +1,5 @@
 import type { Resource } from "../model/resource";
+import { withKind } from "../model/urn";
 import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { type Finding, isWarning } from "../rule";
@@ -10,17 +11,15 @@ const MOST_NAMED = 5;
 
 /** One finding that may stand for many. */
 export interface Folded extends Finding {
-  readonly members?: readonly Resource[];
+  readonly members?: readonly Finding[];
 }
 
 export const causeKey = (finding: Finding): string =>
   JSON.stringify([finding.id, finding.cause, finding.fix, isWarning(finding)]);
 
-export const someNames = (resources: readonly Pick<Resource, "name">[]): string =>
-  resources
-    .slice(0, MOST_NAMED)
-    .map(({ name }) => `"${name}"`)
-    .join(", ") + (resources.length > MOST_NAMED ? " and others" : "");
+export const someNames = (resources: readonly Pick<Resource, "name" | "type">[]): string =>
+  resources.slice(0, MOST_NAMED).map(withKind).join(", ") +
+  (resources.length > MOST_NAMED ? " and others" : "");
 
 /** One policy's findings, few enough to read and to fit in one answer to the engine. `room` is how many more may be shown. */
 export function fold(plan: Plan, findings: readonly Finding[], room: number): Folded[] {
@@ -48,7 +47,7 @@ function asOne(plan: Plan, findings: readonly Finding[]): Folded[] {
     {
       ...first,
       resource: commonAncestor(plan, findings) ?? first.resource,
-      members: findings.map(({ resource }) => resource),
+      members: findings,
       consequence: others.length > 0 ? `${first.consequence} ${more}` : first.consequence,
       onlyWarns: findings.every(isWarning),
       couldNotTell: findings.every(({ couldNotTell }) => couldNotTell),

@@ -2,6 +2,7 @@
 // secret config value wherever it finds it there. That is wanted in the values that a message quotes. Anywhere else, a
 // secret such as "node" would break the JSON and could be read off the sentence. So all but those values is spelt in
 // Braille, which no secret is.
+import { randomUUID } from "node:crypto";
 import { BLINDED } from "../formats/parsed";
 import { printable } from "./message";
 import type { Entry, Judged } from "./outcome";
@@ -29,13 +30,16 @@ const QUOTED_VALUES = new RegExp(
   "g",
 );
 
-/** An entry, with the start of its violation's text as the engine has blanked it in its own event. */
-export type Journalled = Entry & { readonly asInEvent?: string };
+/** An entry, with the start of its violation's text as the engine has blanked it, and the copy of the pack that sent it. */
+export type Journalled = Entry & { readonly asInEvent?: string; readonly packFolder?: string };
+
+/** Text that is in no event log yet, and that no secret can blank. */
+export const newMark = (): string => toBraille(randomUUID());
 
 export const startOfViolation = ({ consequence, cause }: Judged): string =>
   [consequence, `Cause: ${cause}`].map(printable).join("\n");
 
-export function toJournalLine(entries: readonly Entry[]): string {
+export function toJournalLine(entries: readonly Journalled[]): string {
   const values: string[] = [];
   const frame = printable(JSON.stringify(entries)).replace(
     QUOTED_VALUES,

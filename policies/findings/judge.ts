@@ -1,17 +1,30 @@
-import type { DesiredResource } from "../model/resource";
+import { RootStack } from "../model/resource-type";
 import type { Props } from "../model/value";
+import { recordEngineSteps } from "../plan/engine-plan";
 import { Plan } from "../plan/plan";
 import type { Providers } from "../plan/provider-model";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
-import { type Finding, isWarning, type Rule } from "../rule";
+import type { Finding, Rule } from "../rule";
+import type { EngineSteps } from "../run/engine-steps";
+import type { OwnPreview, PreviewOrder } from "../run/own-preview";
 import type { Baseline } from "../run/state-reader";
 import { type PolicyConfig, readConfig } from "./config";
 import { couldNotTell, fearsOf } from "./doubts";
-import { failureFinding, faultIn, misshapenFindings, mistakeFinding, noStateFinding } from "./failure";
+import {
+  failureFinding,
+  faultIn,
+  misshapenFindings,
+  mistakeFinding,
+  NO_ENGINE_STEPS,
+  noStateFinding,
+} from "./failure";
 import { layOut, linesOf, printable } from "./message";
 import { closingNotices, openingNotices } from "./notices";
 import type { Entry, Outcome } from "./outcome";
+import { previewFirst } from "./preview-first";
 import { Reporter } from "./reporter";
+import { planAsOfNow } from "./second-look";
+import { type StackSetting, StackWaivers } from "./stack-waivers";
 import { type Call, callBeforeStep, callsAtEnd, mayConcern } from "./timing";
 
 /** All that judging takes from outside. */
@@ -22,6 +35,10 @@ export interface Surroundings {
   /** Is given everything that the run tells, as data, before the engine has its answer. */
   readonly observe?: (entries: readonly Entry[]) => Promise<void> | void;
   readonly now: () => number;
+  readonly stackWaivers?: () => StackSetting | undefined;
+  /** At the end of a preview whose event log the pack may read. Undefined if it could not. */
+  readonly readEngineSteps?: () => Promise<EngineSteps | undefined>;
+  readonly preview?: (order: PreviewOrder) => Promise<OwnPreview>;
 }
 
 export interface Violation {
@@ -44,6 +61,7 @@ interface Seat {
 /** Holds the plan of one run, and calls the rules on it. */
 export class Judge {
   private opened?: Promise<Opened>;
+  private stackWaivers?: StackWaivers;
   private readonly seats = new Map<Rule, Seat>();
   private readonly said = new Set<string>();
   private readonly untold: Entry[] = [];
@@ -56,11 +74,13 @@ export class Judge {
     const config = readConfig(rule, raw);
     if (config.waivers.some(({ reason }) => reason === "<why>"))
       this.notify(`${rule.name}: a waiver's reason is still "<why>". Say why the change is deliberate.`);
-    const seat = {
-      config,
-      reporter: new Reporter(rule.name, config.waivers, this.surroundings.now),
-      remediating: false,
-    };
+    const { now, stackWaivers } = this.surroundings;
+    this.stackWaivers ??= new StackWaivers(stackWaivers?.(), (notice) => this.notify(notice));
+    const waivers = [
+      ...config.waivers,
+      ...this.stackWaivers.allowedFor(rule.name, config.stackWaiverDays, now()),
+    ];
+    const seat = { config, reporter: new Reporter(rule.name, config, waivers, now), remediating: false };
     this.seats.set(rule, seat);
     return seat;
   }
@@ -72,7 +92,14 @@ export class Judge {
 
   async recordEnd(resources: readonly ShownAtEnd[]): Promise<void> {
     const { plan } = await this.open();
+    const { readEngineSteps } = this.surroundings;
+    if (readEngineSteps && plan.run.mode === "preview") {
+      const steps = await readEngineSteps();
+      if (steps) recordEngineSteps(plan, steps);
+      else this.untold.push({ status: "incomplete", problem: NO_ENGINE_STEPS });
+    }
     recordEnd(plan, resources);
+    this.stackWaivers?.refuseAllBut([...this.seats.keys()].map(({ name }) => name));
     for (const notice of closingNotices(plan, [...this.seats.keys()])) this.warn(notice);
   }
 
@@ -92,8 +119,9 @@ export class Judge {
     for (const rule of rules) {
       const { config, reporter } = this.seatOf(rule);
       if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
+      if (rule.previewsFirst && RootStack.is(resource)) await this.preview(plan, config);
       let findings = check(rule, plan);
-      const blocks = (finding: Finding): boolean => !isWarning(finding) && !reporter.isWaived(plan, finding);
+      const blocks = (finding: Finding): boolean => reporter.blocks(plan, finding);
       if (findings.some(blocks) && plan.run.mode === "update" && resource.provider && prior) {
         later ??= planAsOfNow(plan, baseline, resource);
         const again = check(rule, await later);
@@ -172,6 +200,17 @@ export class Judge {
     return this.opened;
   }
 
+  private async preview(plan: Plan, config: PolicyConfig): Promise<void> {
+    const { preview } = this.surroundings;
+    if (!preview || plan.ownPreview) return;
+    const enabled = [...this.seats].map(([rule, seat]) => [rule, seat.config] as const);
+    plan.ownPreview = await previewFirst(plan, config, enabled, (order) => {
+      this.warn("this update has no preview, so the pack runs one first.");
+      return preview(order);
+    });
+    if (plan.ownPreview?.result === "passed") for (const remark of plan.ownPreview.remarks) this.warn(remark);
+  }
+
   private seatOf(rule: Rule): Seat {
     return this.configure(rule, {});
   }
@@ -212,7 +251,7 @@ export class Judge {
   }
 
   private notify(text: string): void {
-    this.untold.push({ status: "notice", text });
+    if (this.isFirstTime(`notice ${text}`)) this.untold.push({ status: "notice", text });
     this.warn(text);
   }
 
@@ -228,17 +267,3 @@ export class Judge {
 const hasLists = ({ lists }: PolicyConfig): boolean => Object.values(lists).some((list) => list.length > 0);
 
 const isSkipped = ({ needsState }: Rule, { state }: Plan): boolean => needsState === true && !state.resources;
-
-/**
- * By now a refresh, or the replacement of something upstream, may have found or left the resource gone, and stopping its
- * re-creation would prolong an outage. The later state is half-updated, so it may lift a block and do nothing else.
- */
-async function planAsOfNow(plan: Plan, baseline: Baseline, resource: DesiredResource): Promise<Plan> {
-  const prior = plan.priorOf(resource);
-  const { resources, problem } = await baseline.readAgain();
-  if (!prior || !resources || problem) return plan;
-  const later = resources.find(
-    ({ urn, pendingDelete }) => [prior.urn, resource.urn].includes(urn) && !pendingDelete,
-  );
-  return plan.withLater(later ? { ...later, urn: prior.urn } : { ...prior, pendingReplacement: true });
-}

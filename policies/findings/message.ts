@@ -2,9 +2,10 @@ import { groupBy } from "../plan/memo";
 import type { Waiver } from "./config";
 import { someNames } from "./fold";
 import type { Judged, Outcome } from "./outcome";
-import { utcDay } from "./waivers";
+import { STACK_WAIVERS_KEY, type StackWaiver } from "./stack-waivers";
+import { type HeldWaiver, inDays } from "./waivers";
 
-const WEEK = 7 * 24 * 60 * 60 * 1000;
+const DAYS_OFFERED = 7;
 
 /** Names come from users. They must not move the cursor, forge a line or switch on the CLI's colour codes. */
 export function printable(text: string): string {
@@ -14,26 +15,53 @@ export function printable(text: string): string {
 
 const LONGEST_LIST = 50_000;
 
-export function offeredWaiver(
-  { id, resource, canBeDeliberate, members }: Judged,
-  now: number,
-): Waiver | undefined {
-  if (!canBeDeliberate || (members?.join().length ?? 0) > LONGEST_LIST) return undefined;
-  const only = members && { only: [...members] };
-  return { urn: resource.urn, finding: id, reason: "", expires: utcDay(now + WEEK), ...only };
+export interface Offers {
+  /** To paste, with a reason, into the policy's `allow` list or into the stack's own config. */
+  readonly offeredWaiver?: Waiver;
+  readonly offeredStackWaiver?: StackWaiver;
+}
+
+export function offersFor({ rule, id, resource, offer, members }: Outcome & Judged, now: number): Offers {
+  if (!offer || (members?.join().length ?? 0) > LONGEST_LIST) return {};
+  const waiver = { urn: resource.urn, finding: id, cause: offer.cause, reason: "" };
+  const lasting = (days: number): { expires: string } => ({
+    expires: inDays(now, Math.min(days, DAYS_OFFERED)),
+  });
+  return {
+    offeredWaiver: { ...waiver, ...lasting(DAYS_OFFERED), ...(members && { only: [...members] }) },
+    offeredStackWaiver:
+      offer.stackDays > 0 && !members ? { policy: rule, ...waiver, ...lasting(offer.stackDays) } : undefined,
+  };
+}
+
+/** Each offer, with the words that lead up to it. */
+export function offerLines(
+  policy: string,
+  { offeredWaiver, offeredStackWaiver }: Offers,
+): [string, string][] {
+  const offers = [
+    [
+      `If it is deliberate, add this, with a reason, to the "allow" list of "${policy}" in the policy config:`,
+      offeredWaiver,
+    ],
+    [
+      `Or add this, with a reason, to the list ${STACK_WAIVERS_KEY} in the stack's own config:`,
+      offeredStackWaiver,
+    ],
+  ] as const;
+  return offers.flatMap(([words, waiver]) => (waiver ? [[words, JSON.stringify(waiver)]] : []));
 }
 
 /** The text of a violation. */
 export function layOut(outcome: Outcome & Judged, now: number): string {
-  const { rule, waiver: expired } = outcome;
-  const waiver = offeredWaiver(outcome, now);
+  const { rule, waiver: expired, details = [] } = outcome;
   return [
     outcome.consequence,
     `Cause: ${outcome.cause}`,
     `Fix: ${outcome.fix}`,
     expired && `The waiver for this ("${expired.reason}") expired on ${expired.expires ?? ""}.`,
-    waiver &&
-      `If it is deliberate, add this, with a reason, to the "allow" list of "${rule}" in the policy config: ${JSON.stringify(waiver)}`,
+    ...offerLines(rule, offersFor(outcome, now)).map((parts) => parts.join(" ")),
+    ...details,
     `More: ${outcome.more}`,
   ]
     .filter((line) => typeof line === "string")
@@ -41,10 +69,14 @@ export function layOut(outcome: Outcome & Judged, now: number): string {
     .join("\n");
 }
 
+/** What follows "waived". */
+export const termsOf = (waiver: HeldWaiver | undefined): string =>
+  `${waiver?.isFromStack ? ` by ${STACK_WAIVERS_KEY}` : ""}${waiver?.expires ? ` until ${waiver.expires}` : ""}: ${waiver?.reason ?? ""}`;
+
 /** The one line of an outcome that is no violation. */
 function lineOf({ rule, resource, waiver, status, consequence, cause, fix, more }: Outcome & Judged): string {
   if (status !== "waived") return `${rule}: ${consequence} Cause: ${cause} Fix: ${fix} More: ${more}`;
-  return `${rule} is waived for "${resource.name}"${waiver?.expires ? ` until ${waiver.expires}` : ""}: ${waiver?.reason ?? ""}`;
+  return `${rule} is waived for "${resource.name}"${termsOf(waiver)}`;
 }
 
 /** The lines for what is no violation. What the pack could not tell for one cause takes one line, whatever its policy. */

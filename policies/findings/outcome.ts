@@ -1,6 +1,6 @@
 import type { Step } from "../plan/step";
 import type { Story } from "../rule";
-import type { Waiver } from "./config";
+import type { HeldWaiver } from "./waivers";
 
 /** What one rule made of one thing, as data. `message.ts` renders it as text. */
 export type Outcome = { readonly rule: string } & ({ readonly status: "skipped" } | Judged);
@@ -20,9 +20,13 @@ export interface Judged {
   readonly consequence: string;
   readonly cause: string;
   readonly fix: string;
-  readonly canBeDeliberate: boolean;
+  readonly details?: readonly string[];
+  /** The URN of the resource whose own edit, in the end, brings about the loss that this is about. */
+  readonly origin?: string;
+  /** Where someone may mean to do this: the `cause` of its waiver, and for how many days a stack may hold one. */
+  readonly offer?: { readonly cause: string; readonly stackDays: number };
   /** The waiver that applies or, for any other status, the one that has expired. */
-  readonly waiver?: Waiver;
+  readonly waiver?: HeldWaiver;
   readonly more: string;
 }
 
@@ -31,4 +35,5 @@ export type Entry =
   | Outcome
   | { readonly status: "notice"; readonly text: string }
   | { readonly status: "unread"; readonly problem: Story }
+  | { readonly status: "incomplete"; readonly problem: Story }
   | { readonly status: "ended"; readonly root: string };

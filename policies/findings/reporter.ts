@@ -1,14 +1,15 @@
 import { typeAndName } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
+import { originOf } from "../plan/reasons";
 import { type Finding, isWarning } from "../rule";
 import { pageAt } from "../run/pages";
-import type { Waiver } from "./config";
+import type { PolicyConfig } from "./config";
 import { isFailure } from "./failure";
 import { causeKey, fold, type Folded, MOST_FOR_A_CAUSE, MOST_SHOWN } from "./fold";
 import type { Outcome } from "./outcome";
 import { inLanguage } from "./spelling";
-import { findWaiver, utcDay, type WaiverMatch } from "./waivers";
+import { causeToWaive, findWaiver, type HeldWaiver, utcDay, type WaiverMatch } from "./waivers";
 
 const REFRESH_FIRST =
   "run `pulumi refresh`: an update was killed while it deleted this, so it may be gone. If it is still there,";
@@ -22,7 +23,8 @@ export class Reporter {
 
   constructor(
     private readonly policy: string,
-    private readonly waivers: readonly Waiver[],
+    private readonly config: PolicyConfig,
+    private readonly waivers: readonly HeldWaiver[],
     private readonly now: () => number,
   ) {}
 
@@ -57,19 +59,28 @@ export class Reporter {
     return this.waiverOf(plan, finding).valid !== undefined;
   }
 
+  blocks(plan: Plan, finding: Finding): boolean {
+    return !isWarning(this.asConfigured(finding)) && !this.isWaived(plan, finding);
+  }
+
   outcomeOf(plan: Plan, finding: Folded): Outcome {
-    const { id, resource, consequence, cause, canBeDeliberate = false } = finding;
-    const { valid, expired } = this.waiverOf(plan, finding);
+    const { id, resource, consequence, cause, details, members } = finding;
+    // No member has a waiver, and one for their ancestor alone must not cover them.
+    const { valid, expired } = this.waiverOf(plan, members?.[0] ?? finding);
     const unwaived = isWarning(finding) ? "warned" : isFailure(finding) ? "failed" : "reported";
     // The engine moves a violation on a departed resource to the root, where one exception would excuse them all.
     const staying = [resource, ...plan.ancestorsOf(resource)]
       .map((each) => plan.latest(each))
       .find(({ side }) => side === "desired");
     return {
-      ...{ rule: this.policy, id, consequence, cause, canBeDeliberate },
+      ...{ rule: this.policy, id, consequence, cause, details },
       status: valid ? "waived" : unwaived,
       couldNotTell: (!valid && finding.couldNotTell) || undefined,
-      members: finding.members?.map(({ urn }) => typeAndName(urn)),
+      members: members?.map((member) => typeAndName(member.resource.urn)),
+      offer: finding.canBeDeliberate
+        ? { cause: causeToWaive(plan, members ?? [finding]), stackDays: this.config.stackWaiverDays }
+        : undefined,
+      origin: finding.lost && originOf(plan, finding.lost)?.urn,
       resource: { urn: resource.urn, name: resource.name, type: resource.type },
       // Predicting the step may be what failed.
       step: isFailure(finding) ? "undecided" : stepOf(plan, resource).op,
@@ -84,11 +95,20 @@ export class Reporter {
     return findWaiver(plan, this.waivers, finding, utcDay(this.now()));
   }
 
+  /** A warning that blocks needs a way past it. */
+  private asConfigured(finding: Finding): Finding {
+    return this.config.blockOnWarnings && isWarning(finding)
+      ? { ...finding, onlyWarns: false, couldNotTell: false, canBeDeliberate: true }
+      : finding;
+  }
+
   private fresh(findings: readonly Finding[]): Finding[] {
-    return findings.filter(
-      (finding) =>
-        this.seen.size < this.seen.add(`${finding.id} ${isWarning(finding)} ${finding.resource.urn}`).size,
-    );
+    return findings
+      .map((finding) => this.asConfigured(finding))
+      .filter(
+        (finding) =>
+          this.seen.size < this.seen.add(`${finding.id} ${isWarning(finding)} ${finding.resource.urn}`).size,
+      );
   }
 }
 

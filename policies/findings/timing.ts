@@ -3,7 +3,7 @@ import type { DesiredResource, Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { lossOf, upstreamOf } from "../plan/predict";
-import type { Replace } from "../plan/step";
+import type { Loss, Replace } from "../plan/step";
 import { mayBeSkipped } from "../plan/targets";
 import { mayHaveBeenUnknown } from "../plan/unknowns";
 import type { Check, Findings, Rule, Settings, Wait } from "../rule";
@@ -23,7 +23,7 @@ const waitOf = ({ waitsFor }: Check, resource: Resource, plan: Plan): Wait | und
 function isDueBeforeStep(plan: Plan, wait: Wait | undefined, resource: DesiredResource): boolean {
   if (wait === undefined) return true;
   if (wait === "program" || plan.run.mode !== "update") return false;
-  if (wait === "preview or value" || plan.run.flags.skipPreview) return true;
+  if (wait === "preview or value" || plan.lacksPreview) return true;
   return wait === "preview" && mayHaveBeenUnknown(plan, resource);
 }
 
@@ -63,19 +63,20 @@ export function callBeforeStep(plan: Plan, check: Check, resource: DesiredResour
     const wait = waitOf(check, resource, plan);
     if (!isDueBeforeStep(plan, wait, resource)) return undefined;
     const noted =
-      wait === "preview" && !plan.run.flags.skipPreview
-        ? withPreviewAgain
-        : (found: Findings): Findings => found;
+      wait === "preview" && !plan.lacksPreview ? withPreviewAgain : (found: Findings): Findings => found;
     if (check.on === "declared") return noted(check.run(resource, plan, settings));
     const loss = lossOf(plan, resource);
     const isDue =
       loss?.op === "replace" &&
       !lacksRoot(plan, loss) &&
       (!loss.provisional || isDueBeforeStep(plan, "outputs", resource));
-    return isDue ? noted(check.run(loss, plan, settings)) : undefined;
+    return isDue ? noted(about(loss, check.run(loss, plan, settings))) : undefined;
   };
   return { resource, run };
 }
+
+const about = ({ prior }: Loss, findings: Findings): Findings =>
+  [findings].flat().map((finding) => finding && { ...finding, lost: prior });
 
 /** The rest of the program may make such a finding void, and the next preview sees both that and the value. */
 const withPreviewAgain = (findings: Findings): Findings =>
@@ -109,7 +110,7 @@ export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
     run(settings): Findings {
       const loss = lossOf(plan, resource);
       const isDue = loss && (loss.op === "delete" || isDueAtEnd(plan, waitOf(check, resource, plan)));
-      return isDue ? check.run(loss, plan, settings) : undefined;
+      return isDue ? about(loss, check.run(loss, plan, settings)) : undefined;
     },
   }));
 }

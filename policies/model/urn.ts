@@ -27,3 +27,7 @@ export function typeAndName(urn: string): string {
   const parsed = parseUrn(urn);
   return parsed ? `${parsed.qualifiedType}::${parsed.name}` : urn;
 }
+
+/** Such as `Service "shop"`. Several resources may have one name. */
+export const withKind = ({ type, name }: { readonly type: string; readonly name: string }): string =>
+  `${type.startsWith("pulumi:providers:") ? "provider" : type.slice(type.lastIndexOf(":") + 1)} "${name}"`;

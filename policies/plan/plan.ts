@@ -9,6 +9,8 @@ import type {
 import { type FieldsOf, ResourceSet } from "../model/resource-set";
 import { type ResourceType, RootStack } from "../model/resource-type";
 import { parseUrn } from "../model/urn";
+import type { EngineSteps } from "../run/engine-steps";
+import type { OwnPreview } from "../run/own-preview";
 import type { Run } from "../run/run";
 import type { DeployedState } from "../run/state-reader";
 import type { Providers } from "./provider-model";
@@ -30,6 +32,9 @@ export class Plan {
   readonly madeAnew: string[] = [];
   /** In a copy of the plan: the doubt that it takes for a replacement. */
   fears?: Doubt;
+  engineSteps?: EngineSteps;
+  /** Set in an update that needs a preview and has none. */
+  ownPreview?: OwnPreview;
   readonly deployed: ResourceSet<DeployedResource>;
   readonly pendingDeletes: readonly DeployedResource[];
 
@@ -44,6 +49,11 @@ export class Plan {
     this.pendingDeletes = resources.filter(({ pendingDelete }) => pendingDelete);
   }
 
+  /** No preview is known to have passed before this update. */
+  get lacksPreview(): boolean {
+    return this.run.flags.skipPreview && this.ownPreview?.result !== "passed";
+  }
+
   /** This plan, with one resource as a later export shows it. */
   withLater(later: DeployedResource): Plan {
     const resources = [...(this.state.resources ?? []).filter(({ urn }) => urn !== later.urn), later];
@@ -56,9 +66,9 @@ export class Plan {
   }
 
   private copy(state: DeployedState): Plan {
-    const { complete, shownLeavers, madeAnew } = this;
+    const { complete, shownLeavers, madeAnew, engineSteps, ownPreview } = this;
     return Object.assign(new Plan(this.providers, this.run, state, this.program), {
-      ...{ complete, shownLeavers, madeAnew },
+      ...{ complete, shownLeavers, madeAnew, engineSteps, ownPreview },
     });
   }
 

@@ -6,9 +6,10 @@ import {
 } from "../model/resource";
 import { contains, UNKNOWN } from "../model/value";
 import { dependencyCause, followedCause, optionCause, providerCause, type Upstream } from "./causes";
+import { byEngine, plannedReplacement } from "./engine-plan";
 import { settle } from "./memo";
 import type { Plan } from "./plan";
-import type { Diff, Previewed, ProviderModel } from "./provider-model";
+import type { Diff, ProviderModel } from "./provider-model";
 import { type Cause, DOUBTS, type Loss, type Replace, type Step } from "./step";
 import { isDeleted, isLeftOut, isReplacedOnRequest, leaves, leavingOwnerOf } from "./targets";
 
@@ -77,7 +78,8 @@ function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
   if (!prior || prior.pendingReplacement) return { op: "create", desired, repairs: prior !== undefined };
   const keep: Step = { op: "keep", prior, desired };
   const isComponent = !desired.provider && !isProviderResource(desired) && !prior.id;
-  if (isComponent || isLeftOut(plan, prior, desired)) return keep;
+  const planned = plannedReplacement(plan, desired);
+  if (!planned && (isComponent || isLeftOut(plan, prior, desired))) return keep;
 
   const model = plan.providers.modelOf(desired.type);
   const diff = diffOf(plan, model, prior, desired);
@@ -91,13 +93,17 @@ function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
     : (followed ?? providerCause(plan, model, prior, desired) ?? ownCause);
 
   const hasOutputs = plan.complete && plan.run.mode === "preview" && !isProviderResource(desired);
-  const read: Previewed = (hasOutputs && model?.readPreview(plan, prior, desired, cause)) || "unclear";
+  const read = byEngine(
+    plan,
+    desired,
+    (hasOutputs && model?.readPreview(plan, prior, desired, cause)) || "unclear",
+  );
   const previewed = read === plan.fears && !cause ? "replaced" : read;
   const { refresh, mayRefresh } = plan.run.flags;
   if (previewed === "absent" && refresh) return { op: "create", desired, repairs: true };
   const leader = followed && upstream(followed.source);
   if (previewed === "kept" && cause?.kind !== "requested" && !leader?.deletesFirst) return keep;
-  if (!cause && previewed !== "replaced") {
+  if (!cause && !planned && previewed !== "replaced") {
     const why = DOUBTS.find((doubt) => doubt === previewed) ?? diff;
     return typeof why === "string" ? { op: "undecided", why } : keep;
   }
@@ -116,11 +122,12 @@ function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
     const asksToDeleteFirst = given ? given === diffCause && diffCause.deletesFirst : hidesDiff;
     const isTakenAlong = dependency !== undefined || leader?.deletesFirst === true;
     const hasOwner = followed?.option === "deletedWith";
+    const plannedOrder = given && planned?.hasUnknown ? undefined : planned?.deletesFirst;
     return {
-      ...{ op: "replace", prior, desired, cause: given ?? { kind: "outputs" } },
+      ...{ op: "replace", prior, desired, cause: given ?? { kind: "outputs", keys: planned?.keys } },
       certain: !isUnknown && (previewed === "replaced" || (!isGuess && leader?.certain !== false)),
       provisional: !plan.complete && (isGuess || (refresh && model?.comparesLive === true)),
-      deletesFirst: isTakenAlong || (desired.deleteBeforeReplace ?? asksToDeleteFirst),
+      deletesFirst: plannedOrder ?? (isTakenAlong || (desired.deleteBeforeReplace ?? asksToDeleteFirst)),
       retains: prior.retainOnDelete || hasOwner,
       owner: hasOwner && !leader?.retains ? followed.source : undefined,
       repairs: previewed === "absent",

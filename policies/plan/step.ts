@@ -39,8 +39,8 @@ export type Cause =
       readonly option: "replaceWith" | "deletedWith";
       readonly source: DeployedResource;
     }
-  /** Only the preview's outputs show it. */
-  | { readonly kind: "outputs" };
+  /** Only the preview shows it. With `keys` that is the engine's own step, and these are the inputs that it names. */
+  | { readonly kind: "outputs"; readonly keys?: readonly string[] };
 
 export interface Create<R extends Resource = Resource> {
   readonly op: "create";

@@ -107,7 +107,8 @@ export const isSpared = (plan: Plan, prior: DeployedResource): boolean =>
 
 /** Whether the resource leaves the stack in this update. Always false until the program has ended. */
 export function leaves(plan: Plan, prior: DeployedResource): boolean {
-  return plan.complete && !prior.external && !plan.successorOf(prior) && !isSpared(plan, prior);
+  if (!plan.complete || prior.external || plan.successorOf(prior)) return false;
+  return plan.engineSteps?.get(prior.urn)?.op === "delete" || !isSpared(plan, prior);
 }
 
 /** The resource that takes this one along as it leaves, by the word of `deletedWith`. */
@@ -128,6 +129,7 @@ export function isDeleted(plan: Plan, prior: DeployedResource): boolean {
  * After a refresh, newer engines show every resource that it found, even one that they then delete. Older ones show none,
  * so an absence counts only beside another resource that is shown.
  */
-function wasFoundGone({ run, shownLeavers }: Plan, { urn }: DeployedResource): boolean {
-  return run.flags.refresh && shownLeavers.size > 0 && !shownLeavers.has(urn);
+function wasFoundGone({ run, shownLeavers, engineSteps }: Plan, { urn }: DeployedResource): boolean {
+  if (!run.flags.refresh) return false;
+  return engineSteps ? !engineSteps.get(urn) : shownLeavers.size > 0 && !shownLeavers.has(urn);
 }

@@ -54,7 +54,9 @@ function effectOf(
   const reason = reasonOf(plan, step, provider);
   // Drift does not replace a mutable map, so there the cause is an option, which creates first.
   const deletesFirst =
-    reason === "outputs" && cause.kind === "outputs" ? desired.deleteBeforeReplace : step.deletesFirst;
+    reason === "outputs" && cause.kind === "outputs" && !cause.keys
+      ? desired.deleteBeforeReplace
+      : step.deletesFirst;
   const subject = `kube-system/aws-auth ${whereIs(plan, prior)}`;
   const cluster = clusterOfObject(plan, prior);
   const waivable = (consequence: string, id: string = reason): ReturnType<typeof effectOf> => ({

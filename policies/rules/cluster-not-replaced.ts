@@ -26,7 +26,10 @@ export const clusterNotReplaced: Rule = {
     onDeclared(
       [AwsProvider],
       (provider, plan) =>
-        clustersMovedBy(plan, provider).map((cluster) => finding(plan, cluster, regionStory(plan, cluster))),
+        clustersMovedBy(plan, provider).map((cluster) => ({
+          ...finding(plan, cluster, regionStory(plan, cluster)),
+          reason: "provider",
+        })),
       "preview",
     ),
   ],

@@ -79,6 +79,7 @@ function closedEndpoint(cluster: Desired<Cluster>, plan: Plan): Finding | undefi
         : "the list gets narrower, and the cluster has no private endpoint.",
       fix: "set endpointPrivateAccess: true.",
       canBeDeliberate: true,
+      reason: before.isPrivate ? "endpointPrivateAccess" : "publicAccessCidrs",
     };
   }
   const closes = before.isPublic && after.isPublic === false;

@@ -13,6 +13,7 @@ import { causeStory } from "../explain/step-story";
 import { upsertFix } from "../explain/upsert-fix";
 import { counted, listed, quoted, whereIs } from "../explain/wording";
 import type { DesiredResource, Resource } from "../model/resource";
+import { withKind } from "../model/urn";
 import { oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
@@ -110,7 +111,7 @@ function secondOwner(plan: Plan, { leaving, staying, isInDoubt }: DoubleOwner): 
 }
 
 function withContainer(plan: Plan, { container, contents }: LostContainer): Finding {
-  const objects = `${counted(contents.length, "object")} that the program still declares (${listed(contents.map(quoted).sort())})`;
+  const objects = `${counted(contents.length, "object")} that the program still declares (${listed(contents.map(withKind).sort())})`;
   const stays = plan.successorOf(container) !== undefined;
   const newcomer = contents.find((each) => !plan.priorOf(each));
   const upsert =

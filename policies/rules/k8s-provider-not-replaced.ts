@@ -4,6 +4,7 @@ import { clusterStory } from "../explain/cluster-story";
 import { lostChoiceStory, otherServerStory, providerStory } from "../explain/provider-story";
 import { counted, listed, quoted } from "../explain/wording";
 import type { Desired, DesiredResource } from "../model/resource";
+import { withKind } from "../model/urn";
 import { UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { isLeftOut } from "../plan/targets";
@@ -55,7 +56,7 @@ function checkProvider(provider: Desired<KubernetesProvider>, plan: Plan): Findi
     .onProvider(prior.urn)
     .filter((object) => KubernetesObject.is(object) && !object.external && !object.pendingReplacement);
   if (live.length === 0) return undefined;
-  const resources = `${counted(live.length, "resource")} (${listed(live.map(quoted))})`;
+  const resources = `${counted(live.length, "resource")} (${listed(live.map(withKind))})`;
   const found = { resource: provider, canBeDeliberate: true };
   const lost = lostChoice(plan, prior, provider);
   if (lost) {

@@ -27,6 +27,7 @@ export const listedResourcesStay: Rule = {
       "Type tokens, such as aws:rds/instance:Instance or aws:rds:Instance, or URNs. In both, * stops at a colon and ** does not.",
   },
   needsState: true,
+  guards: (plan, settings) => plan.deployed.all().some((prior) => isListed(prior, settings)),
   checks: [
     onLost([], lost),
     onDeclared([], unseen, "outputs"),
@@ -36,7 +37,7 @@ export const listedResourcesStay: Rule = {
 };
 
 const spellingsOf = ({ urn, type }: Resource): string[] => [urn, type, printedType(type)];
-const isListed = (resource: Resource, { lists }: Settings): boolean =>
+const isListed = (resource: Resource, { lists }: Pick<Settings, "lists">): boolean =>
   spellingsOf(resource).some((text) => matchesAny(lists.resources ?? [], text));
 
 function lost(loss: Loss, plan: Plan, settings: Settings): Finding | undefined {

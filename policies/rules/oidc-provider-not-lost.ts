@@ -27,8 +27,13 @@ export const oidcProviderNotLost: Rule = {
   severity: "critical",
   tags: ["foundations", "irsa"],
   needsState: true,
+  guards: (plan) => plan.deployed.of(OidcProvider).some(hasEksUrl),
   checks: [onLost([OidcProvider], check, "preview")],
 };
+
+function hasEksUrl({ inputs }: OidcProvider): boolean {
+  return /^https:\/\/oidc[.-]eks\./.test(textOf(inputs.url) ?? "");
+}
 
 function issuerOf({ outputs }: Cluster): string | undefined {
   const [oidc] = itemsOf(at(itemsOf(outputs.identities)[0], "oidcs"));
@@ -42,7 +47,7 @@ const clusterIssuing = (plan: Plan, url: Value): Cluster | undefined =>
 function check(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined {
   const { prior } = loss;
   const cluster = clusterIssuing(plan, prior.inputs.url);
-  const isForEks = cluster !== undefined || /^https:\/\/oidc[.-]eks\./.test(textOf(prior.inputs.url) ?? "");
+  const isForEks = cluster !== undefined || hasEksUrl(prior);
   const isRepair =
     !cluster && loss.op === "replace" && clusterIssuing(plan, loss.desired.inputs.url) !== undefined;
   if (

@@ -7,6 +7,8 @@ export interface CommandLine {
   readonly values: ReadonlyMap<string, readonly string[]>;
   /** The words after `do`, in no order. */
   readonly operands?: readonly string[];
+  /** The flags whose value may have lost all that follows a space in it. */
+  readonly cutShort?: ReadonlySet<string>;
   /** What could not be read. It never quotes a value, which may be a secret. */
   readonly doubt?: string;
 }
@@ -46,6 +48,13 @@ const SHORT = new Map(
   }),
 );
 
+/** The flags of `up` that `preview` does not take. */
+export const UPDATE_ONLY = words("continue-on-error plan secrets-provider skip-preview strict yes");
+/** The flags of both that can change what a preview finds, or whether it runs. */
+export const SHAPE_A_PREVIEW = words(`config config-file config-path disable-integrity-checking exclude
+  exclude-dependents ignore-protect override-env parallel policy-pack policy-pack-config refresh replace run-program
+  skip-config-validation skip-plugin-pre-install stack target target-dependents target-replace`);
+
 const takesValue = (name: string): boolean => TAKE_A_VALUE.has(name) || URN_LISTS.has(name);
 const changesPlan = (name: string): boolean => PLAN_SWITCHES.has(name) || URN_LISTS.has(name);
 const isKnown = (name: string): boolean => takesValue(name) || changesPlan(name) || SWITCHES.has(name);
@@ -61,6 +70,7 @@ export function readCommandLine(args: readonly string[], areSplitAtSpaces = fals
   const values = new Map<string, string[]>();
   let [command, doubt]: [Command?, string?] = [];
   let [group, lastFlag, mayBeInText] = ["", "", false];
+  const cutShort = new Set<string>();
   const rest = [...args].reverse();
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {
     const flags = flagsIn(word);
@@ -76,6 +86,7 @@ export function readCommandLine(args: readonly string[], areSplitAtSpaces = fals
       if (!areSplitAtSpaces) doubt ??= "it has an argument that belongs to no flag";
       else if (URN_LISTS.has(lastFlag)) doubt ??= JOINED;
       mayBeInText = areSplitAtSpaces;
+      cutShort.add(lastFlag);
     }
     for (const [name, attached] of flags) {
       const value = attached ?? (takesValue(name) ? rest.pop() : undefined) ?? "true";
@@ -88,8 +99,16 @@ export function readCommandLine(args: readonly string[], areSplitAtSpaces = fals
       lastFlag = name;
     }
   }
-  return { command, values, doubt: doubt ?? (command ? undefined : "it names no command") };
+  return { command, values, cutShort, doubt: doubt ?? (command ? undefined : "it names no command") };
 }
+
+/** Some of a line's flags, as arguments again. */
+export const spellFlags = ({ values }: CommandLine, isWanted: (name: string) => boolean): string[] =>
+  [...values]
+    .filter(([name]) => isWanted(name))
+    .flatMap(([name, given]) =>
+      given.map((value) => (value === "true" && !takesValue(name) ? `--${name}` : `--${name}=${value}`)),
+    );
 
 type Flag = readonly [name: string, attachedValue?: string];
 

@@ -100,6 +100,10 @@ export function parseDeployment(
   }
 }
 
+/** A resource as one of the engine's events shows it. */
+export const fromEvent = (state: object, types: ResourceTypes): DeployedResource =>
+  toDeployed(v.parse(entrySchema, state), types);
+
 export function toDeployed(
   entry: ExportedResource,
   types: ResourceTypes,

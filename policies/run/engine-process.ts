@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 
 /** The `pulumi` process that the pack serves. Nothing else knows the project's folder under `-C` or `main:`. */
 export interface EngineProcess {
+  readonly pid: number;
   readonly executable: string;
   readonly directory: string;
   readonly args: readonly string[];
@@ -32,7 +33,7 @@ export const procFileSystem: ProcessTable = {
       if (!openFiles(pid).some((file) => sockets.includes(file))) continue;
       const executable = orOnPath(readlinkSync(`/proc/${pid}/exe`).replace(/ \(deleted\)$/, ""));
       const directory = readlinkSync(`/proc/${pid}/cwd`);
-      return { executable, directory, args: this.argsOf(pid), areArgsSplitAtSpaces: false };
+      return { pid, executable, directory, args: this.argsOf(pid), areArgsSplitAtSpaces: false };
     }
     return undefined;
   },
@@ -76,7 +77,7 @@ export const psAndLsof: ProcessTable = {
     const pid = parseInt(ask("lsof", ["-nPt", `-iTCP@127.0.0.1:${port}`, "-sTCP:LISTEN"]));
     const executable = orOnPath(openPath(pid, "txt"));
     return {
-      executable,
+      ...{ pid, executable },
       directory: openPath(pid, "cwd"),
       args: this.argsOf(pid),
       areArgsSplitAtSpaces: true,
@@ -98,6 +99,16 @@ export function findEngineProcess(
     return address ? table.listenerOn(Number(address.split(":")[1]), pack) : undefined;
   } catch {
     // The process table is hidden here, as on Windows. The caller says so.
+    return undefined;
+  }
+}
+
+/** The variables that the user gave the engine, on a system that shows them. */
+export function environmentOf({ pid }: EngineProcess): NodeJS.ProcessEnv | undefined {
+  try {
+    const entries = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").filter(Boolean);
+    return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s, 2) as [string, string]));
+  } catch {
     return undefined;
   }
 }

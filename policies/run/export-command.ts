@@ -57,7 +57,7 @@ export async function askCli(
 }
 
 /** Self-managed backends call their one organisation "organization", and the older ones take only a bare name. */
-function stackName(env: NodeJS.ProcessEnv): string {
+export function stackName(env: NodeJS.ProcessEnv): string {
   const {
     PULUMI_NODEJS_ORGANIZATION: organization,
     PULUMI_NODEJS_PROJECT: project,

@@ -32,7 +32,8 @@ export const UNSEEN_FLAGS: Flags = {
 
 const NAMES =
   "refresh skip-preview target target-dependents exclude exclude-dependents replace target-replace";
-const variableOf = (flag: string): string => `PULUMI_OPTION_${flag.toUpperCase().replaceAll("-", "_")}`;
+export const variableOf = (flag: string): string =>
+  `PULUMI_OPTION_${flag.toUpperCase().replaceAll("-", "_")}`;
 
 export const hasFlagVariables = (env: NodeJS.ProcessEnv): boolean =>
   NAMES.split(" ").some((flag) => env[variableOf(flag)]);
@@ -44,8 +45,6 @@ export function flagsOf(line: CommandLine, env: NodeJS.ProcessEnv, refreshByDefa
     return { ...STRICTEST, skipPreview: false, mayRefresh: false, replaces: [], deletesOnly };
   }
   const given = (flag: string): readonly string[] => line.values.get(flag) ?? [];
-  const isOn = (flag: string): boolean =>
-    given(flag).length > 0 ? isTrue(given(flag).at(-1)) : /^(?:1|true)$/i.test(env[variableOf(flag)] ?? "");
   const urns = (...flags: string[]): string[] =>
     flags.flatMap((flag) => [...firstCsvRecord(env[variableOf(flag)] ?? ""), ...given(flag)]);
 
@@ -59,13 +58,16 @@ export function flagsOf(line: CommandLine, env: NodeJS.ProcessEnv, refreshByDefa
   }
   return {
     ...{ refresh, mayRefresh: refresh, replaces },
-    skipPreview: line.command === "watch" || isOn("skip-preview"),
+    skipPreview: line.command === "watch" || isOn(line, env, "skip-preview"),
     targets: urns("target", "target-replace"),
-    targetDependents: isOn("target-dependents"),
+    targetDependents: isOn(line, env, "target-dependents"),
     excludes: urns("exclude"),
-    excludeDependents: isOn("exclude-dependents"),
+    excludeDependents: isOn(line, env, "exclude-dependents"),
   };
 }
+
+export const isOn = ({ values }: CommandLine, env: NodeJS.ProcessEnv, flag: string): boolean =>
+  values.has(flag) ? isTrue(values.get(flag)?.at(-1)) : /^(?:1|true)$/i.test(env[variableOf(flag)] ?? "");
 
 const isTrue = (value = ""): boolean => /^(?:1|t|true)$/i.test(value);
 
@@ -73,7 +75,7 @@ const FIELD = /"(?:[^"]|"")*"|[^",\r\n]*/.source;
 const RECORD = new RegExp(`^[\\r\\n]*((?:${FIELD})(?:,(?:${FIELD}))*)(?:\\r?\\n|$)`);
 
 /** As the CLI reads a list from a variable: text that is not CSV is one value. */
-function firstCsvRecord(text: string): string[] {
+export function firstCsvRecord(text: string): string[] {
   const record = RECORD.exec(text)?.[1];
   if (record === undefined) return [text];
   return (record.match(new RegExp(FIELD, "g")) ?? [])

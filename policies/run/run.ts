@@ -19,6 +19,8 @@ export interface Run {
   /** The folder came from `PWD`, because neither the engine's process nor the user gave one. */
   readonly directoryIsGuess: boolean;
   readonly project?: Project;
+  readonly engine?: EngineProcess;
+  readonly line?: CommandLine;
   /** Starts the CLI, so is asked only where a verdict needs it. Undefined if the CLI does not say. */
   readonly cliVersion: () => string | undefined;
 }
@@ -36,7 +38,7 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
   const cliVersion = (): string | undefined => (asked ??= { version: versionOfCli(executable, env) }).version;
   return {
     mode: modeOf(line, env),
-    ...{ env, executable, cliVersion },
+    ...{ env, executable, cliVersion, engine, line },
     flags: line ? engineFlags(cliVersion, line, env, project?.alwaysRefreshes ?? false) : UNSEEN_FLAGS,
     directory,
     directoryIsGuess: !given && !engine,

@@ -19,7 +19,7 @@ const forCluster = () =>
       ...awsProviders,
     ),
     tools.awsJudgeFolder(),
-    tools.currentCli(),
+    inTurn(tools.currentCli, tools.languageHostFolder),
     tools.kubernetesProviderFolder(),
   ]);
 

@@ -1,6 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { PACK_FOLDER } from "../policies/run/pages";
+import { Refusal } from "./refusal";
+import { supervise } from "./supervise";
 
 interface Manifest {
   readonly name: string;
@@ -21,6 +23,17 @@ interface Lockfile {
 
 const readJson = (path: string): unknown => JSON.parse(readFileSync(path, "utf8"));
 
+/** npm packs no lock file, so the build puts the run-time part of it here. */
+const SHIPPED_LOCK = join(PACK_FOLDER, "dist", "cli", "run-time-lock.json");
+
+export function shipLock(): void {
+  const lockfile = readJson(join(PACK_FOLDER, "package-lock.json")) as Lockfile;
+  const runTime = Object.entries(lockfile.packages).filter(
+    ([path, { dev, devOptional }]) => path && !dev && !devOptional,
+  );
+  writeFileSync(SHIPPED_LOCK, JSON.stringify({ ...lockfile, packages: Object.fromEntries(runTime) }));
+}
+
 /** npm 12 reads no shrinkwrap. Pulumi installs a pack as a project of its own, so there overrides hold the same versions. */
 function overridesOf(
   runTime: readonly (readonly [string, Locked])[],
@@ -37,9 +50,9 @@ function overridesOf(
  * Copies the built pack to `folder` and installs it there. Every machine that runs Pulumi installs what is published,
  * dev dependencies and `prepare` included, and `prepare` also breaks `pulumi policy publish`. So both stay behind.
  */
-export function stage(checkout: string, folder: string, docsUrl?: string): void {
-  const manifest = readJson(join(checkout, "package.json")) as Manifest;
-  const lockfile = readJson(join(checkout, "package-lock.json")) as Lockfile;
+export async function stage(folder: string, interrupted: AbortSignal, docsUrl?: string): Promise<void> {
+  const manifest = readJson(join(PACK_FOLDER, "package.json")) as Manifest;
+  const lockfile = readJson(SHIPPED_LOCK) as Lockfile;
   const { name, version, files } = manifest;
   // Those who install the package share its dependencies with their own, so there they are ranges.
   const dependencies = Object.fromEntries(
@@ -49,30 +62,33 @@ export function stage(checkout: string, folder: string, docsUrl?: string): void 
     ]),
   );
   for (const path of [...files, "README.md"].filter((each) => !each.startsWith("!")))
-    cpSync(join(checkout, path), join(folder, path), { recursive: true });
+    cpSync(join(PACK_FOLDER, path), join(folder, path), { recursive: true });
 
-  const runTime = Object.entries(lockfile.packages).filter(
-    ([path, { dev, devOptional }]) => path && !dev && !devOptional,
-  );
   const write = (file: string, content: object): void => {
     writeFileSync(join(folder, file), `${JSON.stringify(content, undefined, 2)}\n`);
   };
   write("package-lock.json", {
     ...lockfile,
-    packages: { ...Object.fromEntries(runTime), "": { name, version, dependencies } },
+    packages: { ...lockfile.packages, "": { name, version, dependencies } },
   });
   write("package.json", {
     ...manifest,
     dependencies,
     ...{ scripts: undefined, devDependencies: undefined, peerDependencies: undefined },
     ...(docsUrl && { eksGuard: { docsUrl } }),
-    overrides: overridesOf(runTime, dependencies),
+    overrides: overridesOf(Object.entries(lockfile.packages), dependencies),
     files: [...files, "npm-shrinkwrap.json"],
   });
-  execFileSync("npm", ["ci", "--ignore-scripts", "--loglevel=error"], {
-    cwd: folder,
-    stdio: ["ignore", "ignore", "inherit"],
-  });
+  const failure = await supervise(
+    {
+      ...{ executable: "npm", args: ["ci", "--ignore-scripts", "--loglevel=error"], title: "`npm ci`" },
+      ...{ cwd: folder, stdio: ["ignore", "ignore", "inherit"], seconds: 600 },
+      ifLate: "check that npm reaches its registry.",
+      ifMissing: { cause: "npm is not on PATH.", fix: "install it, or add its folder to PATH." },
+    },
+    interrupted,
+  );
+  if (failure) throw new Refusal(failure);
   // npm never packs package-lock.json, and packs a shrinkwrap only if `files` lists it.
   renameSync(join(folder, "package-lock.json"), join(folder, "npm-shrinkwrap.json"));
 }

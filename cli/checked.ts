@@ -1,0 +1,87 @@
+// What one run of Pulumi has shown, from its event log.
+import type { Entry, Judged, Outcome } from "../policies/findings/outcome";
+import { parseUrn } from "../policies/model/urn";
+import { groupBy } from "../policies/plan/memo";
+import type { Story } from "../policies/rule";
+import type { Config } from "./config";
+import { blocks, type EventLog, keyOfEntry, keyOfEvent, keyOfOutcome } from "./event-log";
+import { summaryOf } from "./plan-summary";
+import { type Applied, type Checked, isAboutState } from "./report";
+import { sourcesOf } from "./sources";
+
+const NOT_ENDED: Story = {
+  cause: "the pack's findings did not arrive whole.",
+  fix: "check that some policy is on, and run `pulumi preview --policy-pack` to see them.",
+};
+
+const NO_GROUP: Story = {
+  cause: "no policy group runs this version of eks-guard, or a later one, on this stack.",
+  fix: "add the stack to such a group, or run the command's own copy.",
+};
+
+/** Unreadable state that no policy reports or is waived for, as in a stack that shows no cluster any more. */
+function unreadState(entries: readonly Entry[]): Story | undefined {
+  const problem = entries.find((entry) => entry.status === "unread")?.problem;
+  if (!problem || entries.some((entry) => "id" in entry && isAboutState(entry.rule, entry.id)))
+    return undefined;
+  return { ...problem, cause: `the deployed state could not be read: ${problem.cause}` };
+}
+
+/** What keeps a run that did not fail from counting as a check. */
+export function gapIn({ entries, isDamaged }: EventLog): Story | undefined {
+  if (isDamaged || !entries.some(({ status }) => status === "ended")) return NOT_ENDED;
+  return entries.find((entry) => entry.status === "incomplete")?.problem ?? unreadState(entries);
+}
+
+export function checkedIn(
+  log: EventLog,
+  config: Config,
+  failure: Story | undefined,
+  givenName?: string,
+): Checked {
+  const { entries, violations, steps } = log;
+  const outcomes = entries.filter((entry) => "id" in entry);
+  const root = entries.find((entry) => entry.status === "ended")?.root;
+  const own = new Set(outcomes.map(keyOfOutcome));
+  const eventsByKey = groupBy(violations, keyOfEvent);
+  const others = violations.filter((event) => !own.has(keyOfEvent(event)));
+  const notices = new Set(
+    others.map(
+      ({ policyPackName, policyName, enforcementLevel }) =>
+        `policy pack ${policyPackName} reports ${policyName} (${enforcementLevel}): see Pulumi's own output.`,
+    ),
+  );
+  const applied = new Map<Outcome & Judged, Partial<Applied>>(
+    outcomes.map((outcome) => {
+      const events = eventsByKey.get(keyOfOutcome(outcome)) ?? [];
+      const event = events.find(blocks) ?? events[0];
+      const sources = sourcesOf(config, outcome.rule, outcome.packFolders, events);
+      return [outcome, { level: event?.enforcementLevel, exceptions: event?.exceptions, sources }];
+    }),
+  );
+  const stack = parseUrn(root ?? outcomes[0]?.resource.urn ?? "");
+  const isWhole = root !== undefined && !log.isDamaged;
+  const lacksGroup = entries.length === 0 && Object.keys(config.policies).length === 0;
+  return {
+    name: stack ? `${stack.project}/${stack.stack}` : (givenName ?? "the current stack"),
+    entries: [...entries, ...[...notices].map((text): Entry => ({ status: "notice", text }))],
+    // A block is why a run that reached its end has failed.
+    problem:
+      (isWhole && violations.some(blocks) ? undefined : failure) ?? (lacksGroup ? NO_GROUP : gapIn(log)),
+    appliedTo: (outcome) => applied.get(outcome),
+    isBlockedElsewhere: others.some(blocks),
+    plan: isWhole ? summaryOf(steps) : undefined,
+  };
+}
+
+/** A preview, with what its update found besides. */
+export function withUpdate(preview: Checked, update: Checked): Checked {
+  const said = new Set(preview.entries.map(keyOfEntry));
+  return {
+    ...preview,
+    entries: [...preview.entries, ...update.entries.filter((entry) => !said.has(keyOfEntry(entry)))],
+    problem: update.problem,
+    appliedTo: (outcome) => preview.appliedTo?.(outcome) ?? update.appliedTo?.(outcome),
+    isBlockedElsewhere: update.isBlockedElsewhere,
+  };
+}

@@ -1,0 +1,47 @@
+import { listed } from "../explain/wording";
+import type { DesiredResource } from "../model/resource";
+import { RootStack } from "../model/resource-type";
+import type { Plan } from "../plan/plan";
+import { type Finding, onDeclared, type Rule, type Settings } from "../rule";
+
+export const updateIsPreviewed: Rule = {
+  name: "update-is-previewed",
+  displayName: "Update is previewed",
+  description: "An update that skips its preview must pass the one that the pack runs for it.",
+  remediationSteps: "Mend or waive the findings that it shows, under their own policies.",
+  protects: "A preview that can be trusted",
+  reports: "An update with no preview, which a preview would block",
+  stopsWithNoPreview: "yes",
+  level: "disabled",
+  recommended: "mandatory",
+  severity: "critical",
+  tags: ["state"],
+  options: {
+    run: "Run `pulumi preview`, and so the program once more, before an update that has no preview.",
+    required: "Also report a preview that cannot be run, or fails. Without this, that is a warning.",
+  },
+  recommendedOptions: ["run"],
+  previewsFirst: true,
+  checks: [onDeclared([RootStack], check)],
+};
+
+function check(resource: DesiredResource, { ownPreview }: Plan, { options }: Settings): Finding | undefined {
+  if (ownPreview?.result === "blocked")
+    return {
+      id: "blocked",
+      resource,
+      consequence: "This update has no preview, and the one that the pack ran for it is blocked.",
+      cause: `that preview breaks ${listed(ownPreview.policies)}.`,
+      fix: "mend or waive what follows, and run the update again.",
+      details: ownPreview.lines,
+    };
+  if (ownPreview?.result !== "not-run") return undefined;
+  return {
+    id: "not-run",
+    resource,
+    consequence: "Could not preview this update, so a deletion may be reported only after it has happened.",
+    ...ownPreview.problem,
+    couldNotTell: !options.has("required"),
+    canBeDeliberate: true,
+  };
+}
