@@ -36,7 +36,7 @@ test.serial(
   async (t) => {
     const { exitCode, output, summary, outputs } = await act(CHANGED);
     t.deepEqual([exitCode, outputs.result], [1, "blocked"], output);
-    t.regex(summary, /^## eks-guard: Blocked, `infra\/dev`[^]*Fix: /);
+    t.regex(summary, /^## eks-guard: Blocked by 1 finding: `infra\/dev`\n\nPlan: [^]*Fix: /);
     t.true(
       summary.includes("<https://github.example/acme/eks-guard/blob/v1/docs/rules/aws-auth-not-replaced.md>"),
     );
@@ -90,9 +90,15 @@ test.serial("a name cannot start a workflow command", async (t) => {
   t.notRegex(before + after, /planted/);
 });
 
+test.serial("a clean stack gets no new comment", async (t) => {
+  github.comments = [];
+  t.is((await act(SAME)).exitCode, 0);
+  t.deepEqual(github.comments, []);
+});
+
 test.serial("a token that may not comment gives a warning, and the verdict stands", async (t) => {
   github.isReadOnly = true;
-  const { exitCode, output } = await act(SAME);
+  const { exitCode, output } = await act(CHANGED, { stage: "observe" });
   t.regex(output, /^::warning::.*answered 403.*pull-requests: write/m);
   t.is(exitCode, 0);
 });
@@ -100,7 +106,19 @@ test.serial("a token that may not comment gives a warning, and the verdict stand
 test.serial("a long report is cut between findings, and says so", (t) => {
   const [one] = blocked.stacks;
   const markdown = asMarkdown(
-    { ...blocked, stacks: [{ ...one, outcomes: Array(500).fill(one.outcomes[0]) }] },
+    {
+      ...blocked,
+      stacks: [
+        {
+          ...one,
+          outcomes: Array.from({ length: 500 }, (_, at) => ({
+            ...one.outcomes[0],
+            cause: `${at}`,
+            origin: undefined,
+          })),
+        },
+      ],
+    },
     60_000,
   );
   t.true(markdown.length < 65_000);

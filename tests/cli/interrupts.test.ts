@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import test from "ava";
 import { folderWith } from "../support/command";
-import { ROOT } from "../support/process";
+import { isRunning, ROOT } from "../support/process";
 
 const HANGING = `#!/bin/sh
 case "$*" in
@@ -19,10 +19,6 @@ esac
 `;
 
 const QUICK_MINUTES = `const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms === 60_000 ? 3000 : ms);`;
-
-/** A process that has ended may wait a moment to be reaped. */
-const isRunning = (pid) =>
-  existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
 
 async function interrupt(t, args, signal?) {
   const [cwd, scratch] = [
@@ -57,7 +53,7 @@ async function interrupt(t, args, signal?) {
   t.deepEqual(readdirSync(scratch), []);
 }
 
-for (const args of [["preview"], ["audit", "--stacks=**"]]) {
+for (const args of [["preview"], ["up"], ["audit", "--stacks=**"]]) {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
     test(`${signal} ends ${args[0]}, its children and its folder`, (t) => interrupt(t, args, signal));
 }

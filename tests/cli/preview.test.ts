@@ -42,8 +42,11 @@ test.serial("another stage gives another level, and the fix is in the stack's la
     args: ["--stage=observe"],
     env,
   });
-  t.regex(stdout, /^\[advice\] infra\/dev: aws-auth-not-replaced[^]*enable_config_map_mutable=True/);
-  t.regex(stdout, /More: https:\/\/docs.example\/rules\/aws-auth-not-replaced.md\n\nPassed\./);
+  t.regex(
+    stdout,
+    /^Passed, with 1 warning: infra\/dev\nPlan: 0 to create, 0 to change, 1 to replace, 0 to delete\.\n {2}replace ConfigMap "auth"\n\n\[advice\] infra\/dev: aws-auth-not-replaced[^]*enable_config_map_mutable=True/,
+  );
+  t.regex(stdout, /More: https:\/\/docs.example\/rules\/aws-auth-not-replaced.md\n$/);
   t.notRegex(output, /journal/);
   t.is(exitCode, 0);
 });
@@ -103,6 +106,12 @@ test("what stops it from starting gets one line", async (t) => {
   assertRefused(t, await start("--config=bad.json"), /in bad.json, line/);
   assertRefused(t, await start("--config=none.json"), /none.json does not exist/);
   assertRefused(t, await start("--", "--show-secrets"), /leave that flag out/);
+  assertRefused(t, await start("--group-only", "--config=bad.json"), /no effect on the policy group/);
+  assertRefused(t, await start("--", "--policy-pack-config=a.json"), /give each of your own packs a config/);
+  for (const command of [["up"], ["publish", "acme"]])
+    assertRefused(t, await eksGuard(command, { env: { PATH: "" } }), /the Pulumi CLI is not on PATH/);
+  assertRefused(t, await eksGuard(["up", "--", "-f"], { env: { PATH: "" } }), /always previews/);
+  assertRefused(t, await eksGuard(["config", "--config=none.json"]), /none.json does not exist/);
   t.like(await start("--refresh"), {
     exitCode: 2,
     output: "error: unknown option '--refresh'. Pulumi's own flags go after --.\n",

@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import fc from "fast-check";
-import { readCommandLine } from "../../policies/run/command-line";
+import { readCommandLine, SHAPE_A_PREVIEW, UPDATE_ONLY } from "../../policies/run/command-line";
 import { describeRun } from "../../policies/run/run";
 import { readEvents } from "../support/events";
 import { mustRun } from "../support/process";
@@ -31,6 +31,10 @@ async function flagsInHelp(cli, command) {
     }))
     .filter(({ long }) => !long.startsWith("remote"));
 }
+
+/** Flags that only change what is shown or logged, or that keep the pack from running a preview at all. */
+const IDLE_IN_A_PREVIEW =
+  /^(?:show-|suppress-|log|tracing|otel|neo|exec-|mem|profiling|copilot)|^(?:attach-debugger|client|coherence-window|color|cwd|debug|diff|emoji|event-log|expect-no-changes|fully-qualify-stack-names|help|json|message|non-interactive|output|urns|verbose)$/;
 
 const VALUES = {
   target: [FIRST, SECOND, STAYS],
@@ -96,6 +100,22 @@ for (const [version, findCli, commands] of [
           );
         }
     }
+  });
+
+  test(`${version}: each flag of up goes to the pack's own preview, or cannot change what it finds`, async (t) => {
+    const [up, preview] = await Promise.all(
+      ["up", "preview"].map(async (command) =>
+        (await flagsInHelp(await findCli(), command)).map(({ long }) => long),
+      ),
+    );
+    t.deepEqual(
+      up.filter((flag) => UPDATE_ONLY.has(flag)),
+      up.filter((flag) => !preview.includes(flag)),
+    );
+    t.deepEqual(
+      up.filter((flag) => SHAPE_A_PREVIEW.has(flag)),
+      up.filter((flag) => preview.includes(flag) && !IDLE_IN_A_PREVIEW.test(flag)),
+    );
   });
 
   test(`${version}: the engine does what the pack reads, in generated spellings`, async (t) => {

@@ -3,6 +3,7 @@ import { generateBatch, MODES, usualPair } from "../differential/pairs";
 import { classify, describeCase, isDefect, isHarmful, judgeBatch } from "../differential/verdicts";
 import { brokenPack } from "../support/broken-pack";
 import { ROOT } from "../support/process";
+import { throughCommand } from "../support/through-command";
 import { clusterTierFor } from "../support/tiers";
 
 const tier = clusterTierFor(test);
@@ -38,6 +39,26 @@ test.serial(
         "blocked: replaceOnChanges",
         "blocked: drift",
       ],
+    );
+  },
+);
+
+test.serial(
+  "through the command, drift and a new replaceOnChanges are blocked as the engine plans them",
+  async (t) => {
+    const cases = await judgeBatch(await throughCommand(tier), {
+      mode: "refreshFlag",
+      pairs: [
+        usualPair({ drift: "edited", before: { serverSide: false } }),
+        usualPair({ before: { serverSide: false }, after: { label: "a", replaceOnChanges: "*" } }),
+        usualPair({ isReadOnly: true, after: { label: "a" } }),
+        usualPair({ drift: "deleted" }),
+      ],
+    });
+    t.deepEqual(
+      cases.map(({ verdict }) => verdict),
+      ["harmful, blocked", "harmful, blocked", "safe, passed", "safe, passed"],
+      cases.map(describeCase).join("\n"),
     );
   },
 );

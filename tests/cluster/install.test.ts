@@ -12,6 +12,8 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import test from "ava";
 import { catalogue } from "../../policies/catalogue";
+import { startCloud } from "../support/cloud/server";
+import { npmSettings } from "../support/cloud/suite";
 import { mustRun, ROOT, run } from "../support/process";
 import { withProgram } from "../support/program-pool";
 import { program } from "../support/programs";
@@ -117,6 +119,26 @@ test.serial(
     assertFindings(t, await previewWith(join(folder, "node_modules", "eks-guard")), BLOCKED);
   },
 );
+
+test.serial("the installed package publishes itself, with no clone", async (t) => {
+  const cloud = await startCloud();
+  // `pulumi policy publish` may exit without ending the pack that it started for its metadata.
+  const pidFile = join(scratch, "pack.pid");
+  t.teardown(() => (cloud.close(), run("kill", [readFileSync(pidFile, "utf8").trim()])));
+  const login = {
+    PULUMI_BACKEND_URL: cloud.url,
+    PULUMI_API: cloud.url,
+    PULUMI_ACCESS_TOKEN: "users-own-token",
+  };
+  await mustRun(join(scratch, "own-pack", "node_modules", ".bin", "eks-guard"), ["publish", "acme"], {
+    env: { ...stack.env, ...npmSettings(), ...login, STAND_IN_PID_FILE: pidFile },
+    ...{ cwd: scratch, seconds: 400 },
+  });
+  t.is(cloud.published.policies.length, catalogue.length);
+  const { stdout } = await mustRun("tar", ["tzf", stack.write("pack.tgz", cloud.tarball)]);
+  for (const file of ["dist/pack.js", "dist/cli/preview-keeper.js", "npm-shrinkwrap.json"])
+    t.true(stdout.includes(`package/${file}`), file);
+});
 
 test.serial("the library starts no server and no process", async (t) => {
   const script = `

@@ -5,6 +5,7 @@ import { awsTierFor } from "../support/aws-judge/tier";
 import { brokenPack } from "../support/broken-pack";
 import { ROOT } from "../support/process";
 import { isDefect } from "../support/steps";
+import { throughCommand } from "../support/through-command";
 
 const tier = awsTierFor(test);
 const defectsIn = (cases) => cases.filter(({ early, end }) => isDefect(early) || isDefect(end));
@@ -121,3 +122,20 @@ for (const [seed, { name }] of MODES.entries()) {
       );
   });
 }
+
+test.serial(
+  "through the command, no step of the preview is missed, not even for a new replaceOnChanges",
+  async (t) => {
+    const { mode, pairs } = generateBatch(
+      MODES.findIndex(({ name }) => name.includes("client-side")),
+      200,
+    );
+    const withNewOption = pairs.filter(({ replaceOnChanges }) => replaceOnChanges?.when === "after");
+    const [cases] = await judgeSteps(await throughCommand(tier), {
+      mode,
+      pairs: [...new Set([...withNewOption, ...pairs.slice(0, 10)])],
+    });
+    t.deepEqual(defectsIn(cases).map(describeCase), []);
+    t.true(cases.some(({ early, end }) => early.startsWith("missed") && end === "right: replace"));
+  },
+);

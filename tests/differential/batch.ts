@@ -5,6 +5,7 @@ import { fateOf, liveConfigMap } from "../support/cluster/live";
 import { plannedForAwsAuth } from "../support/events";
 import { ROOT } from "../support/process";
 import { TestStack } from "../support/stack";
+import { previewOnTier } from "../support/through-command";
 import { idOf, kubeconfigOf, overridesOf } from "./program";
 
 const SLOW = { seconds: 900 };
@@ -110,7 +111,7 @@ async function previewAccepted(stack, pairs, refused, { restoreFiles, ...options
   const settings = pairs.map((pair, index) =>
     refused.has(index) ? { ...pair.before, protect: undefined } : pair.after,
   );
-  const preview = await stack.preview(programOf(pairs, settings), options);
+  const preview = await previewOnTier(stack, programOf(pairs, settings), options);
   restoreFiles();
   if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
   const culprits = culpritsOf(preview, pairs).filter(({ index }) => !refused.has(index));

@@ -1,4 +1,4 @@
-// npm run differential -- [--batches 42] [--seed 0]
+// npm run differential -- [--batches 42] [--seed 0] [--command]
 import { parseArgs } from "node:util";
 import { limiter } from "../support/process";
 import { clusterTier } from "../support/tiers";
@@ -15,9 +15,13 @@ function tally(cases) {
 
 async function main() {
   const { values } = parseArgs({
-    options: { batches: { type: "string", default: "42" }, seed: { type: "string", default: "0" } },
+    options: {
+      batches: { type: "string", default: "42" },
+      seed: { type: "string", default: "0" },
+      command: { type: "boolean" },
+    },
   });
-  const tier = await clusterTier();
+  const tier = { ...(await clusterTier()), isThroughCommand: values.command };
   const inTurn = limiter(2);
   const judgeSeed = async (seed) => {
     const cases = await judgeBatch(tier, generateBatch(seed, PAIRS_PER_BATCH)).catch((error) => {

@@ -85,7 +85,13 @@ export async function judgeBatch(tier, batch, options?) {
     result: results[index],
     verdict: classify(pair, results[index]),
   }));
-  await secondLook(tier, batch.mode, cases.filter(isDefect));
+  // The command sees the engine's plan, so nothing excuses it for a step that the preview shows.
+  const isShown = ({ verdict, result }) => tier.isThroughCommand && verdict === "MISS" && result.planned;
+  await secondLook(
+    tier,
+    batch.mode,
+    cases.filter((each) => isDefect(each) && !isShown(each)),
+  );
   return cases.map((each) => ({ ...each, mode: batch.mode }));
 }
 

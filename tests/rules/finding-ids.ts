@@ -82,6 +82,7 @@ export const FINDING_IDS = {
   "roles-keep-policies": ["own-profile", "policy", "profile", "role", "trust"],
   "teardown-order-safe": ["stranded", "unordered"],
   "traffic-not-interrupted": ["load-balancer", "replaced"],
+  "update-is-previewed": ["blocked", "not-run"],
 };
 
 /** The pack gives these for any policy, and `tests/crossguard` has their cases. */

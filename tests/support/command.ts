@@ -7,14 +7,16 @@ import { ROOT, run } from "./process";
 import { withProgram } from "./program-pool";
 
 const ajv = new Ajv();
-const fitsSchema = ajv.compile(JSON.parse(readFileSync(join(ROOT, "schema", "report.json"), "utf8")));
+const SCHEMAS = ["schema/report.json", "tests/cli/released-report-schema.json"].map((file) =>
+  ajv.compile(JSON.parse(readFileSync(join(ROOT, file), "utf8"))),
+);
 
 export const eksGuard = (args, options = {}) =>
   run(process.execPath, [join(ROOT, "dist", "cli", "main.js"), ...args], options);
 
 export function reportIn(t, json) {
   const report = JSON.parse(json);
-  t.true(fitsSchema(report), ajv.errorsText(fitsSchema.errors));
+  for (const fits of SCHEMAS) t.true(fits(report), ajv.errorsText(fits.errors));
   return report;
 }
 

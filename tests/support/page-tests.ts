@@ -35,7 +35,9 @@ async function runPage(t, name, tier) {
 }
 
 export function testPages(test, part: keyof typeof tiers) {
-  for (const { name } of catalogue.filter(({ tags }) => tags.includes("core") === (part === "core")))
+  // The page of update-is-previewed needs a program on disk: see own-preview.test.ts.
+  const rules = catalogue.filter(({ previewsFirst }) => !previewsFirst);
+  for (const { name } of rules.filter(({ tags }) => tags.includes("core") === (part === "core")))
     test(`${name}: its page's examples hold, and it works as the only policy enabled`, (t) =>
       inTurn(() => runPage(t, name, tiers[part])));
 }

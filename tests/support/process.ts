@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const ROOT = join(__dirname, "..", "..");
 
@@ -58,4 +60,13 @@ export function limiter(width) {
       else running--;
     }
   };
+}
+
+/** A process that has ended may wait a moment to be reaped. */
+export const isRunning = (pid) =>
+  existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+
+export async function eventually(isSo, seconds = 30) {
+  for (let tries = 0; tries < seconds * 10 && !isSo(); tries++) await sleep(100);
+  return isSo();
 }

@@ -1,7 +1,10 @@
 // Preloaded into the pack's process: adds a rule that reports nothing, and writes down the step predicted for each
 // resource, both when it comes and when the program has ended.
-const { appendFileSync } = require("node:fs");
+const { appendFileSync, existsSync } = require("node:fs");
 const { resolve } = require("node:path");
+
+// A language host that is written in Node loads this too.
+if (!existsSync("PulumiPolicy.yaml")) return;
 
 const fromPack = (name) => require(resolve("dist", "policies", name));
 const { stepOf } = fromPack("plan/predict");

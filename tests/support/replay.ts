@@ -8,6 +8,7 @@ import { toPolicies } from "../../policies/crossguard/policies";
 import { mendDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
 import { SIGNATURE_KEY, SIGNATURES } from "../../policies/model/decode";
 import { readCommandLine } from "../../policies/run/command-line";
+import { EngineSteps } from "../../policies/run/engine-steps";
 import { flagsOf, UNSEEN_FLAGS } from "../../policies/run/flags";
 import { readExports } from "../../policies/run/state-reader";
 import { kubeconfig } from "./building-blocks";
@@ -103,16 +104,27 @@ function runOf({
   cliVersion = "3.277.0",
   directory = ".",
 }: Record<string, any>): any {
-  const flags = args ? flagsOf(readCommandLine(args), env, false) : UNSEEN_FLAGS;
+  const line = args ? readCommandLine(args) : undefined;
+  const flags = line ? flagsOf(line, env, false) : UNSEEN_FLAGS;
+  const engine = line && { pid: 0, executable: "pulumi", directory };
   const project = { runtime, programDirectory: directory };
-  return { mode, env, flags, directory, project, cliVersion: () => cliVersion };
+  return { mode, env, flags, line, engine, directory, project, cliVersion: () => cliVersion };
+}
+
+export function stepsOf(events) {
+  const steps = new EngineSteps();
+  for (const event of events) steps.add(event);
+  return steps;
 }
 
 /** The plan of a run that has been shown nothing yet. */
 export const planOf = async (settings) =>
   new Plan(providers, runOf(settings), await stateOf(settings.deployed));
 
-/** `atEnd` is false if the program crashes. `deployed` is null if the export fails. The rest is for `runOf`. */
+/**
+ * `atEnd` is false if the program crashes. `deployed` is null if the export fails. `ownPreview` stands in for the result
+ * of the pack's own preview. What is not named here is for `runOf`.
+ */
 export async function replay({
   deployed = [],
   program,
@@ -125,10 +137,13 @@ export async function replay({
   overlapping = false,
   deserialise = undefined,
   now = Date.now(),
+  stackWaivers = undefined,
+  engineEvents = undefined,
+  ownPreview = { result: "not-run", problem: { cause: "a replay has no CLI.", fix: "use one." } },
   ...settings
 }: Record<string, any>) {
   const run = runOf(settings);
-  const result = { findings: [], warnings: [], outcomes: [], calls: 0 };
+  const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0 };
   const levelOf = ({ name, enforcementLevel }) =>
     (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ?? enforcementLevel;
   const policies = toPolicies(rules, {
@@ -142,6 +157,9 @@ export async function replay({
       }) as any,
     warn: (message) => result.warnings.push(message),
     now: () => now,
+    stackWaivers: () => stackWaivers,
+    readEngineSteps: engineEvents && (async () => stepsOf(engineEvents)),
+    preview: async (order) => (result.orders.push(order), ownPreview),
   }).filter((policy: any) => (only ? [only].flat().includes(policy.name) : levelOf(policy) !== "disabled"));
 
   const call = (policy, callback, given) => {

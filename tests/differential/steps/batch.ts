@@ -5,6 +5,7 @@ import { judgeEnv } from "../../support/aws-judge/tier";
 import { ROOT } from "../../support/process";
 import { TestStack } from "../../support/stack";
 import { engineSteps, score, withPredictions } from "../../support/steps";
+import { previewOnTier } from "../../support/through-command";
 import { idOf } from "./program";
 
 const SLOW = { seconds: 900 };
@@ -71,7 +72,7 @@ export async function judgeSteps(tier, { mode, pairs }, packs = [ROOT]) {
     for (const pack of packs) {
       const preview = () =>
         withPredictions(stack, (env) =>
-          stack.preview(settings(true), { pack, flags, env: { ...env, ...changeEnv }, ...SLOW }),
+          previewOnTier(stack, settings(true), { pack, flags, env: { ...env, ...changeEnv }, ...SLOW }),
         );
       previews.push(await without(refused, batch, preview, ({ predicted }) => predicted.end.size > 0));
     }
@@ -92,7 +93,7 @@ export async function judgeSteps(tier, { mode, pairs }, packs = [ROOT]) {
           step,
           predicted: { early, end },
           early: scoreOf(pair, early, step),
-          end: scoreOf(pair, end, step),
+          end: tier.isThroughCommand ? score(end, step) : scoreOf(pair, end, step),
         };
       });
     });

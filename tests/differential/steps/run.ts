@@ -1,4 +1,4 @@
-// npm run differential:steps -- [--batches 10] [--seed 0]
+// npm run differential:steps -- [--batches 10] [--seed 0] [--command]
 import { parseArgs } from "node:util";
 import { awsTier } from "../../support/aws-judge/tier";
 import { limiter } from "../../support/process";
@@ -17,9 +17,13 @@ function tally(cases) {
 
 async function main() {
   const { values } = parseArgs({
-    options: { batches: { type: "string", default: "11" }, seed: { type: "string", default: "0" } },
+    options: {
+      batches: { type: "string", default: "11" },
+      seed: { type: "string", default: "0" },
+      command: { type: "boolean" },
+    },
   });
-  const tier = await awsTier();
+  const tier = { ...(await awsTier()), isThroughCommand: values.command };
   const inTurn = limiter(2);
   const judgeSeed = async (seed) => {
     const [cases] = await judgeSteps(tier, generateBatch(seed, PAIRS_PER_BATCH)).catch((error) => {

@@ -74,6 +74,8 @@ export async function startCloud(site) {
   const proxy = `http://127.0.0.1:${await listenOnLoopback(trap)}`;
   return {
     strays,
+    /** What the stand-in holds at a path of the EKS API. */
+    getFromEks: (...path) => eks({ method: "GET", path, query: undefined, body: {}, region: "us-west-2" }),
     env: {
       AWS_ENDPOINT_URL: `http://127.0.0.1:${await listenOnLoopback(front)}`,
       ...{ AWS_ACCESS_KEY_ID: "made-up", AWS_SECRET_ACCESS_KEY: "made-up", AWS_REGION: "us-west-2" },

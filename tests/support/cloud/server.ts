@@ -1,4 +1,4 @@
-// A loopback stand-in for Pulumi Cloud: the few calls behind publish, validate-config, enable, preview and export.
+// A loopback stand-in for Pulumi Cloud: the few calls behind publish, validate-config, enable, preview, up and export.
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
@@ -62,7 +62,7 @@ export async function startCloud() {
         ? 403
         : { version: 3, deployment: { manifest: {}, resources: cloud.resources } };
     },
-    [`POST ${STACK}/(?:preview|refresh|destroy)`]: () => ({
+    [`POST ${STACK}/(?:preview|update|refresh|destroy)`]: () => ({
       updateID: "1",
       requiredPolicies: cloud.enabled ? [required()] : [],
     }),
@@ -71,6 +71,8 @@ export async function startCloud() {
       token: "lease",
       tokenExpiration: Math.floor(Date.now() / 1000) + 3600,
     }),
+    [`PATCH ${STACK}/update/1/checkpoint`]: (body) =>
+      void (cloud.resources = JSON.parse(body).deployment.resources),
     [`POST ${STACK}/\\w+/1/(?:events/batch|complete)`]: () => undefined,
   };
   const server = createServer(async (request, response) => {

@@ -16,7 +16,7 @@ const DOCS = "https://git.example/eks-guard/docs";
 const [SAME, CHANGED] = [["ops"], ["ops", "ci"]].map((names) => program("withAdmins", names));
 
 /** npm needs the user's registry settings and cache, which the test stack's home does not have. */
-const npmSettings = () => ({
+export const npmSettings = () => ({
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => /proxy|cert|^npm_config_(?:registry|cafile)/i.test(name)),
   ),

@@ -1,0 +1,60 @@
+import test from "ava";
+import { eksCluster, replay, resource, testCases, warns } from "../../support/replay";
+
+const RULE = "update-is-previewed";
+const BLOCKED = {
+  result: "blocked",
+  policies: ["cluster-not-deleted"],
+  lines: ["[blocks]  cluster-not-deleted"],
+};
+const update = (flags = [], options = {}) => ({
+  ...{ mode: "update", args: ["up", "--skip-preview", ...flags], ownPreview: BLOCKED, atEnd: false },
+  config: { [RULE]: { enforcementLevel: "mandatory", run: true, ...options } },
+});
+const deployed = [eksCluster()];
+
+testCases(test, RULE, [
+  ["its preview is blocked", deployed, [], /breaks cluster-not-deleted[^]*\n\[blocks\]/, update()],
+  ["its preview passes", deployed, [], false, { ...update(), ownPreview: { result: "passed", remarks: [] } }],
+  ["the update has a preview", deployed, [], false, { ...update(), args: ["up"] }],
+  [
+    "a preview starts no other",
+    deployed,
+    [],
+    false,
+    { ...update(), mode: "preview", env: { PULUMI_OPTION_SKIP_PREVIEW: "true" }, args: ["preview"] },
+  ],
+  [
+    '"all" switches it on, and it runs nothing',
+    deployed,
+    [],
+    warns(/set "run": true/),
+    update([], { run: false }),
+  ],
+  ["a flag is in doubt", deployed, [], warns(/flags are in doubt/), update(["--new-flag"])],
+  [
+    "the process is hidden",
+    deployed,
+    [],
+    /flags are in doubt/,
+    { ...update([], { required: true }), args: null },
+  ],
+  ["the state cannot be read", null, [], warns(/the export failed/), update()],
+  [
+    "the time limit is no number",
+    deployed,
+    [],
+    warns(/is not a number/),
+    { ...update(), env: { EKS_GUARD_PREVIEW_TIMEOUT: "1h" } },
+  ],
+]);
+
+test.serial(`${RULE}: a listed resource is something to guard`, async (t) => {
+  const database = resource("aws:rds/instance:Instance", "db");
+  const ordersWith = async (resources) => {
+    const settings = update();
+    const config = { ...settings.config, "listed-resources-stay": { resources } };
+    return (await replay({ ...settings, config, deployed: [database], program: [] })).orders.length;
+  };
+  t.deepEqual([await ordersWith(["aws:rds/**"]), await ordersWith(["aws:s3/**"])], [1, 0]);
+});
