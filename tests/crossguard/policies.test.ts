@@ -82,7 +82,10 @@ test("a name cannot put control characters or colour codes in a message", async 
 
 test("a waiver covers only the finding that it names", async (t) => {
   t.is((await waived({ finding: "data" })).text, "");
-  t.regex((await waived({ finding: "with-cluster" })).text, /"finding":"data","reason":""/);
+  t.regex(
+    (await waived({ finding: "with-cluster" })).text,
+    /"finding":"data","cause":"data.mapRoles","reason":""/,
+  );
 });
 
 test("a waiver of the first release, with <why> left in, still works and warns", async (t) => {
@@ -128,7 +131,7 @@ test("many findings with one cause are one, on an ancestor that no single except
   );
   const { findings } = await replay({ program: [eksCluster(), AMBIENT, ...services] });
   t.is(findings.length, 1);
-  t.regex(findings[0].message, /"web-0" goes to .* The same goes for 2999 more: "web-1", /);
+  t.regex(findings[0].message, /"web-0" goes to .* The same goes for 2999 more: Service "web-1", /);
   t.is(findings[0].urn, urnOf("pulumi:pulumi:Stack", "infra-dev"));
 });
 

@@ -111,7 +111,7 @@ testCases(test, "aws-auth-not-replaced", [
     "when the inputs changed, that may as well be an identity that cannot write",
     stack(OLD, {}, STORED),
     stack(NEW, { ...MUTABLE, version: "4.29.0" }),
-    warns(/Could not tell whether this update replaces "auth".*the preview has no dry run of it/),
+    warns(/Could not tell whether this update replaces ConfigMap "auth".*the preview has no dry run of it/),
   ],
   [
     "unless another map in its namespace got a dry run",

@@ -49,7 +49,10 @@ const GONE_FOR_GOOD = UPSERTS
 const shownByDryRun = (...patterns) =>
   UPSERTS
     ? { findings: { [RULE]: patterns } }
-    : { warns: { [RULE]: /Could not tell whether this update replaces "auth"/ }, plan: "replace" as const };
+    : {
+        warns: { [RULE]: /Could not tell whether this update replaces ConfigMap "auth"/ },
+        plan: "replace" as const,
+      };
 
 const eksEdits = async (stack) => (await liveIn(stack)).addRoleAsEks(roleArn("managed"));
 const eksEditsThenRefresh = async (stack) => {

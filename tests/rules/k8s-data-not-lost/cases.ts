@@ -35,7 +35,9 @@ testCases(test, "k8s-data-not-lost", [
     "from provider 4.29, an edited claim has no dry run",
     [CURRENT, claim({ team: "a" }, STORED)],
     [CURRENT, claim({ team: "b" })],
-    warns(/Could not tell whether this update replaces "data". If so: .*the volume and its data/),
+    warns(
+      /Could not tell whether this update replaces PersistentVolumeClaim "data". If so: .*the volume and its data/,
+    ),
   ],
   ["it has one", [CURRENT, claim({ team: "a" }, STORED)], [CURRENT, claim({ team: "b" }, STORED)], false],
 ]);

@@ -25,7 +25,7 @@ testCases(test, "k8s-object-not-lost", [
     "a CRD leaves, and an object of it stays",
     [k8sProvider(), CRD, POOL],
     [k8sProvider(), POOL],
-    /still declares \("blue"\)/,
+    /still declares \(Pool "blue"\)/,
   ],
   ["a CRD leaves with its objects", [k8sProvider(), CRD, POOL], [k8sProvider()], false],
   [

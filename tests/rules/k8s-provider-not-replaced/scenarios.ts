@@ -67,7 +67,7 @@ export const scenarios: Record<string, Scenario> = {
   "it points at another cluster": {
     before: on,
     after: () => on({ kubeconfig: elsewhere() }),
-    findings: { [RULE]: /and its 1 resource \("settings"\) with it[^]*differs in server/ },
+    findings: { [RULE]: /and its 1 resource \(ConfigMap "settings"\) with it[^]*differs in server/ },
     fix: () => on(),
     live: "gone",
     watch,

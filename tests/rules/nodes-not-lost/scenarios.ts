@@ -49,7 +49,7 @@ export const scenarios: Record<string, Scenario> = {
     options: { ...options, flags: ["--refresh"] },
     warns: {
       [RULE]:
-        /Could not tell whether this update replaces "workers"[^]*`pulumi refresh` as a step of its own/,
+        /Could not tell whether this update replaces NodeGroup "workers"[^]*`pulumi refresh` as a step of its own/,
     },
     fix: "undo",
   },
