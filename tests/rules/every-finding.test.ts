@@ -1,17 +1,26 @@
 // Runs the scenarios and changes of `test:cluster` with no tool, and the tables of cases. Between them they must give
 // every finding of every rule.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { catalogue } from "../../policies/catalogue";
 import { runChange } from "../support/changes/batch";
 import { allChanges } from "../support/changes/change";
 import { ROOT } from "../support/process";
-import { seenFindings } from "../support/replay";
+import { recentOutcomes, seenFindings } from "../support/replay";
 import { deployBefore, runScenario } from "../support/run-scenario";
 import { allScenarios } from "../support/scenario";
 import { StandInStack } from "../support/stand-ins/stack";
 import { ANY_POLICY_IDS, FINDING_IDS } from "./finding-ids";
+
+const RECORD = join(__dirname, "findings.txt");
+const recorded = [];
+test.afterEach.always((t) => {
+  const title = t.title.replace(/^.*? hook for /, "");
+  // A change's id depends on its place among the others.
+  for (const outcome of recentOutcomes) recorded.push(`${title} => ${outcome.replace(/c\d+x-/g, "")}\n`);
+  recentOutcomes.clear();
+});
 
 const testOnStandIns = (title, run) =>
   test.serial(title, async (t) => {
@@ -41,6 +50,13 @@ test.serial("the cases give every finding of every rule, and no other", (t) => {
   const seen = [...seenFindings].filter((finding) => !ANY_POLICY_IDS.includes(finding.split(" ")[1]));
   const only = (these, others) => these.filter((finding) => !others.includes(finding));
   t.deepEqual({ unseen: only(listed, seen), unlisted: only(seen, listed) }, { unseen: [], unlisted: [] });
+});
+
+// Stored waivers name a finding's id and its resource, so a change to either must be seen and meant.
+test.serial("each case gives the recorded findings: RECORD_FINDINGS=true records them anew", (t) => {
+  const lines = recorded.sort().join("");
+  if (process.env.RECORD_FINDINGS) writeFileSync(RECORD, lines);
+  t.is(lines, readFileSync(RECORD, "utf8"));
 });
 
 test.serial("every id that a rule spells out is listed", (t) => {

@@ -84,6 +84,9 @@ mendDeserialiser();
 /** Every finding that this process has seen, as `<policy> <id>`. An id loses what follows a colon. */
 export const seenFindings = new Set<string>();
 
+/** Every outcome since it was last cleared, as `<policy> <id> <status> on <name>`. */
+export const recentOutcomes = new Set<string>();
+
 export function shown({ urn, type, provider, parent, opts }, props, deserialise = sdk.deserializeProperties) {
   const providerUrn = provider?.slice(0, provider.lastIndexOf("::"));
   const struct = { toJavaScript: () => JSON.parse(JSON.stringify(props ?? {})) };
@@ -190,7 +193,10 @@ export async function replay({
   }));
   for (const policy of atEnd ? policies : [])
     if (policy.validateStack) await call(policy, policy.validateStack, { resources });
-  for (const { rule, id } of result.outcomes) if (id) seenFindings.add(`${rule} ${id.split(":")[0]}`);
+  for (const { rule, id, status, resource: subject } of result.outcomes.filter((each) => each.id)) {
+    seenFindings.add(`${rule} ${id.split(":")[0]}`);
+    recentOutcomes.add(`${rule} ${id} ${status} on ${subject.name}`);
+  }
   return {
     ...result,
     text: result.findings.map(({ message }) => message).join("\n"),
