@@ -30,7 +30,7 @@ const entrySchema = v.strictObject(
     // Pulumi turns a date that has no quotes into a time.
     expires: v.pipe(
       v.string("is not text"),
-      v.transform((date) => date.replace(/T00:00:00Z$/, "")),
+      v.transform((date) => date.replace(/[T ]00:00:00(?:Z| \+0000 UTC)$/, "")),
       dateSchema,
     ),
   },

@@ -48,8 +48,10 @@ const SHORT = new Map(
   }),
 );
 
-/** The flags of `up` that `preview` does not take. */
-export const UPDATE_ONLY = words("continue-on-error plan secrets-provider skip-preview strict yes");
+/** The flags of `up` that `preview` does not take, in some or all releases. */
+export const UPDATE_ONLY = words(
+  "continue-on-error plan secrets-provider show-full-output skip-preview strict yes",
+);
 /** The flags of both that can change what a preview finds, or whether it runs. */
 export const SHAPE_A_PREVIEW = words(`config config-file config-path disable-integrity-checking exclude
   exclude-dependents ignore-protect override-env parallel policy-pack policy-pack-config refresh replace run-program

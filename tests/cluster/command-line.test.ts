@@ -109,8 +109,12 @@ for (const [version, findCli, commands] of [
       ),
     );
     t.deepEqual(
-      up.filter((flag) => UPDATE_ONLY.has(flag)),
-      up.filter((flag) => !preview.includes(flag)),
+      up.filter((flag) => !preview.includes(flag) && !UPDATE_ONLY.has(flag)),
+      [],
+    );
+    t.deepEqual(
+      preview.filter((flag) => UPDATE_ONLY.has(flag) && !IDLE_IN_A_PREVIEW.test(flag)),
+      [],
     );
     t.deepEqual(
       up.filter((flag) => SHAPE_A_PREVIEW.has(flag)),

@@ -1,5 +1,5 @@
 // Updates that have no preview, with a program on disk and the real providers.
-import { cpSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
 import { awsTierFor } from "../support/aws-judge/tier";
@@ -63,8 +63,12 @@ test.serial("so does the Automation API's up", async (t) => {
 async function inGroup(t, config) {
   const cloud = await startCloud();
   t.teardown(cloud.close);
+  const { resources, secrets_providers: secretsProviders } = JSON.parse(
+    (await disk.stack.must("stack", "export")).stdout,
+  ).deployment;
   Object.assign(cloud, {
-    resources: await disk.stack.resources(),
+    resources,
+    secretsProviders,
     enabled: { name: "eks-guard", versionTag: "1.0.0", config },
   });
   const installed = join(
@@ -73,7 +77,8 @@ async function inGroup(t, config) {
     ORGANISATION,
     "pulumi-analyzer-eks-guard-v1.0.0",
   );
-  cpSync(copyOfPack(t), installed, { recursive: true, verbatimSymlinks: true, force: true });
+  cpSync(copyOfPack(t), installed, { recursive: true, verbatimSymlinks: true });
+  t.teardown(() => rmSync(installed, { recursive: true }));
   const env = {
     PULUMI_BACKEND_URL: cloud.url,
     PULUMI_API: cloud.url,

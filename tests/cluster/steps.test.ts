@@ -44,9 +44,9 @@ const EDITS = {
 const ONE_EDIT = Object.entries(EDITS).map(([input, subject]) => ({ subject, edits: [[input, 1]] }));
 
 /** Pairs that start from the usual inputs, so that the slice meets each wrong row whatever else it draws. */
-function plainPairs(seed) {
+function plainPairs(seed, wanted: object[] = [...ONE_EDIT, ...UNOBVIOUS]) {
   const drawn = generateBatch(seed, 200).pairs;
-  return [...ONE_EDIT, ...UNOBVIOUS].flatMap(({ also, ...pair }: any) => {
+  return wanted.flatMap(({ also, ...pair }: any) => {
     const usual = Object.keys(drawn.find(({ subject }) => subject === pair.subject)?.before ?? {}).map(
       (key) => [key, 0],
     );
@@ -126,14 +126,15 @@ for (const [seed, { name }] of MODES.entries()) {
 test.serial(
   "through the command, no step of the preview is missed, not even for a new replaceOnChanges",
   async (t) => {
-    const { mode, pairs } = generateBatch(
-      MODES.findIndex(({ name }) => name.includes("client-side")),
-      200,
-    );
-    const withNewOption = pairs.filter(({ replaceOnChanges }) => replaceOnChanges?.when === "after");
+    const seed = MODES.findIndex(({ name }) => name.includes("client-side"));
+    const { mode, pairs } = generateBatch(seed, 10);
+    const replaceOnChanges = { path: "*", when: "after" };
+    const withNewOption = plainPairs(seed, [
+      { subject: "namespace", edits: [["metadata.labels", 1]], replaceOnChanges },
+    ]);
     const [cases] = await judgeSteps(await throughCommand(tier), {
       mode,
-      pairs: [...new Set([...withNewOption, ...pairs.slice(0, 10)])],
+      pairs: [...withNewOption, ...pairs],
     });
     t.deepEqual(defectsIn(cases).map(describeCase), []);
     t.true(cases.some(({ early, end }) => early.startsWith("missed") && end === "right: replace"));

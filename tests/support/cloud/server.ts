@@ -14,6 +14,7 @@ export async function startCloud() {
     url: "",
     /** What the tests set: the stack's prior state, and whether a token may export it. */
     resources: [],
+    secretsProviders: undefined,
     refusesExport: (() => false) as (request) => boolean,
     /** What the CLI sent. */
     published: undefined,
@@ -60,7 +61,14 @@ export async function startCloud() {
       cloud.exports.push(request.headers.authorization);
       return cloud.refusesExport(request)
         ? 403
-        : { version: 3, deployment: { manifest: {}, resources: cloud.resources } };
+        : {
+            version: 3,
+            deployment: {
+              manifest: {},
+              resources: cloud.resources,
+              secrets_providers: cloud.secretsProviders,
+            },
+          };
     },
     [`POST ${STACK}/(?:preview|update|refresh|destroy)`]: () => ({
       updateID: "1",
