@@ -3,27 +3,33 @@ import tseslint from "typescript-eslint";
 
 /** What each folder of the pack may import, besides itself. */
 const BELOW_PROVIDERS = ["plan", "run", "model", "formats"];
+const BELOW_WORLD = ["locate", "providers", ...BELOW_PROVIDERS];
+const BELOW_EXPLAIN = ["rule", "aws", "kubernetes", "world", ...BELOW_WORLD];
 const LAYERS = {
   formats: [],
   model: ["formats"],
   run: ["model", "formats"],
   plan: ["run", "model", "formats"],
   providers: BELOW_PROVIDERS,
-  eks: ["providers", ...BELOW_PROVIDERS],
-  explain: ["rule", "eks", "providers", ...BELOW_PROVIDERS],
-  rules: ["rule", "explain", "eks", "providers", ...BELOW_PROVIDERS],
+  locate: ["providers", ...BELOW_PROVIDERS],
+  world: BELOW_WORLD,
+  kubernetes: ["world", ...BELOW_WORLD],
+  aws: ["world", ...BELOW_WORLD],
+  explain: BELOW_EXPLAIN,
+  needs: ["explain", ...BELOW_EXPLAIN],
+  rules: ["needs", "explain", ...BELOW_EXPLAIN],
   findings: ["rule", ...BELOW_PROVIDERS],
   crossguard: ["rule", "findings", ...BELOW_PROVIDERS],
 };
 const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library"];
 
-function importsOf(layer, allowed) {
+function importsOf(layer, allowed, depth = 1) {
   const forbidden = PARTS.filter((part) => part !== layer && !allowed.includes(part));
   const packages =
     layer === "crossguard" ? "^@pulumi/(?!policy$|pulumi$|pulumi/proto/)|^aws-7" : "^@pulumi/|^aws-7";
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${forbidden.join("|")})(/|$)`,
+      regex: `^(\\.\\./){${depth}}(${forbidden.join("|")})(/|$)`,
       message: "Imports run one way: see docs/design.md.",
     },
     {
@@ -33,10 +39,19 @@ function importsOf(layer, allowed) {
     },
   ];
   return {
-    files: [`policies/${layer}/**`],
+    files: [`policies/${layer}${"/*".repeat(depth)}`],
     rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
   };
 }
+
+const NO_TIMING = {
+  selector: [
+    "MemberExpression[property.name=/^(complete|lacksPreview)$/]",
+    "ObjectPattern > Property[key.name=/^(complete|lacksPreview|run)$/]",
+    "MemberExpression[object.property.name='run'][property.name='mode']",
+  ].join(),
+  message: "The runner owns timing: say what the check waits for.",
+};
 
 export default tseslint.config(
   { ignores: ["dist"] },
@@ -48,17 +63,20 @@ export default tseslint.config(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/explicit-function-return-type": "error" },
   },
-  ...Object.entries(LAYERS).map(([layer, allowed]) => importsOf(layer, allowed)),
+  ...Object.entries(LAYERS).map(([layer, allowed]) =>
+    [1, 2].map((depth) => importsOf(layer, allowed, depth)),
+  ),
+  {
+    files: [`policies/{${["locate", "world", "kubernetes", "aws", "explain", "needs"].join()}}/**`],
+    rules: { "no-restricted-syntax": ["error", NO_TIMING] },
+  },
   {
     files: ["policies/rules/**"],
     rules: {
       "no-restricted-syntax": [
         "error",
-        {
-          selector:
-            "MemberExpression[object.name='plan'][property.name='complete'], MemberExpression[object.property.name='run'][property.name=/^(mode|flags)$/]",
-          message: "The runner owns timing: say what the check waits for.",
-        },
+        NO_TIMING,
+        { ...NO_TIMING, selector: "MemberExpression[object.property.name='run'][property.name='flags']" },
         { selector: "CallExpression[callee.name='valueAt']", message: "Read declared fields, with at()." },
       ],
     },
@@ -66,7 +84,14 @@ export default tseslint.config(
   { files: ["tests/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   {
     files: ["**/*.cjs", "*.mjs"],
-    languageOptions: { globals: { process: "readonly", require: "readonly", module: "writable" } },
+    languageOptions: {
+      globals: Object.fromEntries(
+        ["process", "require", "module", "console", "setTimeout", "AbortSignal"].map((name) => [
+          name,
+          "readonly",
+        ]),
+      ),
+    },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
 );

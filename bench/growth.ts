@@ -165,6 +165,42 @@ function patterns(count: number): Run {
   };
 }
 
+/** Each app has a Deployment, a ConfigMap, a Service and an Ingress. All share a label, and each gets a new image. */
+function apps(count: number): Run {
+  const stack = (image: string): object[] => [
+    ...[eksCluster(), k8sProvider()],
+    ...times(count, (index) => {
+      const [name, labels] = [`app-${index}`, { tier: "front", app: `app-${index}` }];
+      const pod = { containers: [{ image }], volumes: [{ configMap: { name } }] };
+      return Object.entries({
+        "core/v1:ConfigMap": undefined,
+        "apps/v1:Deployment": { template: { metadata: { labels }, spec: pod } },
+        "core/v1:Service": { selector: labels, ports: [{ port: 80 }] },
+        "networking.k8s.io/v1:Ingress": { defaultBackend: { service: { name, port: { number: 80 } } } },
+      }).map(([type, spec]) =>
+        resource(
+          `kubernetes:${type}`,
+          name,
+          { metadata: { name, namespace: "shop" }, spec },
+          { ...on(k8sProvider()), id: `shop/${name}` },
+        ),
+      );
+    }),
+  ];
+  return { deployed: stack("web:1"), program: stack("web:2") };
+}
+
+function lostWorkloads(count: number): Run {
+  const { deployed, program } = apps(count);
+  return { deployed, program: program.filter(({ type }) => !type.endsWith(":Deployment")), reports: true };
+}
+
+const appsWithNoPreview = (count: number): Run => ({
+  ...apps(count),
+  mode: "update",
+  args: ["up", "--skip-preview"],
+});
+
 async function cpuMilliseconds({ reports = false, ...run }: Run): Promise<number> {
   const rounds: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
@@ -190,6 +226,9 @@ async function main(): Promise<void> {
     [targetedChain, 200],
     [replacedChain, 200],
     [patterns, 200],
+    [apps, 200],
+    [lostWorkloads, 200],
+    [appsWithNoPreview, 200],
   ] as const) {
     // The first rounds would measure the compiler.
     await cpuMilliseconds(shape(size * 4));

@@ -32,9 +32,12 @@ import { nodesKeepAccess } from "./rules/nodes-keep-access";
 import { nodesNotLost } from "./rules/nodes-not-lost";
 import { oidcProviderNotLost } from "./rules/oidc-provider-not-lost";
 import { rolesKeepPolicies } from "./rules/roles-keep-policies";
+import { stackNotEmptied } from "./rules/stack-not-emptied";
 import { teardownOrderSafe } from "./rules/teardown-order-safe";
+import { trafficKeepsBackends } from "./rules/traffic-keeps-backends";
 import { trafficNotInterrupted } from "./rules/traffic-not-interrupted";
 import { updateIsPreviewed } from "./rules/update-is-previewed";
+import { workloadsKeepDependencies } from "./rules/workloads-keep-dependencies";
 
 export const catalogue: readonly Rule[] = [
   awsAuthNotReplaced,
@@ -70,6 +73,9 @@ export const catalogue: readonly Rule[] = [
   awsObjectNotLost,
   k8sDataNotLost,
   trafficNotInterrupted,
+  stackNotEmptied,
+  trafficKeepsBackends,
+  workloadsKeepDependencies,
   listedResourcesStay,
   clusterIsProtected,
   // Last, so that the others have their config when it asks what they guard.

@@ -27,6 +27,8 @@ export interface Finding extends Story {
   readonly reason?: string;
   /** The runner sets this on a finding of `onLost`. */
   readonly lost?: Resource;
+  /** The policies whose finding on the same loss tells this one's story too. See `findings/roots.ts`. */
+  readonly foldsUnder?: readonly string[];
   /** More lines to show, as they are. */
   readonly details?: readonly string[];
 }
@@ -57,8 +59,12 @@ export interface Settings {
 export type Wait = "preview" | "preview or value" | "outputs" | "program";
 type Waits<R extends Resource> = Wait | ((resource: R, plan: Plan) => Wait | undefined);
 
-/** Made by `onDeclared`, `onLost` or `onProgram`. No types means every type. */
-export type Check = { readonly waitsFor?: Waits<Resource> } & (
+/** Made by `onDeclared`, `onLost`, `onProgram` or `onAudit`. No types means every type. */
+export type Check = {
+  readonly waitsFor?: Waits<Resource>;
+  /** Another check says the same at the program's end. */
+  readonly isOnlyEarly?: boolean;
+} & (
   | {
       readonly on: "declared";
       readonly types: readonly ResourceType[];
@@ -70,7 +76,7 @@ export type Check = { readonly waitsFor?: Waits<Resource> } & (
       readonly run: (loss: Loss, plan: Plan, settings: Settings) => Findings;
     }
   | {
-      readonly on: "program";
+      readonly on: "program" | "audit";
       readonly types: readonly ResourceType[];
       readonly run: (plan: Plan, settings: Settings) => Findings;
     }
@@ -99,6 +105,13 @@ export const onProgram = (
   run: (plan: Plan, settings: Settings) => Findings,
   { waitsFor = "program", types = [] }: { waitsFor?: Wait; types?: readonly ResourceType[] } = {},
 ): Check => ({ on: "program", types, run, waitsFor });
+
+/** Judges what is deployed, in an audit alone. */
+export const onAudit = (run: (plan: Plan, settings: Settings) => Findings): Check => ({
+  on: "audit",
+  types: [],
+  run,
+});
 
 export type Level = "mandatory" | "advisory" | "disabled";
 
@@ -137,7 +150,7 @@ export interface Rule {
   readonly previewsFirst?: boolean;
   /** Whether it guards something that is deployed, in a stack with nothing on a cluster. */
   readonly guards?: (plan: Plan, settings: Pick<Settings, "lists">) => boolean;
-  /** It judges a change, so is skipped where there is no deployed state to compare with. */
+  /** It judges a change, so all but its `onAudit` checks are skipped where there is no deployed state to compare with. */
   readonly needsState?: boolean;
   readonly checks: readonly Check[];
   /** The inputs to set on the resource at level `remediate`. */

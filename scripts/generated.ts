@@ -14,7 +14,12 @@ const STAGES: Record<string, (rule: Rule) => Rule["level"]> = {
   observe: (rule) => unlessOff(rule, "advisory"),
   core: (rule) => unlessOff(rule, rule.tags.includes("core") ? "mandatory" : "advisory"),
   full: ({ level, recommended = level }) => recommended,
-  audit: (rule) => (judgesChange(rule) ? "disabled" : rule.level === "disabled" ? "advisory" : rule.level),
+  audit: (rule) =>
+    judgesChange(rule) && !rule.checks.some(({ on }) => on === "audit")
+      ? "disabled"
+      : rule.level === "disabled"
+        ? "advisory"
+        : rule.level,
 };
 
 function stageConfig(levelOf: (rule: Rule) => Rule["level"]): string {

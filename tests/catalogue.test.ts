@@ -80,7 +80,7 @@ test("the stages block what they promise", (t) => {
   );
 });
 
-const mayRunEarly = ({ on, waitsFor }) => on !== "program" && waitsFor !== "program";
+const mayRunEarly = ({ on, waitsFor }) => on !== "program" && on !== "audit" && waitsFor !== "program";
 
 test("only a rule that judges single resources claims to stop an update with no preview", (t) => {
   for (const { name, level, recommended = level, checks, stopsWithNoPreview } of catalogue) {

@@ -1,13 +1,31 @@
 import { readFileSync } from "node:fs";
 import test from "ava";
+import { catalogue } from "../policies/catalogue";
 import { recordedStacks } from "./support/recorded-stacks";
-import { replay } from "./support/replay";
+import { replay, resource } from "./support/replay";
 
 for (const { name, file } of recordedStacks(test)) {
   const deployed = JSON.parse(readFileSync(file, "utf8")).deployment.resources;
 
   test(`${name} gives no finding when nothing changes`, async (t) => {
     t.like(await replay({ deployed, program: deployed }), { text: "", warnings: [] });
+  });
+
+  test(`${name} has no need that an audit finds broken, but for a role with no policy at all`, async (t) => {
+    const rules = catalogue.filter(({ checks }) => checks.some(({ on }) => on === "audit"));
+    const program = deployed.map((each) => ({ ...each, outputs: { id: each.id, ...each.outputs } }));
+    const { findings } = await replay({ program, rules, mode: "audit" });
+    t.deepEqual(
+      findings
+        .map(({ message }) => message.split(",")[0])
+        .filter((text) => !text.includes("one edit from an outage")),
+      name === "platform.json" ? ['The role of add-on "ebs-csi" lacks AmazonEBSCSIDriverPolicy'] : [],
+    );
+  });
+
+  test(`${name} gives none when a role is added, which has every need asked`, async (t) => {
+    const program = [...deployed, resource("aws:iam/role:Role", "added")];
+    t.like(await replay({ deployed, program }), { text: "", warnings: [] });
   });
 
   if (!deployed.some(({ id }) => id === "kube-system/aws-auth")) continue;

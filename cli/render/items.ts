@@ -2,7 +2,6 @@
 import { offerLines, termsOf } from "../../policies/findings/message";
 import { withKind } from "../../policies/model/urn";
 import { groupBy } from "../../policies/plan/memo";
-import { awsAuthUpdatesInPlace } from "../../policies/rules/aws-auth-updates-in-place";
 import { isUnchecked, type Report, type ReportedOutcome, type StackReport } from "../report";
 import { GROUP_SOURCE, OWN_SOURCE } from "../sources";
 import { byCause } from "./causes";
@@ -28,13 +27,15 @@ export interface Item {
   readonly lines: readonly string[];
 }
 
+const ONE_EDIT_AWAY = ["not-mutable", "only-group", "lone-admin"];
+
 function labelOf(command: Report["command"], outcome: ReportedOutcome): Label {
   if (outcome.status === "waived") return "waived";
   if (outcome.status === "warned") return outcome.couldNotTell ? "could not tell" : "warning";
   if (isUnchecked(outcome)) return "not checked";
   if (outcome.exceptions) return "excepted";
   if (outcome.blocks) return command === "audit" ? "fault" : "blocks";
-  return outcome.policy === awsAuthUpdatesInPlace.name ? "one edit away" : "advice";
+  return ONE_EDIT_AWAY.includes(outcome.finding) ? "one edit away" : "advice";
 }
 
 const sourceOf = ({ sources = [] }: ReportedOutcome): string => sources.join(" and ");

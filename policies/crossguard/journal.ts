@@ -28,6 +28,8 @@ export function engineJournal(logFile?: string): Pick<Surroundings, "observe" | 
   const mark = newMark();
   return {
     observe: (entries) => send(toJournalLine(entries.map((entry) => ({ ...entry, packFolder })))),
-    readEngineSteps: logFile ? () => send(mark).then(() => stepsBefore(logFile, mark)) : undefined,
+    readEngineSteps: logFile
+      ? (): ReturnType<typeof stepsBefore> => send(mark).then(() => stepsBefore(logFile, mark))
+      : undefined,
   };
 }

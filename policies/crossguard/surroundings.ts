@@ -7,6 +7,7 @@ import { runOwnPreview } from "../run/own-preview";
 import { type Baseline, startReadingState } from "../run/state-reader";
 import { engineJournal } from "./journal";
 import { mendDeserialiser } from "./sdk-deserialiser";
+import { watchLevels } from "./sdk-levels";
 import { type StackFacts, watchStackRequest } from "./sdk-stack-request";
 
 /** Call it before the SDK starts to serve. With no `baseline`, state is read when the engine first calls a policy. */
@@ -20,6 +21,7 @@ export function realSurroundings(providers: Providers, baseline?: Baseline): Sur
     ...(process.env.EKS_GUARD_JOURNAL === "true" && engineJournal(process.env.EKS_GUARD_EVENT_LOG)),
     stackWaivers: () => waiverSetting(stack),
     preview: runOwnPreview,
+    isMandatory: watchLevels(),
     now: Date.now,
   };
 }

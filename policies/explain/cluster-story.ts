@@ -1,4 +1,4 @@
-import { isLeftBehind, renamedCluster } from "../eks/cluster-fate";
+import { isLeftBehind, renamedCluster } from "../locate/cluster-fate";
 import type { Deployed } from "../model/resource";
 import { at, type Value, valueAt } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -89,8 +89,7 @@ const caOf = ({ outputs }: Cluster): Value =>
 /** The story of a deployed cluster whose CA is missing both from state and, so far, from this run. */
 export function missingCaStory(plan: Plan, cluster: Cluster | undefined): Story | undefined {
   const { prior, desired } = cluster ? plan.pairOf(cluster) : {};
-  // An audit shows the deployed cluster as if the program had declared it.
-  const deployed = plan.run.mode === "audit" && plan.complete ? desired : prior;
+  const deployed = desired?.outputsFrom === "audit" ? desired : prior;
   if (!deployed || caOf(deployed) || (desired && caOf(desired))) return undefined;
   return {
     cause: `the state of ${clusterName(plan, deployed)} has no certificate authority.`,

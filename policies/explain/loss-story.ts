@@ -1,8 +1,9 @@
-import type { Site } from "../eks/site";
-import { victimOf } from "../eks/twins";
+import { clusterAt, type Site } from "../locate/site";
+import { victimOf } from "../world/twins";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
+import { lookAlikeOf } from "../plan/renames";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import type { Story } from "../rule";
@@ -20,7 +21,8 @@ export function lossStory(plan: Plan, loss: Loss): Story {
   }
   const twin = victimOf(plan, loss);
   if (twin && !plan.priorOf(twin)) return renameStory(plan, prior, twin);
-  const renamed = objectRenameStory(plan, prior);
+  const alike = lookAlikeOf(plan, prior);
+  const renamed = alike ? renameStory(plan, prior, alike) : objectRenameStory(plan, prior);
   if (renamed) return renamed;
   const outermost = plan
     .ancestorsOf(prior)
@@ -33,8 +35,10 @@ export function lossStory(plan: Plan, loss: Loss): Story {
   };
 }
 
-export const siteName = (plan: Plan, site: Site | undefined): string =>
-  typeof site === "object" ? clusterName(plan, site) : "a cluster of another stack";
+export function siteName(plan: Plan, site: Site | undefined): string {
+  const cluster = clusterAt(plan, site);
+  return cluster ? clusterName(plan, cluster) : "a cluster of another stack";
+}
 
 /** Such as `node group "workers" and cluster "prod"`. */
 export const allNamed = (plan: Plan, resources: readonly Resource[]): string =>

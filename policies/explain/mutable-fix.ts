@@ -1,4 +1,4 @@
-import { componentOf } from "../eks/clusters";
+import { componentOf } from "../locate/clusters";
 import { type Desired, isDefaultProvider } from "../model/resource";
 import { at, UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";

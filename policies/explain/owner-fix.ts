@@ -1,5 +1,5 @@
-import { firstOwnerOf } from "../eks/aws-auth-write";
-import { componentOf } from "../eks/clusters";
+import { firstOwnerOf } from "../aws/aws-auth-write";
+import { componentOf } from "../locate/clusters";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import type { AwsAuth } from "../providers/kubernetes/config";

@@ -1,4 +1,4 @@
-import { clusterOfProvider } from "../eks/clusters";
+import { clusterOfProvider } from "../locate/clusters";
 import { isDefaultProvider } from "../model/resource";
 import { differs } from "../model/value";
 import type { Plan } from "../plan/plan";

@@ -1,6 +1,6 @@
-import { outermostManifest } from "../eks/manifests";
-import { otherOwnerOf } from "../eks/objects";
-import { renamedRelease } from "../eks/releases";
+import { outermostManifest } from "../kubernetes/manifests";
+import { otherOwnerOf } from "../locate/objects";
+import { renamedRelease } from "../kubernetes/releases";
 import type { DeployedResource, DesiredResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { missingAliases } from "../plan/renames";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { missingFrom } from "../eks/aws-auth-write";
+import { missingFrom } from "../aws/aws-auth-write";
 import { type Mapping, MAPPING_KEYS, parseMappings } from "../formats/aws-auth";
 import { parseYaml } from "../formats/yaml";
 import type { Deployed } from "../model/resource";

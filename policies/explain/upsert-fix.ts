@@ -1,4 +1,4 @@
-import { componentOf } from "../eks/clusters";
+import { componentOf } from "../locate/clusters";
 import { isDefaultProvider } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import {

@@ -1,4 +1,4 @@
-import { clusterOfObject, componentOf } from "../eks/clusters";
+import { clusterOfObject, componentOf } from "../locate/clusters";
 import { parsePrincipalArn } from "../formats/arn";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";

@@ -4,7 +4,7 @@ import { recordEngineSteps } from "../plan/engine-plan";
 import { Plan } from "../plan/plan";
 import type { Providers } from "../plan/provider-model";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
-import type { Finding, Rule } from "../rule";
+import type { Check, Finding, Rule } from "../rule";
 import type { EngineSteps } from "../run/engine-steps";
 import type { OwnPreview, PreviewOrder } from "../run/own-preview";
 import type { Baseline } from "../run/state-reader";
@@ -23,9 +23,10 @@ import { closingNotices, openingNotices } from "./notices";
 import type { Entry, Outcome } from "./outcome";
 import { previewFirst } from "./preview-first";
 import { Reporter } from "./reporter";
+import { Roots } from "./roots";
 import { planAsOfNow } from "./second-look";
 import { type StackSetting, StackWaivers } from "./stack-waivers";
-import { type Call, callBeforeStep, callsAtEnd, mayConcern } from "./timing";
+import { type Call, callBeforeStep, callsAtEnd, checksFor, isSkipped, mayConcern } from "./timing";
 
 /** All that judging takes from outside. */
 export interface Surroundings {
@@ -35,6 +36,8 @@ export interface Surroundings {
   /** Is given everything that the run tells, as data, before the engine has its answer. */
   readonly observe?: (entries: readonly Entry[]) => Promise<void> | void;
   readonly now: () => number;
+  /** Undefined where the policy config does not say. */
+  readonly isMandatory?: (policy: string) => boolean | undefined;
   readonly stackWaivers?: () => StackSetting | undefined;
   /** At the end of a preview whose event log the pack may read. Undefined if it could not. */
   readonly readEngineSteps?: () => Promise<EngineSteps | undefined>;
@@ -63,6 +66,7 @@ export class Judge {
   private opened?: Promise<Opened>;
   private stackWaivers?: StackWaivers;
   private readonly seats = new Map<Rule, Seat>();
+  private readonly roots = new Roots();
   private readonly said = new Set<string>();
   private readonly untold: Entry[] = [];
 
@@ -109,11 +113,7 @@ export class Judge {
     const violations = new Map<Rule, Violation[]>();
     if (!resource) return violations;
     const check = (rule: Rule, on: Plan): Finding[] =>
-      this.attempt(
-        rule,
-        on,
-        rule.checks.flatMap((each) => callBeforeStep(on, each, resource) ?? []),
-      );
+      this.attempt(rule, on, (each) => callBeforeStep(on, each, resource) ?? []);
     let later: Promise<Plan> | undefined;
     const prior = plan.priorOf(resource);
     for (const rule of rules) {
@@ -132,7 +132,9 @@ export class Judge {
       const problem = plan.state.resources ? undefined : plan.state.problem;
       if (problem && hasLists(config) && this.isFirstTime(`${rule.name} state`))
         findings.push(noStateFinding(resource, problem));
-      if (findings.length > 0) violations.set(rule, this.publish(reporter.onResource(plan, findings)));
+      this.noteRoots(plan, rule, findings);
+      const untold = this.withoutTold(plan, rule, findings);
+      if (untold.length > 0) violations.set(rule, this.publish(reporter.onResource(plan, untold)));
     }
     if (this.untold.length > 0) await this.tell();
     return violations;
@@ -143,22 +145,19 @@ export class Judge {
     const [root] = plan.program.all();
     if (!root) return new Map();
     const fears = fearsOf(plan);
-    const outcomesOf = (rule: Rule): Outcome[] => {
-      if (isSkipped(rule, plan)) return [{ rule: rule.name, status: "skipped" }];
+    const findingsOf = (rule: Rule): Finding[] => {
       const findingsOn = (on: Plan): Finding[] =>
-        this.attempt(
-          rule,
-          on,
-          rule.checks.flatMap((check) => callsAtEnd(on, check, root)),
-        );
+        this.attempt(rule, on, (check) => callsAtEnd(on, check, root));
       const findings = findingsOn(plan);
       const doubts = fears.flatMap((fear) => couldNotTell(fear, findingsOn(fear.plan), findings));
-      return this.seatOf(rule).reporter.atEnd(plan, [
-        ...findings,
-        ...doubts,
-        ...misshapenFindings(plan, rule),
-      ]);
+      return [...findings, ...doubts, ...(isSkipped(rule, plan) ? [] : misshapenFindings(plan, rule))];
     };
+    const found = new Map(rules.map((rule) => [rule, findingsOf(rule)]));
+    for (const [rule, findings] of found) this.noteRoots(plan, rule, findings);
+    const outcomesOf = (rule: Rule): Outcome[] =>
+      isSkipped(rule, plan)
+        ? [{ rule: rule.name, status: "skipped" }]
+        : this.seatOf(rule).reporter.atEnd(plan, this.withoutTold(plan, rule, found.get(rule) ?? []));
     const violations = new Map(rules.map((rule) => [rule, this.publish(outcomesOf(rule))]));
     this.untold.push({ status: "ended", root: root.urn });
     await this.tell();
@@ -211,25 +210,42 @@ export class Judge {
     if (plan.ownPreview?.result === "passed") for (const remark of plan.ownPreview.remarks) this.warn(remark);
   }
 
+  private isMandatory = (rule: Rule): boolean =>
+    this.surroundings.isMandatory?.(rule.name) ?? rule.level === "mandatory";
+
+  private noteRoots(plan: Plan, rule: Rule, findings: readonly Finding[]): void {
+    const { reporter } = this.seatOf(rule);
+    for (const finding of findings)
+      this.roots.record(plan, rule.name, finding, this.isMandatory(rule) || reporter.isWaived(plan, finding));
+  }
+
+  private withoutTold(plan: Plan, rule: Rule, findings: readonly Finding[]): Finding[] {
+    const { reporter } = this.seatOf(rule);
+    return findings.filter(
+      (finding) => !this.roots.tells(plan, finding, this.isMandatory(rule) && reporter.blocks(plan, finding)),
+    );
+  }
+
   private seatOf(rule: Rule): Seat {
     return this.configure(rule, {});
   }
 
   /** A rule that throws has a finding of its own, and stops no other. */
-  private attempt(rule: Rule, plan: Plan, calls: readonly Call[]): Finding[] {
-    if (isSkipped(rule, plan)) return [];
+  private attempt(rule: Rule, plan: Plan, callsOf: (check: Check) => Call | Call[]): Finding[] {
     const { config, remediating } = this.seatOf(rule);
     // A rule that works from lists has nothing to do while they are empty.
     if (rule.lists && !hasLists(config)) return [];
-    return calls.flatMap(({ resource, run }) => {
-      try {
-        return [run({ options: config.options, lists: config.lists, remediating })]
-          .flat()
-          .filter((finding) => finding !== undefined);
-      } catch (error) {
-        return failureFinding(resource, error);
-      }
-    });
+    return checksFor(rule, plan)
+      .flatMap(callsOf)
+      .flatMap(({ resource, run }) => {
+        try {
+          return [run({ options: config.options, lists: config.lists, remediating })]
+            .flat()
+            .filter((finding) => finding !== undefined);
+        } catch (error) {
+          return failureFinding(resource, error);
+        }
+      });
   }
 
   private publish(outcomes: readonly Outcome[]): Violation[] {
@@ -265,5 +281,3 @@ export class Judge {
 }
 
 const hasLists = ({ lists }: PolicyConfig): boolean => Object.values(lists).some((list) => list.length > 0);
-
-const isSkipped = ({ needsState }: Rule, { state }: Plan): boolean => needsState === true && !state.resources;

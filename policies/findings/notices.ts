@@ -1,5 +1,6 @@
 import type { Plan } from "../plan/plan";
 import type { Rule } from "../rule";
+import { isSkipped } from "./timing";
 
 /** What the user must hear about this run whichever policies are on. */
 export const openingNotices = (plan: Plan): string[] => [...aboutState(plan), ...aboutFlags(plan)];
@@ -24,8 +25,8 @@ function aboutState({ run, state }: Plan): string[] {
   ];
 }
 
-export function closingNotices({ run }: Plan, enabled: readonly Rule[]): string[] {
+export function closingNotices(plan: Plan, enabled: readonly Rule[]): string[] {
   const skipped =
-    run.mode === "audit" ? enabled.filter(({ needsState }) => needsState).map(({ name }) => name) : [];
+    plan.run.mode === "audit" ? enabled.filter((rule) => isSkipped(rule, plan)).map(({ name }) => name) : [];
   return skipped.length > 0 ? [`an audit has no change to judge, so it skipped ${skipped.join(", ")}.`] : [];
 }

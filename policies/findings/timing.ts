@@ -17,6 +17,9 @@ export interface Call {
 const isAbout = ({ types }: Check, resource: Resource | undefined): boolean =>
   resource !== undefined && (types.length === 0 || types.some((type) => type.is(resource)));
 
+const isOfResources = (check: Check): check is Extract<Check, { on: "declared" | "lost" }> =>
+  check.on === "declared" || check.on === "lost";
+
 const waitOf = ({ waitsFor }: Check, resource: Resource, plan: Plan): Wait | undefined =>
   typeof waitsFor === "function" ? waitsFor(resource, plan) : waitsFor;
 
@@ -49,14 +52,14 @@ export function mayConcern(rule: Rule, resource: Resource | undefined): boolean 
   if (!byKind.has(resource.kind))
     byKind.set(
       resource.kind,
-      rule.checks.some((check) => check.on !== "program" && isAbout(check, resource)),
+      rule.checks.some((check) => isOfResources(check) && isAbout(check, resource)),
     );
   return byKind.get(resource.kind) === true;
 }
 
 /** The call to make before the engine touches this resource, if one is due. */
 export function callBeforeStep(plan: Plan, check: Check, resource: DesiredResource): Call | undefined {
-  if (check.on === "program" || !isAbout(check, check.on === "lost" ? plan.priorOf(resource) : resource))
+  if (!isOfResources(check) || !isAbout(check, check.on === "lost" ? plan.priorOf(resource) : resource))
     return undefined;
   if (isHeldBack(plan, resource)) return undefined;
   const run = (settings: Settings): Findings => {
@@ -89,10 +92,12 @@ const withPreviewAgain = (findings: Findings): Findings =>
   );
 
 export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
-  if (check.on === "program")
-    return isDueAtEnd(plan, waitOf(check, root, plan))
-      ? [{ resource: root, run: (settings) => check.run(plan, settings) }]
-      : [];
+  if (check.isOnlyEarly) return [];
+  if (!isOfResources(check)) {
+    const isDue =
+      check.on === "audit" ? plan.run.mode === "audit" : isDueAtEnd(plan, waitOf(check, root, plan));
+    return isDue ? [{ resource: root, run: (settings) => check.run(plan, settings) }] : [];
+  }
   if (check.on === "declared") {
     const resources = check.types.length > 0 ? plan.program.of(...check.types) : plan.program.all();
     return resources.map((resource) => ({
@@ -114,3 +119,8 @@ export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
     },
   }));
 }
+
+export const checksFor = ({ needsState, checks }: Rule, { state, run }: Plan): readonly Check[] =>
+  needsState && !state.resources ? checks.filter(({ on }) => on === "audit" && run.mode === "audit") : checks;
+
+export const isSkipped = (rule: Rule, plan: Plan): boolean => checksFor(rule, plan).length === 0;

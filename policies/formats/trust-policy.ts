@@ -4,8 +4,8 @@ import { parseYaml } from "./yaml";
 
 const EKS_ISSUER = /:oidc-provider\/((?:https:\/\/)?oidc[.-]eks\..+)$/s;
 const SOUND_ISSUER = /^oidc[.-]eks\.[a-z]{2,4}(?:-[a-z]+){1,2}-\d+\.[a-z0-9.-]+\/id\/[0-9A-F]+$/i;
-const POD_IDENTITY = "pods.eks.amazonaws.com";
-const USUAL_AUDIENCE = "sts.amazonaws.com";
+export const POD_IDENTITY = "pods.eks.amazonaws.com";
+export const USUAL_AUDIENCE = "sts.amazonaws.com";
 /** The claims of a token that IAM offers as condition keys. */
 const CLAIMS = ["sub", "aud", "oaud", "amr", "email"];
 const SUBJECT_PREFIX = "system:serviceaccount:";
@@ -179,9 +179,40 @@ export function trustedIssuers(policy: unknown): string[] {
 }
 
 /** In China a service's name may end in `.cn`. */
-export const trustsService = (policy: unknown, service: string): boolean =>
+export const trustsService = (policy: unknown, service: string, action = "sts:AssumeRole"): boolean =>
   statementsOf(policy).some(
     (statement) =>
       trusted(statement, "Service").some((name) => name === service || name === `${service}.cn`) &&
-      allows(statement, "sts:assumerole"),
+      allows(statement, action.toLowerCase()),
   );
+
+/** For each statement that takes a token from an OIDC provider, the lists of values that it holds one claim to. */
+function testsOf(policy: unknown, claim: string): { comparison: string; values: string[] }[][] {
+  return statementsOf(policy)
+    .filter(
+      (statement) =>
+        trusted(statement, "Federated").length > 0 && allows(statement, "sts:assumerolewithwebidentity"),
+    )
+    .map(({ Condition }) =>
+      Object.entries(isRecord(Condition) ? Condition : {}).flatMap(([operator, tests]) => {
+        const comparison = POSITIVE_OPERATOR.exec(operator)?.[1];
+        const own = Object.entries(isRecord(tests) ? tests : {}).filter(([key]) => key.endsWith(`:${claim}`));
+        return comparison ? own.map(([, values]) => ({ comparison, values: textsOf(values) })) : [];
+      }),
+    );
+}
+
+export const subjectsTrusted = (policy: unknown): string[] =>
+  testsOf(policy, "sub").flatMap((tests) => tests.flatMap(({ values }) => values));
+
+/** Whether a pod of this service account can assume the role with its token. */
+export function trustsAccount(policy: unknown, namespace: string, name: string): boolean {
+  const subject = `${SUBJECT_PREFIX}${namespace}:${name}`;
+  return testsOf(policy, "sub").some((tests) =>
+    tests.every(({ comparison, values }) =>
+      values.some((value) =>
+        comparison === "Like" ? matchesWildcard(value, subject) : value.toLowerCase() === subject,
+      ),
+    ),
+  );
+}

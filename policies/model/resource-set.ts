@@ -17,6 +17,8 @@ export type FieldsOf<Type> = Type extends ResourceType<infer Values> ? Values : 
 
 /** Resources in the order they came, indexed so that no rule has to scan the stack for each resource. */
 export class ResourceSet<T extends Resource> {
+  /** Each resource that was put, so that an index of another kind can catch up. */
+  readonly history: T[] = [];
   /** Rises with each change. */
   revision = 0;
   private readonly byUrn = new Map<string, T>();
@@ -33,6 +35,7 @@ export class ResourceSet<T extends Resource> {
 
   put(resource: T): void {
     this.revision++;
+    this.history.push(resource);
     this.byUrn.set(resource.urn, resource);
     if (!this.positions.has(resource.urn)) this.positions.set(resource.urn, this.positions.size);
     for (const index of this.indexes.keys()) this.enter(index, resource);

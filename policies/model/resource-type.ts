@@ -1,4 +1,5 @@
 import type { Fields, ReadAll } from "./field";
+import type { Links } from "./links";
 import type { Resource } from "./resource";
 import type { Props } from "./value";
 
@@ -6,6 +7,7 @@ import type { Props } from "./value";
 export type Spelling = Readonly<Record<string, string>>;
 
 export interface Declaration<Inputs = Fields, Outputs = Fields> {
+  readonly links?: Links;
   /** What a message calls one. */
   readonly noun: string;
   readonly tokens?: Readonly<Record<string, Spelling>>;

@@ -53,6 +53,8 @@ export interface DeployedResource extends Common {
 /** A resource that the program declares. Its outputs, dependencies and sources arrive only when the program has ended. */
 export interface DesiredResource extends Common {
   readonly side: "desired";
+  /** Absent until they arrive. Those of a preview come from dry runs, and an audit's are the deployed ones. */
+  readonly outputsFrom?: "preview" | "update" | "audit" | "upkeep";
   readonly aliases: readonly string[];
   readonly deleteBeforeReplace?: boolean;
 }

@@ -25,6 +25,14 @@ export function valueAt(value: Value, path: Path): Value {
   return found;
 }
 
+/** Every value at a dotted path that leads through lists. An unknown or sealed one stands for all that is in it. */
+export function valuesAlong(value: Value, path: string): Value[] {
+  const flat = (each: Value): readonly Value[] => (isList(each) ? each : [each]);
+  let found = flat(value);
+  for (const key of path.split(".")) found = found.flatMap((each) => flat(valueAt(each, [key])));
+  return found.filter((each) => each !== undefined);
+}
+
 /** The paths that a value's type declares. Inside a free value there may be any. */
 type PathIn<V> = V extends Props
   ? string extends keyof V

@@ -69,6 +69,7 @@ export function recordEnd(plan: Plan, resources: readonly ShownAtEnd[]): void {
     const { kind, type } = desired;
     plan.program.put({
       ...desired,
+      outputsFrom: plan.run.mode,
       parent: parent?.urn ?? desired.parent,
       outputs: new Decoder(plan.run.mode === "audit").props(props, kind.outputs, kind.tokens?.[type]),
       dependencies: urnsOf(dependencies),

@@ -1,4 +1,6 @@
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
+import type { Index } from "../model/resource-set";
+import { differs, type Props, valueAt } from "../model/value";
 import type { Plan } from "./plan";
 
 export interface MissingAlias {
@@ -25,3 +27,24 @@ export function missingAliases(
   if (!inherits && oldParent.type !== newParent.type) return own;
   return [...missingAliases(plan, oldParent, newParent), ...(inherits ? [] : own)];
 }
+
+const BY_SOURCE: Index = ({ sources }) => Object.values(sources).flat();
+
+/** A new resource with the same inputs, from which a user of the one that leaves now takes the same input. */
+export function lookAlikeOf(plan: Plan, prior: DeployedResource): DesiredResource | undefined {
+  if (prior.kind.links?.is?.scope !== "anywhere") return undefined;
+  const [user] = plan.deployed.find(BY_SOURCE, prior.urn).filter((each) => plan.successorOf(each));
+  const [input = ""] = Object.entries(user?.sources ?? {}).find(([, urns]) => urns.includes(prior.urn)) ?? [];
+  return (user && plan.successorOf(user)?.sources[input])
+    ?.flatMap((urn) => plan.program.get(urn) ?? [])
+    .find(
+      (each) =>
+        each.type === prior.type &&
+        !plan.priorOf(each) &&
+        !differs(prior.inputs, { ...each.inputs, ...madeUp(prior) }),
+    );
+}
+
+/** What its provider made up says nothing. */
+const madeUp = ({ inputs, defaulted }: DeployedResource): Props =>
+  Object.fromEntries(defaulted.map((input) => [input, valueAt(inputs, [input])]));

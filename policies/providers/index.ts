@@ -7,17 +7,21 @@ import { AwsProvider, AwsResource } from "./aws/aws-type";
 import { Cluster } from "./aws/cluster";
 import * as compute from "./aws/compute";
 import * as eks from "./aws/eks";
+import * as firewall from "./aws/firewall";
 import * as iam from "./aws/iam";
 import * as kms from "./aws/kms";
 import { awsModel } from "./aws/model";
 import * as network from "./aws/network";
+import { LocalCommand } from "./command";
 import { ClusterComponent, IrsaComponent, isManifestToken, Manifest, VpcCni } from "./components";
 import * as clusterWide from "./kubernetes/cluster-wide";
-import { AWS_AUTH, AwsAuth, ConfigMap, Secret } from "./kubernetes/config";
+import { AWS_AUTH, AwsAuth, ConfigMap, Secret, ServiceAccount } from "./kubernetes/config";
+import * as karpenter from "./kubernetes/karpenter";
 import { kubernetesModel } from "./kubernetes/model";
 import { groupAndKind, KubernetesObject } from "./kubernetes/object";
 import { KubernetesProvider } from "./kubernetes/provider";
 import * as storage from "./kubernetes/storage";
+import * as traffic from "./kubernetes/traffic";
 import * as workloads from "./kubernetes/workloads";
 
 const DECLARED: readonly ResourceType[] = [
@@ -31,9 +35,11 @@ const DECLARED: readonly ResourceType[] = [
     Cluster,
     ConfigMap,
     Secret,
+    ServiceAccount,
+    LocalCommand,
   ],
-  ...[compute, eks, iam, kms, network, clusterWide, storage, workloads].flatMap((file) =>
-    Object.values<ResourceType>(file),
+  ...[compute, eks, iam, kms, network, firewall, clusterWide, karpenter, storage, traffic, workloads].flatMap(
+    (file) => Object.values<ResourceType>(file),
   ),
 ];
 const BY_TOKEN = new Map(

@@ -1,6 +1,4 @@
-import { isNodeEntry } from "../eks/role-users";
-import { declaredTwins } from "../eks/twins";
-import { declaredUsers, roleHandle } from "../eks/usage";
+import { isNodeEntry } from "../aws/nodes";
 import { named } from "../explain/wording";
 import { parsePrincipalArn } from "../formats/arn";
 import type { Desired, DesiredResource, Resource } from "../model/resource";
@@ -9,7 +7,10 @@ import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
 import { isSet } from "../providers/aws/replaces";
+import { ENTRY } from "../providers/aws/things";
 import { type Finding, onDeclared, type Rule } from "../rule";
+import { declaredTwins } from "../world/twins";
+import { worldsOf } from "../world/world";
 
 export const accessEntryValid: Rule = {
   name: "access-entry-valid",
@@ -103,13 +104,16 @@ function duplicate(entry: Desired<AccessEntry>, plan: Plan): Finding | undefined
 }
 
 function onNodeEntry(association: Desired<AccessPolicy>, plan: Plan): Finding | undefined {
-  const { clusterName: cluster, principalArn } = association.inputs;
-  if (!isChanged(plan, association) || typeof principalArn !== "string" || typeof cluster !== "string")
+  if (!isChanged(plan, association)) return undefined;
+  const { after } = worldsOf(plan);
+  const entry = after.thing(after.ref(association, ENTRY));
+  if (
+    !AccessEntry.is(entry) ||
+    entry.side !== "desired" ||
+    !isNodeEntry(entry) ||
+    entry.inputs.type === "EC2"
+  )
     return undefined;
-  const entry = declaredUsers(plan, roleHandle(principalArn))
-    .filter(AccessEntry.is)
-    .find(({ inputs }) => inputs.clusterName === cluster && inputs.principalArn === principalArn);
-  if (!entry || !isNodeEntry(entry) || entry.inputs.type === "EC2") return undefined;
   return refused(
     association,
     "node-type",

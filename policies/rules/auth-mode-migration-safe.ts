@@ -5,11 +5,11 @@ import {
   isModeUncertain,
   modeAfter,
   movesToApi,
-} from "../eks/auth-mode";
-import { liveMappings } from "../eks/aws-auth-write";
-import { survivingCluster } from "../eks/cluster-fate";
-import { clusterOfMember, clusterOfObject, componentOf } from "../eks/clusters";
-import { nodesOf, rolesWithNodeEntries } from "../eks/nodes";
+} from "../aws/auth-mode";
+import { liveMappings } from "../aws/aws-auth-write";
+import { survivingCluster } from "../locate/cluster-fate";
+import { clusterOfMember, clusterOfObject, componentOf } from "../locate/clusters";
+import { coursesOn, rolesWithNodeEntries } from "../aws/node-courses";
 import { KEEP_CREATOR } from "../explain/cluster-story";
 import { clusterName, ENTRY_ELSEWHERE, listed, quoted } from "../explain/wording";
 import { roleName } from "../formats/arn";
@@ -70,7 +70,7 @@ function checkNodes(cluster: Desired<Cluster>, plan: Plan): Finding | undefined 
   const maps = plan.deployed.of(AwsAuth).filter((awsAuth) => clusterOfObject(plan, awsAuth) === cluster);
   const mapped = new Set(maps.flatMap(liveMappings).map(({ arn }) => roleName(arn)));
   const entered = rolesWithNodeEntries(plan, cluster);
-  const lost = nodesOf(plan, cluster).filter(
+  const lost = coursesOn(plan, cluster).filter(
     ({ role, tied, course }) =>
       course !== "leave" && (tied || mapped.has(roleName(role))) && !entered.has(roleName(role)),
   );

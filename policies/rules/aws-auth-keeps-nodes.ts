@@ -1,6 +1,6 @@
-import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../eks/aws-auth-write";
-import { componentOf } from "../eks/clusters";
-import { type CutOff, cutOffBy } from "../eks/node-access";
+import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../aws/aws-auth-write";
+import { componentOf } from "../locate/clusters";
+import { type CutOff, cutOffBy } from "../aws/node-access";
 import { oneOwnerFix } from "../explain/owner-fix";
 import { ENTRY_ELSEWHERE, listed, principals, quoted, whereIs } from "../explain/wording";
 import { entryTypeFor } from "../formats/node-identity";

@@ -1,8 +1,8 @@
-import { accessEntriesOf } from "../eks/access-entries";
-import { modeAfter, movesToApi } from "../eks/auth-mode";
-import { awsAuthWrite, type AwsAuthWrite, liveMappings, missingFrom, writeWait } from "../eks/aws-auth-write";
-import { clusterOfObject } from "../eks/clusters";
-import { isRoleLeaving, rolesWithNodeEntries } from "../eks/nodes";
+import { entriesOn } from "../aws/access";
+import { modeAfter, movesToApi } from "../aws/auth-mode";
+import { awsAuthWrite, type AwsAuthWrite, liveMappings, missingFrom, writeWait } from "../aws/aws-auth-write";
+import { clusterOfObject } from "../locate/clusters";
+import { isRoleLeaving, rolesWithNodeEntries } from "../aws/node-courses";
 import { oneOwnerFix } from "../explain/owner-fix";
 import { holdsSecret, listed, principals, quoted, whereIs } from "../explain/wording";
 import { roleName } from "../formats/arn";
@@ -10,7 +10,6 @@ import { isAdminMapping, isNodeMapping, type Mapping } from "../formats/aws-auth
 import { entryTypeFor } from "../formats/node-identity";
 import type { Deployed, Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
-import type { Cluster } from "../providers/aws/cluster";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { type Finding, onDeclared, onProgram, type Rule } from "../rule";
 
@@ -39,11 +38,13 @@ export const awsAuthKeepsUsers: Rule = {
 
 const arnsOf = (mappings: readonly Mapping[]): string[] => mappings.map(({ arn }) => arn);
 
-function withoutEntry(plan: Plan, cluster: Cluster | undefined, mappings: readonly Mapping[]): Mapping[] {
-  const entered = new Set(accessEntriesOf(plan, cluster).map(({ principal }) => principal));
+function withoutEntry(plan: Plan, map: AwsAuth, mappings: readonly Mapping[]): Mapping[] {
+  const cluster = clusterOfObject(plan, map);
+  const entered = new Set(entriesOn(plan, cluster).map(({ principal }) => principal));
   const nodeRoles = rolesWithNodeEntries(plan, cluster);
   const isCoveredRole = ({ principal }: Mapping): boolean =>
-    principal.includes(":role/") && (nodeRoles.has(roleName(principal)) || isRoleLeaving(plan, principal));
+    principal.includes(":role/") &&
+    (nodeRoles.has(roleName(principal)) || isRoleLeaving(plan, principal, map));
   return mappings.filter((mapping) => !entered.has(mapping.principal) && !isCoveredRole(mapping));
 }
 
@@ -64,7 +65,7 @@ function checkWrite(plan: Plan, write: AwsAuthWrite | undefined): Finding | unde
   if (!write || write.cannotHarm) return undefined;
   const { desired: resource, cluster, mode, before, after, hidden, isSecret } = write;
   const where = whereIs(plan, resource);
-  const forgotten = mode === "CONFIG_MAP" ? [] : withoutEntry(plan, cluster, missingFrom(before, after));
+  const forgotten = mode === "CONFIG_MAP" ? [] : withoutEntry(plan, resource, missingFrom(before, after));
   if (forgotten.length > 0) {
     const cause = `it drops ${principals(arnsOf(forgotten), isSecret)} from aws-auth, and this stack has no access entry in their place.`;
     return {
@@ -76,9 +77,8 @@ function checkWrite(plan: Plan, write: AwsAuthWrite | undefined): Finding | unde
     };
   }
   const admins = before.filter(isAdminMapping);
-  const keepsAdmin =
-    after.some(isAdminMapping) || accessEntriesOf(plan, cluster).some(({ isAdmin }) => isAdmin);
-  const migrated = accessEntriesOf(plan, cluster)
+  const keepsAdmin = after.some(isAdminMapping) || entriesOn(plan, cluster).some(({ isAdmin }) => isAdmin);
+  const migrated = entriesOn(plan, cluster)
     .filter(({ grantsNothing }) => !grantsNothing)
     .map(({ principal }) => principal);
   if (admins.length > 0 && !keepsAdmin && !admins.some(({ principal }) => migrated.includes(principal))) {
@@ -113,7 +113,7 @@ function checkWrite(plan: Plan, write: AwsAuthWrite | undefined): Finding | unde
 function checkMoveToApi(plan: Plan, prior: Deployed<AwsAuth>): Finding | undefined {
   const cluster = clusterOfObject(plan, prior);
   const forgotten =
-    cluster && movesToApi(plan, cluster) ? withoutEntry(plan, cluster, liveMappings(prior)) : [];
+    cluster && movesToApi(plan, cluster) ? withoutEntry(plan, prior, liveMappings(prior)) : [];
   if (forgotten.length === 0) return undefined;
   const cause = `the cluster stops reading aws-auth, and this stack has no access entry for ${principals(arnsOf(forgotten), prior.holdsSecret)}.`;
   return {
@@ -129,7 +129,7 @@ function overridingEntries(plan: Plan, awsAuth: Desired<AwsAuth>): Finding[] {
   const cluster = clusterOfObject(plan, awsAuth);
   if (!cluster || modeAfter(plan, cluster) === "CONFIG_MAP") return [];
   const mappings = new Map(liveMappings(awsAuth).map((mapping) => [mapping.principal, mapping]));
-  return accessEntriesOf(plan, cluster).flatMap(({ resource, principal, grantsNothing, isForNodes }) => {
+  return entriesOn(plan, cluster).flatMap(({ resource, principal, grantsNothing, isForNodes }) => {
     const mapping = mappings.get(principal);
     if (!mapping?.groups.length || !(grantsNothing || (isNodeMapping(mapping) && !isForNodes))) return [];
     const who = principals([mapping.arn], holdsSecret(plan, awsAuth) || holdsSecret(plan, resource));

@@ -4,9 +4,10 @@ import {
   keysLostWithPatch,
   leftoverAwsAuths,
   renamedAwsAuth,
-} from "../eks/aws-auth-deletion";
-import { clusterOfObject } from "../eks/clusters";
-import { emptiedManifests, hiddenManifests, outermostManifest } from "../eks/manifests";
+} from "../aws/aws-auth-deletion";
+import { hasEntriesForAll } from "../aws/migration";
+import { clusterOfObject } from "../locate/clusters";
+import { emptiedManifests, hiddenManifests, outermostManifest } from "../kubernetes/manifests";
 import { clusterStory } from "../explain/cluster-story";
 import { OLD_COPY } from "../explain/old-copy";
 import { optionOn } from "../explain/option-fix";
@@ -39,7 +40,9 @@ export const awsAuthNotDeleted: Rule = {
   checks: [
     onProgram((plan) => [
       ...deletedAwsAuths(plan).flatMap((prior) =>
-        isPatch(prior) ? removedPatch(plan, prior) : [removedMap(plan, prior)],
+        (isPatch(prior) ? removedPatch(plan, prior) : [removedMap(plan, prior)]).map((finding) =>
+          unlessEntered(plan, prior, finding),
+        ),
       ),
       ...deletedHolders(plan).map((release) => ({
         id: "release",
@@ -63,6 +66,12 @@ export const awsAuthNotDeleted: Rule = {
 
 const deletes = (plan: Plan, prior: Resource): string =>
   `This update deletes kube-system/aws-auth (${quoted(prior)}) ${whereIs(plan, prior)}, which locks out nodes and IAM users.`;
+
+function unlessEntered(plan: Plan, prior: Deployed<AwsAuth>, finding: Finding): Finding {
+  if (!["removed", "patch"].includes(finding.id) || !hasEntriesForAll(plan, prior)) return finding;
+  const consequence = `This update removes the mappings of kube-system/aws-auth (${quoted(prior)}) ${whereIs(plan, prior)}. Each that state shows has an access entry, but anyone who was mapped outside Pulumi is locked out.`;
+  return { ...finding, consequence, onlyWarns: true };
+}
 
 function removedMap(plan: Plan, prior: Deployed<AwsAuth>): Finding {
   const hidden = hiddenManifests(plan).find(({ deployedChildren }) => deployedChildren.includes(prior));

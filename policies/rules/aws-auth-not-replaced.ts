@@ -1,6 +1,6 @@
-import { isLiveAwsAuth } from "../eks/aws-auth-deletion";
-import { isLeftBehind } from "../eks/cluster-fate";
-import { clusterOfObject } from "../eks/clusters";
+import { isLiveAwsAuth } from "../aws/aws-auth-deletion";
+import { isLeftBehind } from "../locate/cluster-fate";
+import { clusterOfObject } from "../locate/clusters";
 import { reasonOf, replacementStory } from "../explain/replacement-story";
 import { whereIs } from "../explain/wording";
 import type { Plan } from "../plan/plan";

@@ -1,6 +1,6 @@
-import { modeAfter } from "../eks/auth-mode";
-import { isRepair, repairWait } from "../eks/aws-auth-repair";
-import { clusterOfProvider, componentOf } from "../eks/clusters";
+import { modeAfter } from "../aws/auth-mode";
+import { isRepair, repairWait } from "../aws/aws-auth-repair";
+import { clusterOfProvider, componentOf } from "../locate/clusters";
 import { mutableFix, whyReplaced } from "../explain/mutable-fix";
 import { whereIs } from "../explain/wording";
 import type { Desired } from "../model/resource";

@@ -1,6 +1,6 @@
-import { modeAfter } from "../eks/auth-mode";
-import { isRepair, textWait } from "../eks/aws-auth-repair";
-import { clusterOfObject } from "../eks/clusters";
+import { modeAfter } from "../aws/auth-mode";
+import { isRepair, textWait } from "../aws/aws-auth-repair";
+import { clusterOfObject } from "../locate/clusters";
 import { holdsSecret, listed, whereIs } from "../explain/wording";
 import { MAPPING_KEYS, type MappingFault, parseMappings } from "../formats/aws-auth";
 import type { Desired } from "../model/resource";

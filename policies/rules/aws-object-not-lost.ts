@@ -1,16 +1,15 @@
-import { isMember } from "../eks/clusters";
-import { deployedRole } from "../eks/nodes";
-import { nodesOfProfile, usersOfRole } from "../eks/role-users";
-import { behindTable, inSubnet } from "../eks/routes";
-import { endsWith, firewallRule } from "../eks/security-groups";
-import { isDoomed, siteOf } from "../eks/site";
-import { areTwins, victimOf } from "../eks/twins";
-import { lossStory } from "../explain/loss-story";
+import { isEksIssuer } from "../aws/issuers";
+import { nodesOf, nodesWithRole } from "../aws/nodes";
+import { managedName } from "../aws/role-policies";
+import { isMarkedForCluster, servesCluster } from "../aws/routes";
+import { guardsCluster } from "../aws/security-groups";
+import { lossStory, OTHER_STACKS } from "../explain/loss-story";
 import { oldCopyFinding } from "../explain/old-copy";
 import { optionOn } from "../explain/option-fix";
 import { renameStory } from "../explain/rename-story";
 import { named } from "../explain/wording";
-import { trustedIssuers, trustsService } from "../formats/trust-policy";
+import { POD_IDENTITY, trustsService } from "../formats/trust-policy";
+import { isMember } from "../locate/clusters";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { textOf } from "../model/value";
 import { hasSameId, oldCopyOf } from "../plan/old-copies";
@@ -18,10 +17,16 @@ import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
 import { AwsResource } from "../providers/aws/aws-type";
+import { Cluster } from "../providers/aws/cluster";
+import { Launcher, LaunchTemplate } from "../providers/aws/compute";
 import { AccessEntry, AccessPolicy, Addon, PodIdentity } from "../providers/aws/eks";
+import { GroupRule, VpcRule } from "../providers/aws/firewall";
 import { Attachment, InstanceProfile, OidcProvider, Role, RolePolicy } from "../providers/aws/iam";
-import { GroupRule, Route, RouteAssociation, VpcRule } from "../providers/aws/network";
+import { Route, RouteAssociation, Subnet } from "../providers/aws/network";
+import { GROUP, ROLE, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/things";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { areTwins, victimOf } from "../world/twins";
+import { worldsOf } from "../world/world";
 
 export const awsObjectNotLost: Rule = {
   name: "aws-object-not-lost",
@@ -50,6 +55,7 @@ export const awsObjectNotLost: Rule = {
         VpcRule,
         Route,
         RouteAssociation,
+        Subnet,
       ],
       check,
       // Its twin may come before or after it.
@@ -60,21 +66,40 @@ export const awsObjectNotLost: Rule = {
 };
 
 function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
-  if (isMember(prior)) return !isDoomed(plan, siteOf(plan, prior));
-  if (Attachment.is(prior) || RolePolicy.is(prior)) {
-    const name = textOf(prior.inputs.role) ?? "";
-    const trust = deployedRole(plan, name)?.inputs.assumeRolePolicy;
-    const isForPods =
-      trustsService(trust, "pods.eks.amazonaws.com") ||
-      trustedIssuers(trust).some((issuer) => /^oidc[.-]eks\./.test(issuer));
-    return isForPods || usersOfRole(plan, name).length > 0;
-  }
-  if (Route.is(prior)) return behindTable(plan, textOf(prior.inputs.routeTableId) ?? "").length > 0;
-  if (RouteAssociation.is(prior)) return inSubnet(plan, textOf(prior.inputs.subnetId) ?? "").length > 0;
-  if (Role.is(prior)) return usersOfRole(plan, prior.id).length > 0;
-  if (InstanceProfile.is(prior)) return nodesOfProfile(plan, prior).length > 0;
-  if (OidcProvider.is(prior)) return /^https:\/\/oidc[.-]eks\./.test(textOf(prior.inputs.url) ?? "");
-  return endsWith(plan, firewallRule(prior)?.group).length > 0;
+  const { before, after } = worldsOf(plan);
+  const site = before.siteOf(prior);
+  if (site !== undefined) return isMember(prior) && after.hasSite(site);
+  if (Route.is(prior))
+    return before
+      .users(before.ref(prior, TABLE), RouteAssociation)
+      .some((each) => belongsToCluster(plan, each as DeployedResource));
+  if (RouteAssociation.is(prior)) return servesCluster(after, before.ref(prior, SUBNET));
+  if (Subnet.is(prior)) return servesCluster(before, before.keyOf(prior));
+  if (OidcProvider.is(prior)) return isEksIssuer(before, before.keyOf(prior) ?? "");
+  if (InstanceProfile.is(prior))
+    return after
+      .users(before.keyOf(prior), LaunchTemplate, Launcher)
+      .some((each) => nodesOf(after, each)?.isMarked);
+  const key = Role.is(prior) ? before.keyOf(prior) : before.ref(prior, ROLE);
+  if (key === undefined) return guardsCluster(after, before.ref(prior, GROUP));
+  const role = before.thing(key);
+  const isForPods =
+    Role.is(role) &&
+    (trustsService(role.inputs.assumeRolePolicy, POD_IDENTITY) ||
+      before.refs(role, TRUSTED_ISSUER).some((issuer) => isEksIssuer(before, String(issuer))));
+  return isForPods || after.users(key, Cluster).length > 0 || nodesWithRole(after, key).length > 0;
+}
+
+/** In a stack with no cluster, a policy's name or a subnet's tags may be all that shows one. */
+function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
+  const { before } = worldsOf(plan);
+  const associations = Route.is(prior) ? before.users(before.ref(prior, TABLE), RouteAssociation) : [prior];
+  const isNamed = Attachment.is(prior)
+    ? managedName(prior.inputs.policyArn)?.startsWith("AmazonEKS") === true
+    : associations.some((each) =>
+        isMarkedForCluster(before.thing(before.ref(each, SUBNET) ?? before.keyOf(each))),
+      );
+  return isNamed && before.all(Cluster).length === 0;
 }
 
 function oldCopy(resource: DesiredResource, plan: Plan): Finding | undefined {
@@ -89,13 +114,21 @@ const createsQuietly = ({ kind }: Resource): boolean =>
 function check(loss: Loss, plan: Plan): Finding | undefined {
   const { prior } = loss;
   const victim = victimOf(plan, loss);
-  if (!victim || !belongsToCluster(plan, prior)) return undefined;
+  const isSure = victim !== undefined && belongsToCluster(plan, prior);
+  if (!victim || (!isSure && !isNamedForCluster(plan, prior))) return undefined;
   const consequence =
     createsQuietly(prior) || stepOf(plan, victim).op === "keep"
       ? `This update ends by deleting the object of ${named(victim)}. It ends green, and state says that the object exists.`
       : `This update creates ${named(victim)} while the same object still exists. AWS refuses that, and the update stops half done.`;
-  const found = { resource: prior, consequence };
-  if (loss.op === "replace" && victim === loss.desired)
+  // Nothing goes down when someone can no longer look.
+  const onlyShows = AccessPolicy.is(prior) && /ViewPolicy$/.test(textOf(prior.inputs.policyArn) ?? "");
+  const isOverItself = loss.op === "replace" && victim === loss.desired;
+  const found = {
+    resource: prior,
+    consequence: isSure ? consequence : `${consequence} ${OTHER_STACKS}`,
+    onlyWarns: !isSure || (onlyShows && isOverItself),
+  };
+  if (isOverItself)
     return {
       ...found,
       id: "over-itself",

@@ -1,4 +1,4 @@
-import { clustersMovedBy } from "../eks/cluster-fate";
+import { clustersMovedBy } from "../locate/cluster-fate";
 import { clusterReplacementStory, regionStory } from "../explain/cluster-story";
 import { clusterName } from "../explain/wording";
 import type { Plan } from "../plan/plan";

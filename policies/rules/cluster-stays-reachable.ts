@@ -1,32 +1,20 @@
-import { survivingCluster } from "../eks/cluster-fate";
-import { clusterOfProvider } from "../eks/clusters";
-import { endpointAccess, isNarrowed } from "../eks/endpoint-access";
-import { isStillCovered } from "../eks/firewall-coverage";
-import { behindTable, cutOffWithout, hasInlineDefault, keepsSeparateDefault } from "../eks/routes";
-import { endsWith, firewallRule, joins, rulesAfter } from "../eks/security-groups";
-import { vanishes } from "../eks/twins";
-import { allNamed, lossStory } from "../explain/loss-story";
+import { endpointAccess, isNarrowed } from "../aws/endpoint-access";
+import { guardsCluster, separateRulesOf } from "../aws/security-groups";
+import { allNamed } from "../explain/loss-story";
 import { clusterName, named } from "../explain/wording";
-import type { Desired, Resource } from "../model/resource";
-import type { Instance } from "../model/resource-type";
-import { differs, textOf } from "../model/value";
+import { survivingCluster } from "../locate/cluster-fate";
+import { clusterOfProvider } from "../locate/clusters";
+import type { Desired } from "../model/resource";
+import { differs } from "../model/value";
+import { trafficFlows } from "../needs/firewall";
+import { subnetsHaveAWayOut } from "../needs/way-out";
 import type { Plan } from "../plan/plan";
 import { lossOf } from "../plan/predict";
-import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
-import {
-  GroupRule,
-  InternetGateway,
-  NatGateway,
-  Route,
-  RouteAssociation,
-  RouteTable,
-  SecurityGroup,
-  Subnet,
-  VpcRule,
-} from "../providers/aws/network";
+import { SecurityGroup } from "../providers/aws/firewall";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
-import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { type Finding, onDeclared, type Rule } from "../rule";
+import { worldsOf } from "../world/world";
 
 export const clusterStaysReachable: Rule = {
   name: "cluster-stays-reachable",
@@ -45,10 +33,9 @@ export const clusterStaysReachable: Rule = {
   needsState: true,
   checks: [
     onDeclared([Cluster], closedEndpoint),
-    onLost([Subnet, RouteTable, RouteAssociation, Route, InternetGateway, NatGateway], lostWayOut, "program"),
-    onDeclared([RouteTable], lostInlineRoute, "preview or value"),
     onDeclared([SecurityGroup], wipedRules, "preview or value"),
-    onLost([GroupRule, VpcRule], lostRule, "program"),
+    ...subnetsHaveAWayOut,
+    ...trafficFlows,
   ],
 };
 
@@ -97,72 +84,27 @@ function closedEndpoint(cluster: Desired<Cluster>, plan: Plan): Finding | undefi
   };
 }
 
-function withoutWayOut(
-  plan: Plan,
-  lost: string,
-  users: readonly Resource[],
-): Pick<Finding, "consequence" | "onlyWarns"> {
-  const onlyWarns = users.every(Subnet.is);
-  const who = onlyWarns ? "where a cluster of another stack" : "which";
-  const consequence = `This update takes ${lost} from the way out of ${allNamed(plan, users)}, ${who} can then no longer pull images or reach AWS's services.`;
-  return { consequence, onlyWarns };
-}
-
-function lostWayOut(loss: Loss, plan: Plan): Finding | undefined {
-  const { prior } = loss;
-  const users = vanishes(plan, prior) ? cutOffWithout(plan, prior) : [];
-  if (users.length === 0) return undefined;
-  const found = { resource: prior, ...lossStory(plan, loss), canBeDeliberate: true };
-  if (!Subnet.is(prior)) return { id: "route", ...found, ...withoutWayOut(plan, named(prior), users) };
-  const consequence = `This update deletes ${named(prior)}, which ${allNamed(plan, users)} still uses. The delete hangs, or takes their addresses away.`;
-  return { id: "subnet", ...found, consequence };
-}
-
-function lostInlineRoute(table: Desired<Instance<typeof RouteTable>>, plan: Plan): Finding | undefined {
-  const prior = plan.priorOf(table);
-  // With no list, the provider leaves the routes alone.
-  if (!prior || table.inputs.routes === undefined || !hasInlineDefault(prior) || hasInlineDefault(table))
-    return undefined;
-  const users = keepsSeparateDefault(plan, prior.id) ? [] : behindTable(plan, prior.id);
-  if (users.length === 0) return undefined;
-  return {
-    id: "route",
-    resource: table,
-    ...withoutWayOut(plan, "the default route", users),
-    cause: `routes of ${named(table)} no longer has 0.0.0.0/0.`,
-    fix: "put it back.",
-    canBeDeliberate: true,
-  };
-}
-
 function wipedRules(group: Desired<SecurityGroup>, plan: Plan): Finding[] {
   const prior = plan.priorOf(group);
   return (["ingress", "egress"] as const).flatMap((direction) => {
     const isWritten =
       group.inputs[direction] !== undefined && differs(prior?.inputs[direction], group.inputs[direction]);
-    if (!prior || !isWritten || lossOf(plan, group) || endsWith(plan, prior.id).length === 0) return [];
-    const separate = rulesAfter(plan, prior.id).filter(({ rule }) => rule.direction === direction);
+    if (!prior || !isWritten || lossOf(plan, group)) return [];
+    const { after } = worldsOf(plan);
+    const key = after.keyOf(group) ?? "";
+    const separate = guardsCluster(after, key)
+      ? separateRulesOf(after, key).filter((rule) => rule.direction === direction)
+      : [];
     if (separate.length === 0) return [];
     return {
       id: `inline-${direction}`,
       resource: group,
       consequence: `This update, or the first after a refresh, revokes ${allNamed(
         plan,
-        separate.map(({ resource }) => resource),
+        separate.map(({ giver }) => giver),
       )}, while state says that it exists.`,
       cause: `${named(group)} gets an inline ${direction} list, which the provider takes for all of its rules.`,
       fix: `remove ${direction} from the group, and declare each rule as a resource of its own.`,
     };
   });
-}
-
-function lostRule(loss: Loss, plan: Plan): Finding | undefined {
-  const lost = firewallRule(loss.prior);
-  const ends =
-    lost && vanishes(plan, loss.prior)
-      ? endsWith(plan, lost.group).find((each) => joins(each, lost))
-      : undefined;
-  if (!lost || !ends || isStillCovered(plan, textOf(lost.group) ?? "", lost)) return undefined;
-  const consequence = `This update removes ${named(loss.prior)} from between the nodes and the control plane of ${clusterName(plan, ends.cluster)}. Nodes turn NotReady, or logs and webhooks fail.`;
-  return { id: "rule", resource: loss.prior, consequence, ...lossStory(plan, loss), canBeDeliberate: true };
 }

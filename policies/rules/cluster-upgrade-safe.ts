@@ -1,7 +1,7 @@
-import { blockingBudgets, unknownBudgets } from "../eks/budgets";
-import { clusterOfMember, clusterOfObject, membersOf } from "../eks/clusters";
-import { isDoomed } from "../eks/site";
-import { moveOf, onRemovedApis, rolledBy } from "../eks/versions";
+import { blockingBudgets, unknownBudgets } from "../kubernetes/budgets";
+import { clusterOfMember, clusterOfObject } from "../locate/clusters";
+import { isDoomed, siteOfCluster } from "../locate/site";
+import { moveOf, onRemovedApis, rolledBy } from "../aws/versions";
 import { allNamed } from "../explain/loss-story";
 import { clusterName, holdsSecret, named, quoted } from "../explain/wording";
 import { LAST_WITH_AL2, mostSkew, removedIn } from "../formats/kubernetes-version";
@@ -14,6 +14,7 @@ import { Cluster } from "../providers/aws/cluster";
 import { NodeGroup } from "../providers/aws/eks";
 import { DisruptionBudget } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, type Rule } from "../rule";
+import { worldsOf } from "../world/world";
 
 export const clusterUpgradeSafe: Rule = {
   name: "cluster-upgrade-safe",
@@ -56,7 +57,11 @@ export const clusterUpgradeSafe: Rule = {
 };
 
 const groupsOf = (plan: Plan, cluster: Cluster | undefined, side: Resource["side"]): NodeGroup[] =>
-  cluster ? membersOf(plan, NodeGroup, cluster).filter((group) => group.side === side) : [];
+  cluster
+    ? worldsOf(plan)
+        .after.at(siteOfCluster(plan, cluster), NodeGroup)
+        .filter((group) => group.side === side)
+    : [];
 
 /** A version is not printed if the resource holds a secret, since it may be that one. */
 const shown = (plan: Plan, resource: Resource, minor: number): string =>

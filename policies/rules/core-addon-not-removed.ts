@@ -1,19 +1,14 @@
-import { alternativeTo } from "../eks/alternatives";
-import { capacityAfter, isAutoMode } from "../eks/capacity";
-import { clusterAt, declaredAt, deployedAt, isDoomed, objectsAt, type Site, siteOf } from "../eks/site";
-import { goes } from "../eks/usage";
-import { hasClaims } from "../eks/volumes";
-import { allNamed, lossStory, OTHER_STACKS, siteName } from "../explain/loss-story";
+import { allNamed } from "../explain/loss-story";
 import { named } from "../explain/wording";
-import type { Resource } from "../model/resource";
-import { textOf } from "../model/value";
-import { spelt } from "../plan/inputs";
+import { DUTIES } from "../kubernetes/duties";
+import type { Desired } from "../model/resource";
+import { differs, textAt } from "../model/value";
+import { softwareStays } from "../needs/software";
 import type { Plan } from "../plan/plan";
-import type { Loss } from "../plan/step";
-import { Addon, PodIdentity } from "../providers/aws/eks";
-import { NodePool } from "../providers/kubernetes/cluster-wide";
-import { KubernetesObject } from "../providers/kubernetes/object";
-import { type Finding, onLost, type Rule } from "../rule";
+import { Addon } from "../providers/aws/eks";
+import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
+import { type Finding, onDeclared, type Rule } from "../rule";
+import { worldsOf } from "../world/world";
 
 export const coreAddonNotRemoved: Rule = {
   name: "core-addon-not-removed",
@@ -28,74 +23,32 @@ export const coreAddonNotRemoved: Rule = {
   severity: "critical",
   tags: ["foundations"],
   needsState: true,
-  checks: [onLost([Addon], check, "preview")],
+  checks: [...softwareStays, onDeclared([Addon], overwrites, "preview")],
 };
 
-interface Duty {
-  readonly addon: RegExp;
-  readonly without: string;
-  /** What needs it, if not every pod: as declared or, failing that, as deployed. */
-  readonly users?: (plan: Plan, site: Site) => Resource[];
-  readonly isInAutoMode?: boolean;
-}
-
-const DUTIES: readonly Duty[] = [
-  {
-    addon: /^vpc-cni$/,
-    without: "new pods get no address",
-    isInAutoMode: true,
-  },
-  { addon: /^coredns$/, without: "DNS fails for every pod", isInAutoMode: true },
-  {
-    addon: /^kube-proxy$/,
-    without: "Services stop following their pods",
-    isInAutoMode: true,
-  },
-  {
-    addon: /^aws-(?:ebs|efs|fsx|mountpoint-s3)-csi-driver$/,
-    without: "its volumes can no longer be made or attached",
-    users: (plan, site) =>
-      objectsAt(plan, KubernetesObject, site).filter((each) => hasClaims(plan.pairOf(each).prior ?? each)),
-  },
-  {
-    addon: /^eks-pod-identity-agent$/,
-    without: "pods get no fresh credentials",
-    users: (plan, site) => [
-      ...declaredAt(plan, PodIdentity, site),
-      ...deployedAt(plan, PodIdentity, site).filter((each) => !plan.successorOf(each)),
-    ],
-    isInAutoMode: true,
-  },
-];
-
-function runsOnAutoModeAlone(plan: Plan, site: Site): boolean {
-  const cluster = clusterAt(site);
-  return cluster !== undefined && isAutoMode(cluster) && capacityAfter(plan, site).every(NodePool.is);
-}
-
-function check(loss: Loss<Addon>, plan: Plan): Finding | undefined {
-  const { prior } = loss;
-  const site = siteOf(plan, prior);
-  const duty = DUTIES.find(({ addon }) => addon.test(textOf(prior.inputs.addonName) ?? ""));
-  if (!duty || loss.retains || prior.inputs.preserve === true || isDoomed(plan, site)) return undefined;
-  if (duty.isInAutoMode && runsOnAutoModeAlone(plan, site)) return undefined;
-  const known = duty.users?.(plan, site);
-  const users = known?.filter((user) => user.side === "desired" || !goes(plan, user));
-  if (known?.length && !users?.length) return undefined;
-  const standIn = alternativeTo(plan, site, textOf(prior.inputs.addonName) ?? "");
-  const doubt = standIn
-    ? ` Unless ${named(standIn)} has taken over, that is.`
-    : users?.length === 0
-      ? ` Nothing in this stack needs it. ${OTHER_STACKS}`
-      : "";
-  const { cause, fix } = lossStory(plan, loss);
+function overwrites(addon: Desired<Addon>, plan: Plan): Finding | undefined {
+  const { addonName, resolveConflictsOnUpdate, addonVersion, configurationValues } = addon.inputs;
+  const old = plan.priorOf(addon)?.inputs;
+  if (
+    !old ||
+    resolveConflictsOnUpdate !== "OVERWRITE" ||
+    !differs([old.addonVersion, old.configurationValues], [addonVersion, configurationValues])
+  )
+    return undefined;
+  const { after } = worldsOf(plan);
+  const names = [addonName, ...(DUTIES.find(({ name }) => name === addonName)?.workloads.slice(0, 1) ?? [])];
+  const patches = after
+    .at(after.siteOf(addon), KubernetesObject)
+    .filter((each) => isPatch(each) && names.includes(textAt(each.inputs, "metadata", "name")))
+    // The eks component patches only what the add-on leaves alone, and its user cannot change that.
+    .filter((patch) => !plan.parentOf(patch)?.type.startsWith("eks:"));
+  if (patches.length === 0) return undefined;
   return {
-    id: "removed",
-    resource: prior,
-    consequence: `This update uninstalls ${named(prior)} from ${siteName(plan, site)}: ${duty.without}.${users?.length ? ` That hits ${allNamed(plan, users)}.` : ""}${doubt}`,
-    cause,
-    fix: `${fix} To leave its software running, deploy ${spelt(prior, ["preserve"]).join()}: true in an earlier update.`,
-    canBeDeliberate: true,
-    onlyWarns: doubt !== "",
+    id: "overwrite",
+    resource: addon,
+    consequence: `This update may undo what ${allNamed(plan, patches)} has set, while state says that it holds.`,
+    cause: `${named(addon)} is updated with OVERWRITE, which resets the fields that EKS manages.`,
+    fix: "move those settings into its configurationValues, or set resolveConflictsOnUpdate to PRESERVE.",
+    onlyWarns: true,
   };
 }

@@ -1,5 +1,5 @@
-import { contentsOf, pendingIn } from "../eks/containers";
-import { lossOnCluster } from "../eks/site";
+import { contentsOf, deployedIn, pendingIn } from "../kubernetes/containers";
+import { lossOnCluster } from "../locate/site";
 import {
   claimTemplatesOf,
   dataIn,
@@ -9,8 +9,8 @@ import {
   heldBy,
   isRetainedVolume,
   volumeNameOf,
-} from "../eks/volumes";
-import { allNamed, lossStory } from "../explain/loss-story";
+} from "../kubernetes/volumes";
+import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Deployed, Desired } from "../model/resource";
 import { at, differs } from "../model/value";
@@ -75,6 +75,12 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
       : { id: "volume", consequence: `${deletes}, whose reclaim policy deletes the disk.` };
   if (StatefulSet.is(prior)) return statefulHarm(plan, prior, loss);
   if (Release.is(prior)) {
+    const inside = contentsOf(plan, prior).filter((each) => hasClaims(each) && plan.priorOf(each));
+    if (inside.length > 0)
+      return {
+        id: "contents",
+        consequence: `This update uninstalls ${named(prior)}, and with it ${allNamed(plan, inside)} and any data in them.`,
+      };
     const count = heldBy(prior, "PersistentVolumeClaim", "CustomResourceDefinition");
     return count > 0
       ? {
@@ -95,6 +101,12 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
     return {
       id: "contents",
       consequence: `${deletes}, and with it ${allNamed(plan, contents)} and any data in them.`,
+    };
+  if (Crd.is(prior) && deployedIn(plan, prior).length === 0)
+    return {
+      id: "contents",
+      consequence: `${deletes}, with every object of its kind. This stack has none. ${OTHER_STACKS}`,
+      onlyWarns: true,
     };
   return Namespace.is(prior)
     ? {

@@ -1,11 +1,11 @@
-import { type LostContainer, lostContainers } from "../eks/containers";
+import { type LostContainer, lostContainers } from "../kubernetes/containers";
 import {
   type DoubleOwner,
   isSameObject,
   meetsItself,
   objectsWithTwoOwners,
   retainedInTheWay,
-} from "../eks/objects";
+} from "../locate/objects";
 import { oldCopyFinding } from "../explain/old-copy";
 import { providerStory } from "../explain/provider-story";
 import { renameStory } from "../explain/rename-story";

@@ -1,8 +1,11 @@
-import { outermostManifest } from "../eks/manifests";
+import { outermostManifest } from "../kubernetes/manifests";
 import { quoted } from "../explain/wording";
 import { type Desired, isDefaultProvider, type Resource } from "../model/resource";
+import type { Instance } from "../model/resource-type";
+import { at, textsOf } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
+import { LocalCommand } from "../providers/command";
 import { namesNoCluster } from "../providers/kubernetes/ambient";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
@@ -23,7 +26,11 @@ export const k8sProviderNotAmbient: Rule = {
   severity: "medium",
   tags: ["provider"],
   needsState: true,
-  checks: [onDeclared([KubernetesProvider], checkProvider), onProgram(checkObjects)],
+  checks: [
+    onDeclared([KubernetesProvider], checkProvider),
+    onProgram(checkObjects),
+    onDeclared([LocalCommand], checkCommand),
+  ],
 };
 
 function checkProvider(resource: Desired<KubernetesProvider>, plan: Plan): Finding | undefined {
@@ -57,5 +64,25 @@ function onDefaultProvider(plan: Plan, object: Resource): Finding {
     consequence: `${quoted(resource)} goes to ${ANY_CLUSTER}.`,
     cause: "it names no provider, and the default one has no kubeconfig or context in the stack's config.",
     fix: "pass the cluster's Kubernetes provider in its options, as in { provider }.",
+  };
+}
+
+const REACHES_CLUSTER =
+  /(?:^|[\s;&|(/])(?:kubectl\s+(?!kustomize|version|config)|helm\s+(?:install|upgrade|uninstall|delete|rollback)\b)/;
+const NAMES_CLUSTER =
+  /--(?:kubeconfig|context|kube-context|server)\b|KUBECONFIG|update-kubeconfig|use-context/;
+
+function checkCommand(resource: Desired<Instance<typeof LocalCommand>>, plan: Plan): Finding | undefined {
+  const { create, update, delete: remove, environment } = resource.inputs;
+  const isAmbient = textsOf([create, update, remove]).some(
+    (script) => REACHES_CLUSTER.test(script) && !NAMES_CLUSTER.test(script),
+  );
+  if (!isAmbient || plan.priorOf(resource) || at(environment, "KUBECONFIG") !== undefined) return undefined;
+  return {
+    id: "command",
+    resource,
+    consequence: `Command ${quoted(resource)} acts on ${ANY_CLUSTER}.`,
+    cause: "it runs kubectl or helm, and names no kubeconfig or context.",
+    fix: "give it KUBECONFIG in its environment, or pass --kubeconfig.",
   };
 }

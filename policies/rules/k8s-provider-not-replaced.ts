@@ -1,5 +1,5 @@
-import { isLeftBehind } from "../eks/cluster-fate";
-import { clusterOfProvider } from "../eks/clusters";
+import { isLeftBehind } from "../locate/cluster-fate";
+import { clusterOfProvider } from "../locate/clusters";
 import { clusterStory } from "../explain/cluster-story";
 import { lostChoiceStory, otherServerStory, providerStory } from "../explain/provider-story";
 import { counted, listed, quoted } from "../explain/wording";

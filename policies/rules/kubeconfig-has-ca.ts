@@ -1,5 +1,5 @@
-import { mayBeReadAgain, survivingCluster } from "../eks/cluster-fate";
-import { clusterAtServer, clusterInComponent, componentOf } from "../eks/clusters";
+import { mayBeReadAgain, survivingCluster } from "../locate/cluster-fate";
+import { clusterAtServer, clusterInComponent, componentOf } from "../locate/clusters";
 import { missingCaStory } from "../explain/cluster-story";
 import { quoted } from "../explain/wording";
 import { clusterEntryFault, hasCa } from "../formats/cluster-entry";

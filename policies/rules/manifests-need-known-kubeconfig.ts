@@ -1,4 +1,9 @@
-import { crashingManifest, emptiedManifests, type HiddenManifest, hiddenManifests } from "../eks/manifests";
+import {
+  crashingManifest,
+  emptiedManifests,
+  type HiddenManifest,
+  hiddenManifests,
+} from "../kubernetes/manifests";
 import { EMPTIED, unknownProviderStory } from "../explain/provider-story";
 import { counted, quoted } from "../explain/wording";
 import type { DesiredResource } from "../model/resource";

@@ -1,29 +1,22 @@
-import {
-  CAPACITY,
-  hasFailed,
-  hasNodesAfter,
-  hasRoom,
-  isAutoMode,
-  keepsAPool,
-  seemsIdle,
-  siteOfCapacity,
-  zeroedBy,
-} from "../eks/capacity";
-import { survivingCluster } from "../eks/cluster-fate";
-import { isDoomed, isElsewhere, lossOnCluster, type Site } from "../eks/site";
-import { lossStory, OTHER_STACKS, siteName } from "../explain/loss-story";
+import { capacityIn, givesNodes, pathOfSize, seemsIdle, sizeOf } from "../aws/capacity";
+import { isAutoMode } from "../aws/nodes";
+import { lossStory, siteName } from "../explain/loss-story";
 import { clusterName, named } from "../explain/wording";
-import type { Desired, DesiredResource, Resource } from "../model/resource";
-import { at } from "../model/value";
+import { survivingCluster } from "../locate/cluster-fate";
+import { lossOnCluster, siteOfCluster } from "../locate/site";
+import type { Desired, DesiredResource } from "../model/resource";
+import { at, textOf } from "../model/value";
+import { clustersHaveNodes, mayBeIdle } from "../needs/capacity";
+import { nodesCanLaunch } from "../needs/launching";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
-import { isNative } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
 import { ScalingGroup } from "../providers/aws/compute";
 import { FargateProfile, NodeGroup } from "../providers/aws/eks";
 import { isSet } from "../providers/aws/replaces";
-import { NodePool } from "../providers/kubernetes/cluster-wide";
-import { type Finding, onDeclared, onLost, type Rule, type Story } from "../rule";
+import { NodePool } from "../providers/kubernetes/karpenter";
+import { type Finding, onAudit, onDeclared, onLost, type Rule } from "../rule";
+import { auditedWorld, worldsOf } from "../world/world";
 
 export const nodesNotLost: Rule = {
   name: "nodes-not-lost",
@@ -41,82 +34,98 @@ export const nodesNotLost: Rule = {
   needsState: true,
   checks: [
     onLost([NodeGroup, FargateProfile, ScalingGroup], deletedFirst),
-    onLost(CAPACITY, lastOne, "preview"),
-    onDeclared([NodeGroup, ScalingGroup], scaledAway, "preview"),
+    onLost([NodePool], lastPool, "preview"),
     onDeclared([Cluster], autoModeOff),
+    onDeclared([NodeGroup, ScalingGroup], shrinks),
+    ...clustersHaveNodes,
+    ...nodesCanLaunch,
+    onAudit(onlyNamedGroups),
   ],
 };
 
-/** The cluster whose running nodes these are, if it outlives the update. */
-function lastingSite(plan: Plan, prior: Resource): Site | undefined {
-  const site = siteOfCapacity(plan, prior);
-  return hasRoom(prior) && !hasFailed(prior) && !isDoomed(plan, site) ? site : undefined;
-}
-
-function noNodes(plan: Plan, site: Site, resource: Resource): Omit<Finding, "id" | keyof Story> {
-  const doubt = isElsewhere(site) ? ` ${OTHER_STACKS}` : "";
-  const consequence = `This update leaves ${siteName(plan, site)} with no nodes${doubt && " from this stack"}, so every pod stops.${doubt}`;
-  return { resource, consequence, canBeDeliberate: true, onlyWarns: isElsewhere(site) };
-}
-
-function deletedFirst(loss: Loss, plan: Plan): Finding | undefined {
-  if (loss.op !== "replace" || !loss.deletesFirst || loss.retains || !lastingSite(plan, loss.prior))
+function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
+  const loss = lossOnCluster(plan, prior);
+  const { before } = worldsOf(plan);
+  if (
+    loss?.op !== "replace" ||
+    !loss.deletesFirst ||
+    loss.retains ||
+    !before.siteOf(prior) ||
+    !givesNodes(before, prior)
+  )
     return undefined;
   const { cause, fix } = lossStory(plan, loss);
-  return unlessIdle(loss, {
+  return {
     id: "deleted-first",
     resource: loss.desired,
-    consequence: `This update deletes ${named(loss.prior)} before its replacement exists. Its pods stop for many minutes, whatever their disruption budgets say.`,
+    consequence: `${seemsIdle(prior) ? mayBeIdle(named(prior)) : ""}This update deletes ${named(prior)} before its replacement exists. Its pods stop for many minutes, whatever their disruption budgets say.`,
     cause,
     fix: `${fix} To make the change, add a second group under another name, and remove this one in a later update.`,
     canBeDeliberate: true,
-  });
-}
-
-function unlessIdle({ prior }: Loss, finding: Finding): Finding {
-  if (!seemsIdle(prior)) return finding;
-  const doubt = `Could not tell whether ${named(prior)} has nodes: its size is 0, but an autoscaler may have raised it.`;
-  return { ...finding, consequence: `${doubt} If so: ${finding.consequence}`, couldNotTell: true };
-}
-
-function lastOne({ prior }: Loss, plan: Plan): Finding | undefined {
-  const loss = lossOnCluster(plan, prior);
-  const site = loss && !loss.retains ? lastingSite(plan, prior) : undefined;
-  if (!loss || site === undefined) return undefined;
-  if (NodePool.is(prior) && !keepsAPool(plan, site)) {
-    const { cause, fix } = lossStory(plan, loss);
-    const consequence = `This update deletes the last of today's NodePools, and Karpenter then terminates every node of ${named(loss.prior)}.`;
-    return {
-      id: "last-pool",
-      resource: loss.prior,
-      consequence,
-      cause,
-      fix: `${fix} To change pools, deploy the new one first.`,
-      canBeDeliberate: true,
-    };
-  }
-  return hasNodesAfter(plan, site)
-    ? undefined
-    : unlessIdle(loss, { id: "last", ...noNodes(plan, site, loss.prior), ...lossStory(plan, loss) });
-}
-
-function scaledAway(group: DesiredResource, plan: Plan): Finding | undefined {
-  const input = zeroedBy(plan, group);
-  const site = input && siteOfCapacity(plan, group);
-  if (!site || isDoomed(plan, site) || hasNodesAfter(plan, site)) return undefined;
-  return {
-    id: "zero",
-    ...noNodes(plan, site, group),
-    cause: `${input} of ${named(group)} changes to 0.`,
-    fix: "keep it above 0. If an autoscaler sets the size, list it under ignoreChanges.",
+    couldNotTell: seemsIdle(prior),
   };
+}
+
+function lastPool({ prior }: Loss, plan: Plan): Finding | undefined {
+  const loss = lossOnCluster(plan, prior);
+  const { before, after } = worldsOf(plan);
+  if (!loss || loss.retains || after.at(before.siteOf(prior), NodePool).some(after.isOfToday))
+    return undefined;
+  const { cause, fix } = lossStory(plan, loss);
+  const consequence = `This update deletes the last of today's NodePools, and Karpenter then terminates every node of ${named(prior)}.`;
+  return {
+    id: "last-pool",
+    resource: prior,
+    consequence,
+    cause,
+    fix: `${fix} To change pools, deploy the new one first.`,
+    canBeDeliberate: true,
+  };
+}
+
+function shrinks(group: DesiredResource, plan: Plan): Finding | undefined {
+  const prior = plan.priorOf(group);
+  const [from, to] = [prior && sizeOf(prior, "wanted"), sizeOf(group, "wanted")];
+  if (
+    typeof from !== "number" ||
+    typeof to !== "number" ||
+    to === 0 ||
+    to * 3 > from * 2 ||
+    !worldsOf(plan).after.siteOf(group)
+  )
+    return undefined;
+  return {
+    id: "shrinks",
+    resource: group,
+    consequence: `This update stops a third or more of the nodes of ${named(group)} at once, whatever their pods' disruption budgets say.`,
+    cause: `${pathOfSize(group, "wanted").join(".")} falls that far.`,
+    fix: "shrink it in smaller steps. If an autoscaler sets the size, list it under ignoreChanges.",
+    onlyWarns: true,
+  };
+}
+
+function onlyNamedGroups(plan: Plan): Finding[] {
+  const world = auditedWorld(plan);
+  return world.all(Cluster).flatMap((cluster) => {
+    const site = siteOfCluster(plan, cluster);
+    const [group, second] = capacityIn(world, site);
+    const name = NodeGroup.is(group) && !second ? textOf(group.inputs.nodeGroupName) : undefined;
+    if (!group || !name || (name.startsWith(group.name) && /[0-9a-f]{7}$/.test(name))) return [];
+    return {
+      id: "only-group",
+      resource: group,
+      consequence: `This cluster is one edit from an outage: ${named(group)} is all that ${siteName(plan, site)} has, and its name is fixed.`,
+      cause: "a new instance type, subnet or disk size deletes it before its replacement exists.",
+      fix: "add a second group, with no nodeGroupName.",
+    };
+  });
 }
 
 function autoModeOff(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   const prior = survivingCluster(plan, cluster);
-  const { computeConfig } = cluster.inputs;
-  // The aws provider leaves Auto Mode as it is when the block goes.
-  if (!prior || !isAutoMode(prior) || (computeConfig === undefined && !isNative(cluster))) return undefined;
+  const { before, after } = worldsOf(plan);
+  if (!prior || !isAutoMode(before, prior)) return undefined;
+  const { computeConfig } = after.inputs(cluster);
   const isOff = (at(computeConfig, "enabled") ?? false) === false;
   if (
     !isOff &&

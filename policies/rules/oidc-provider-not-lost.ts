@@ -1,18 +1,15 @@
-import { upstreamCluster } from "../eks/clusters";
-import { isDoomed } from "../eks/site";
-import { vanishes } from "../eks/twins";
-import { deployedUsers, handleOf, lastingUsers } from "../eks/usage";
-import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
+import { clusterIssuing, isEksIssuer } from "../aws/issuers";
+import { lossStory, OTHER_STACKS } from "../explain/loss-story";
 import { named } from "../explain/wording";
-import type { Resource } from "../model/resource";
-import type { Index } from "../model/resource-set";
-import { at, contains, itemsOf, textOf, UNKNOWN, type Value } from "../model/value";
+import { upstreamCluster } from "../locate/clusters";
+import { isDoomed } from "../locate/site";
+import { issuersStay } from "../needs/issuer";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { OidcProvider, Role } from "../providers/aws/iam";
-import { withoutScheme } from "../providers/aws/replaces";
 import { type Finding, onLost, type Rule } from "../rule";
+import { worldsOf } from "../world/world";
 
 export const oidcProviderNotLost: Rule = {
   name: "oidc-provider-not-lost",
@@ -27,53 +24,36 @@ export const oidcProviderNotLost: Rule = {
   severity: "critical",
   tags: ["foundations", "irsa"],
   needsState: true,
-  guards: (plan) => plan.deployed.of(OidcProvider).some(hasEksUrl),
-  checks: [onLost([OidcProvider], check, "preview")],
+  guards(plan) {
+    const { before } = worldsOf(plan);
+    return before.all(OidcProvider).some((provider) => isEksIssuer(before, before.keyOf(provider) ?? ""));
+  },
+  checks: [...issuersStay, onLost([OidcProvider], unseenRoles, "preview")],
 };
 
-function hasEksUrl({ inputs }: OidcProvider): boolean {
-  return /^https:\/\/oidc[.-]eks\./.test(textOf(inputs.url) ?? "");
-}
-
-function issuerOf({ outputs }: Cluster): string | undefined {
-  const [oidc] = itemsOf(at(itemsOf(outputs.identities)[0], "oidcs"));
-  return textOf(withoutScheme(at(oidc, "issuer") ?? outputs.openIdConnectIssuerUrl));
-}
-
-const BY_ISSUER: Index = (resource) => (Cluster.is(resource) ? issuerOf(resource) : undefined);
-const clusterIssuing = (plan: Plan, url: Value): Cluster | undefined =>
-  plan.deployed.find(BY_ISSUER, textOf(withoutScheme(url))).find(Cluster.is);
-
-function check(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined {
+function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined {
   const { prior } = loss;
-  const cluster = clusterIssuing(plan, prior.inputs.url);
-  const isForEks = cluster !== undefined || hasEksUrl(prior);
+  const { before, after } = worldsOf(plan);
+  const issuer = before.keyOf(prior) ?? "";
+  const cluster = [clusterIssuing(before, issuer) ?? upstreamCluster(plan, prior)].find(Cluster.is);
   const isRepair =
-    !cluster && loss.op === "replace" && clusterIssuing(plan, loss.desired.inputs.url) !== undefined;
+    !clusterIssuing(before, issuer) &&
+    loss.op === "replace" &&
+    clusterIssuing(before, after.keyOf(loss.desired) ?? "");
   if (
-    !isForEks ||
+    !isEksIssuer(before, issuer) ||
     isRepair ||
-    !vanishes(plan, prior) ||
-    isDoomed(plan, cluster ?? upstreamCluster(plan, prior))
+    !after.lacks(issuer) ||
+    isDoomed(plan, cluster) ||
+    before.users(issuer, Role).length > 0
   )
     return undefined;
-  const trusting = deployedUsers(plan, handleOf(prior)).filter(Role.is);
-  const lasting = new Set<Resource>(lastingUsers(plan, handleOf(prior)));
-  // A role whose trust follows the provider's new ARN gains nothing: the cluster's tokens still name the old issuer.
-  const follows = (role: Role): boolean =>
-    loss.op === "replace" && contains(plan.latest(role).inputs.assumeRolePolicy, UNKNOWN);
-  const roles = trusting.filter((role) => lasting.has(role) || follows(role));
-  if (trusting.length > 0 && roles.length === 0) return undefined;
-  const mayHaveMoved = !cluster && roles.every(follows);
   return {
     id: "lost",
     resource: prior,
-    consequence:
-      roles.length > 0
-        ? `This update deletes the OIDC provider that ${allNamed(plan, roles)} trusts. Pods then get InvalidIdentityToken in place of credentials.${mayHaveMoved ? ` Unless their cluster has changed too. ${OTHER_STACKS}` : ""}`
-        : `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack has no such role. ${OTHER_STACKS}`,
+    consequence: `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack has no such role. ${OTHER_STACKS}`,
     ...lossStory(plan, loss),
     canBeDeliberate: true,
-    onlyWarns: roles.length === 0 || mayHaveMoved,
+    onlyWarns: true,
   };
 }

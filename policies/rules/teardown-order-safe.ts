@@ -1,4 +1,4 @@
-import { clusterAtServer, componentOf } from "../eks/clusters";
+import { clusterAtServer, componentOf } from "../locate/clusters";
 import { clusterStory } from "../explain/cluster-story";
 import { clusterName, counted, quoted } from "../explain/wording";
 import type { Desired, Resource } from "../model/resource";

@@ -1,16 +1,20 @@
-import { hasFailed } from "../eks/capacity";
-import { isDoomed, lossOnCluster, siteOf } from "../eks/site";
+import { capacityIn, hasFailed, seemsIdle } from "../aws/capacity";
+import { lossOnCluster } from "../locate/site";
 import { lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
+import { classOf } from "../kubernetes/duties";
 import type { Desired, Resource } from "../model/resource";
 import { at, differs, keysOf, UNKNOWN, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isLeftAlone, type Loss, type Replace } from "../plan/step";
 import { NodeGroup } from "../providers/aws/eks";
+import { ConfigMap } from "../providers/kubernetes/config";
 import { KubernetesObject, orphansOnDelete } from "../providers/kubernetes/object";
-import { DaemonSet, Deployment, Ingress, Service, StatefulSet } from "../providers/kubernetes/workloads";
+import { Ingress, Service } from "../providers/kubernetes/traffic";
+import { DaemonSet, Deployment, StatefulSet } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { worldsOf } from "../world/world";
 
 export const trafficNotInterrupted: Rule = {
   name: "traffic-not-interrupted",
@@ -20,13 +24,15 @@ export const trafficNotInterrupted: Rule = {
     "Add the new workload, load balancer or node group beside the old one, move the traffic, and then remove the old one.",
   protects: "Workloads, their data and their roles",
   reports: "A workload, load balancer or node group that is made anew",
-  stopsWithNoPreview: "no",
+  stopsWithNoPreview: "partly",
   level: "advisory",
+  recommended: "mandatory",
   severity: "medium",
   tags: ["workloads"],
   needsState: true,
   checks: [
-    onLost([Deployment, StatefulSet, DaemonSet, Service, Ingress, NodeGroup], replaced),
+    onLost([Deployment, StatefulSet, DaemonSet, Service, Ingress], replaced),
+    onLost([NodeGroup], replaced, "preview"),
     onDeclared([Service, Ingress], reconfigured),
   ],
 };
@@ -41,17 +47,16 @@ const annotation = ({ inputs }: Service | Ingress, key: string): Value =>
 function hasBalancer(object: Resource): boolean {
   if (Service.is(object)) return at(object.inputs, "spec", "type") === "LoadBalancer";
   if (!Ingress.is(object)) return false;
-  const isAlb =
-    (at(object.inputs, "spec", "ingressClassName") ?? annotation(object, "kubernetes.io/ingress.class")) ===
-    "alb";
-  return isAlb || keysOf(at(object.inputs, "metadata", "annotations")).some((key) => key.startsWith(ALB));
+  return (
+    classOf(object) === "alb" ||
+    keysOf(at(object.inputs, "metadata", "annotations")).some((key) => key.startsWith(ALB))
+  );
 }
 
-function effectOf(plan: Plan, loss: Replace): string | undefined {
+function effectOf(loss: Replace): string | undefined {
   const { prior, deletesFirst } = loss;
-  // A group that is deleted first is for nodes-not-lost.
   if (NodeGroup.is(prior))
-    return deletesFirst || hasFailed(prior) || isDoomed(plan, siteOf(plan, prior))
+    return hasFailed(prior)
       ? undefined
       : `This update drains all of ${named(prior)} at once, and after 5 minutes ignores disruption budgets.`;
   if (!Service.is(prior) && !Ingress.is(prior))
@@ -67,16 +72,24 @@ function effectOf(plan: Plan, loss: Replace): string | undefined {
 function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
   if (loss?.op !== "replace" || isLeftAlone(loss)) return undefined;
-  const consequence = effectOf(plan, loss);
-  return consequence === undefined
-    ? undefined
-    : {
-        id: "replaced",
-        resource: plan.latest(loss.prior),
-        consequence,
-        ...lossStory(plan, loss),
-        canBeDeliberate: true,
-      };
+  const consequence = effectOf(loss);
+  if (consequence === undefined) return undefined;
+  const { cause, fix } = lossStory(plan, loss);
+  const { before, after } = worldsOf(plan);
+  const lasting = (): Resource[] => capacityIn(after, before.siteOf(prior) ?? "").filter(after.isOfToday);
+  const followsMap = loss.cause.kind === "dependency" && ConfigMap.is(loss.cause.source);
+  return {
+    ...{ id: "replaced", resource: loss.desired, consequence, cause },
+    fix: followsMap
+      ? "let Pulumi name the ConfigMap, by leaving out metadata.name, or set enableConfigMapMutable: true on its provider."
+      : fix,
+    canBeDeliberate: true,
+    onlyWarns:
+      !loss.certain ||
+      (NodeGroup.is(prior) && !loss.deletesFirst && lasting().length > 0) ||
+      seemsIdle(prior),
+    foldsUnder: ["nodes-not-lost"],
+  };
 }
 
 /** What picks its load balancer. A Service that drops its scheme keeps it, and an Ingress goes back to the default. */

@@ -22,14 +22,12 @@ const ALL = Object.keys(POLICIES);
 let disk, live, first;
 test.before(async () => {
   disk = await StackOnDisk.deploy(tier);
-  const { api, getFromEks } = await tier;
-  const { id, outputs } = (await disk.stack.resources()).find(
-    ({ type }) => type === "aws:eks/cluster:Cluster",
-  );
+  const { api, allOfEks } = await tier;
+  const { outputs } = (await disk.stack.resources()).find(({ type }) => type === "aws:eks/cluster:Cluster");
   const claim = `/api/v1/namespaces/${tenantNamespace(outputs.endpoint, "shop")}/persistentvolumeclaims/data`;
   live = async () => ({
     auth: (await (await liveIn(disk.stack)).get())?.metadata.uid,
-    coredns: getFromEks("clusters", id, "addons", "coredns").addon?.addonArn,
+    coredns: allOfEks().find(({ addonName }) => addonName === "coredns")?.addonArn,
     data: (await api.call("GET", claim))?.metadata.uid,
   });
   first = await live();

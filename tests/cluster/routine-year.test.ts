@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import test from "ava";
-import { awsTierFor } from "../support/aws-judge/tier";
+import { awsTierFor, judgeEnv } from "../support/aws-judge/tier";
 import { ROOT } from "../support/process";
+import { assertMovesAreSilent } from "../support/routine-moves";
 import { MONTHS } from "../support/routine-year";
 import { TestStack } from "../support/stack";
 import { assertPasses, assertWarnings } from "../support/verdict";
@@ -27,4 +28,24 @@ test("a routine year on eks.Cluster is silent", async (t) => {
     const changed = update.steps.filter(({ op, type }) => op !== "same" && /^(?:aws|kubernetes):/.test(type));
     t.deepEqual([...new Set(changed.map(({ op, urn }) => `${op} ${urn.split("::").pop()}`))].sort(), changes);
   }
+});
+
+test("so are its larger moves", async (t) => {
+  const stack = await TestStack.for(t, tier);
+  const updates = await assertMovesAreSilent(t, stack, { ...options, env: await judgeEnv(7) });
+  const deleted = updates.map(({ steps }) =>
+    steps
+      .filter(({ op }) => op === "delete")
+      .map(({ urn }) => urn.split("::").pop())
+      .sort(),
+  );
+  t.deepEqual(deleted, [
+    ["m1-blue", "m1-edge", "m1-front", "m1-settings", "m5-b", "m5-c"],
+    ["m0-blue", "m2-workers"],
+    ["m3-oidc", "m4-auth"],
+  ]);
+  t.like(
+    (await tier).allOfEks().find(({ name }) => name?.startsWith("m2-")),
+    { creatorIsAdmin: false },
+  );
 });

@@ -16,5 +16,5 @@ testCases(test, "cluster-stays-reachable", [
     warns(/where a cluster of another stack/),
   ],
   ["the same, on a subnet that no tag marks", [plain, association], [plain], false],
-  ["the subnet goes too", [marked, association], [], false],
+  ["the subnet goes too", [marked, association], [], warns(/whose tags say that a cluster/)],
 ]);

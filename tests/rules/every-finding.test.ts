@@ -8,6 +8,7 @@ import { runChange } from "../support/changes/batch";
 import { allChanges } from "../support/changes/change";
 import { ROOT } from "../support/process";
 import { recentOutcomes, seenFindings } from "../support/replay";
+import { assertMovesAreSilent } from "../support/routine-moves";
 import { deployBefore, runScenario } from "../support/run-scenario";
 import { allScenarios } from "../support/scenario";
 import { StandInStack } from "../support/stand-ins/stack";
@@ -38,6 +39,12 @@ for (const entry of allScenarios().filter(({ scenario }) => scenario.inProcess !
 
 for (const change of allChanges().filter(({ inProcess }) => inProcess !== false))
   testOnStandIns(`${change.rule}, change: ${change.title}`, (t, stack) => runChange(t, stack, change));
+
+testOnStandIns("the larger moves of a routine year are silent", (t, stack) =>
+  assertMovesAreSilent(t, stack, {
+    config: JSON.parse(readFileSync(join(ROOT, "config", "full.json"), "utf8")),
+  }),
+);
 
 for (const { name } of catalogue) {
   const file = join(__dirname, name, "cases.ts");

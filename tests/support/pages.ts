@@ -49,6 +49,14 @@ export function runExample(code, server = endpoint()) {
       scalingConfig: { desiredSize: 2, minSize: 1, maxSize: 3 },
     },
     clusterAdmin: { policyArn: accessPolicyArn("ClusterAdmin"), accessScope: { type: "cluster" } },
+    deployment(name, opts, pod = {}) {
+      const matchLabels = { app: name };
+      const template = {
+        metadata: { labels: matchLabels },
+        spec: { containers: [{ name, image: "web:1" }], ...pod },
+      };
+      return new k8s.apps.v1.Deployment(name, { spec: { selector: { matchLabels }, template } }, opts);
+    },
     issuer: "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF",
     // A stand-in with the component's type token: the real one needs the aws-iam plugin.
     awsIam: {

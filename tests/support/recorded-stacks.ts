@@ -4,7 +4,7 @@ import { ROOT } from "./process";
 
 /** Exports of healthy stacks that this project did not make. They are not shipped, so the tests skip without them. */
 export function recordedStacks(test) {
-  const usual = ["stacks", "stacks-eks4"].map((name) => join(ROOT, "..", "shared", name));
+  const usual = ["stacks", "stacks-eks4", "stacks-network"].map((name) => join(ROOT, "..", "shared", name));
   const folders = process.env.EKS_GUARD_RECORDED_STACKS?.split(delimiter) ?? usual;
   const stacks = folders
     .filter((folder) => existsSync(folder))

@@ -160,6 +160,8 @@ export async function replay({
       }) as any,
     warn: (message) => result.warnings.push(message),
     now: () => now,
+    isMandatory: (name) =>
+      levelOf({ name, enforcementLevel: rules.find((rule) => rule.name === name).level }) === "mandatory",
     stackWaivers: () => stackWaivers,
     readEngineSteps: engineEvents && (async () => stepsOf(engineEvents)),
     preview: async (order) => (result.orders.push(order), ownPreview),

@@ -10,10 +10,14 @@ import {
   text,
   texts,
 } from "../../model/field";
+import type { ThingKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { differs, UNKNOWN, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
 import { before, changed, changedFrom, changedOnceSet, givenAnew, isSet } from "./replaces";
+import { GROUP, ROLE, SUBNET } from "./things";
+
+export const AUTO_NODE_ROLE: ThingKind = { ...ROLE };
 
 export const CREATOR_FLAG = "accessConfig.bootstrapClusterCreatorAdminPermissions";
 
@@ -48,6 +52,16 @@ export const Cluster = awsType<Args, Class>()({
   autoNamed: "name",
   keepsAll: true,
   isQuoted: true,
+  links: {
+    refers: {
+      roleArn: ROLE,
+      "computeConfig.nodeRoleArn": AUTO_NODE_ROLE,
+      "vpcConfig.subnetIds": SUBNET,
+      "vpcConfig.securityGroupIds": GROUP,
+      "outputs.vpcConfig.clusterSecurityGroupId": GROUP,
+    },
+    sticky: ["computeConfig"],
+  },
   inputs: {
     name: text(changedOnceSet),
     roleArn: text(changedOnceSet),

@@ -6,6 +6,7 @@ import type * as template from "aws-7/ec2/launchTemplate";
 import { block, count, leftSealed, list, text, texts } from "../../model/field";
 import { awsType } from "./aws-type";
 import { givenAnew } from "./replaces";
+import { GROUP, PROFILE, SUBNET, TEMPLATE } from "./things";
 
 const NAMED = { name: text(givenAnew), namePrefix: text(givenAnew) };
 
@@ -16,6 +17,13 @@ export const LaunchTemplate = awsType<template.LaunchTemplateArgs, template.Laun
     "aws-native:ec2:LaunchTemplate": { name: "launchTemplateName" },
   },
   autoNamed: "name",
+  links: {
+    is: TEMPLATE,
+    refers: {
+      ...{ "iamInstanceProfile.arn": PROFILE, "iamInstanceProfile.name": PROFILE },
+      ...{ vpcSecurityGroupIds: GROUP, "networkInterfaces.securityGroups": GROUP },
+    },
+  },
   inputs: {
     ...NAMED,
     iamInstanceProfile: block({ arn: text(), name: text() }),
@@ -34,6 +42,7 @@ export const Launcher = awsType<configuration.LaunchConfigurationArgs, configura
     "aws-native:ec2:Instance": {},
   },
   isPartial: true,
+  links: { refers: { iamInstanceProfile: PROFILE, securityGroups: GROUP } },
   inputs: { iamInstanceProfile: text(), securityGroups: texts() },
 });
 
@@ -48,8 +57,10 @@ export const ScalingGroup = awsType<group.GroupArgs, group.Group>()({
   },
   autoNamed: "name",
   isPartial: true,
+  links: { refers: { vpcZoneIdentifiers: SUBNET, "launchTemplate.id": TEMPLATE } },
   inputs: {
     ...NAMED,
+    launchTemplate: leftSealed(block({ id: text() })),
     maxSize: count(),
     desiredCapacity: count(),
     vpcZoneIdentifiers: texts(),

@@ -5,10 +5,14 @@ import type * as addon from "aws-7/eks/addon";
 import type * as fargate from "aws-7/eks/fargateProfile";
 import type * as nodeGroup from "aws-7/eks/nodeGroup";
 import type * as podIdentity from "aws-7/eks/podIdentityAssociation";
-import { block, count, flag, free, list, text, texts } from "../../model/field";
+import { block, count, flag, free, leftSealed, list, text, texts } from "../../model/field";
+import { valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
+import { UNKNOWN, valueAt } from "../../model/value";
+import { SERVICE_ACCOUNT } from "../kubernetes/things";
 import { awsType } from "./aws-type";
 import { becomesUnknown, changed, changedFrom, givenAnew } from "./replaces";
+import { ENTRY, ROLE, SUBNET, TEMPLATE } from "./things";
 
 export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()({
   noun: "node group",
@@ -22,6 +26,10 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
     },
   },
   autoNamed: "nodeGroupName",
+  links: {
+    refers: { nodeRoleArn: ROLE, subnetIds: SUBNET, "launchTemplate.id": TEMPLATE },
+    standsFor: (group) => valuesOf("clusterName", "nodeGroupName")(group).map((value) => value ?? UNKNOWN),
+  },
   isQuoted: true,
   inputs: {
     clusterName: text(changed),
@@ -36,6 +44,7 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
     remoteAccess: free(changed),
     launchTemplate: block({ id: text(givenAnew), name: text(givenAnew), version: text() }),
     scalingConfig: block({ desiredSize: count(), maxSize: count() }),
+    taints: list(block({ effect: text() })),
     version: text(),
     releaseVersion: text(),
     forceUpdateVersion: flag(),
@@ -51,6 +60,7 @@ export const FargateProfile = awsType<fargate.FargateProfileArgs, fargate.Fargat
     "aws-native:eks:FargateProfile": { subnetIds: "subnets" },
   },
   autoNamed: "fargateProfileName",
+  links: { refers: { podExecutionRoleArn: ROLE, subnetIds: SUBNET } },
   inputs: {
     clusterName: text(changed),
     fargateProfileName: text(changed),
@@ -64,11 +74,22 @@ export type FargateProfile = Instance<typeof FargateProfile>;
 
 export const Addon = awsType<addon.AddonArgs, addon.Addon>()({
   noun: "add-on",
-  tokens: { "aws:eks/addon:Addon": {}, "aws-native:eks:Addon": { preserve: "preserveOnDelete" } },
+  tokens: {
+    "aws:eks/addon:Addon": {},
+    "aws-native:eks:Addon": { preserve: "preserveOnDelete", resolveConflictsOnUpdate: "resolveConflicts" },
+  },
+  links: {
+    refers: { serviceAccountRoleArn: ROLE, "podIdentityAssociations.roleArn": ROLE },
+    standsFor: valuesOf("clusterName", "addonName"),
+    outlives: ({ inputs }) => valueAt(inputs, ["preserve"]) === true,
+  },
   inputs: {
     clusterName: text(changed),
     addonName: text(changed),
     preserve: flag(),
+    addonVersion: leftSealed(text()),
+    configurationValues: leftSealed(text()),
+    resolveConflictsOnUpdate: leftSealed(text()),
     serviceAccountRoleArn: text(),
     podIdentityAssociations: list(block({ roleArn: text() })),
   },
@@ -81,6 +102,14 @@ type EntryArgs = accessEntry.AccessEntryArgs & { accessPolicies: accessPolicy.Ac
 export const AccessEntry = awsType<EntryArgs, accessEntry.AccessEntry>()({
   noun: "access entry",
   tokens: { "aws:eks/accessEntry:AccessEntry": {}, "aws-native:eks:AccessEntry": { userName: "username" } },
+  // An entry does not carry over to a new role of the same name.
+  links: {
+    is: ENTRY,
+    namedBy: "principalArn",
+    refers: { principalArn: ROLE },
+    partOf: ROLE,
+    standsFor: valuesOf("clusterName", "principalArn"),
+  },
   onlyEchoes: true,
   isQuoted: true,
   inputs: {
@@ -100,6 +129,11 @@ export const AccessPolicy = awsType<
 >()({
   noun: "access policy association",
   tokens: { "aws:eks/accessPolicyAssociation:AccessPolicyAssociation": {} },
+  links: {
+    refers: { principalArn: ENTRY },
+    partOf: ENTRY,
+    standsFor: valuesOf("clusterName", "principalArn", "policyArn"),
+  },
   onlyEchoes: true,
   inputs: {
     clusterName: text(changed),
@@ -118,6 +152,10 @@ export const PodIdentity = awsType<
   tokens: {
     "aws:eks/podIdentityAssociation:PodIdentityAssociation": {},
     "aws-native:eks:PodIdentityAssociation": {},
+  },
+  links: {
+    refers: { roleArn: ROLE, serviceAccount: SERVICE_ACCOUNT },
+    standsFor: valuesOf("clusterName", "namespace", "serviceAccount"),
   },
   inputs: {
     clusterName: text(changed),

@@ -1,15 +1,29 @@
 import type * as profile from "aws-7/iam/instanceProfile";
 import type * as oidc from "aws-7/iam/openIdConnectProvider";
+import type * as shared from "aws-7/iam/policyAttachment";
 import type * as role from "aws-7/iam/role";
 import type * as rolePolicy from "aws-7/iam/rolePolicy";
 import type * as attachment from "aws-7/iam/rolePolicyAttachment";
+import type * as exclusive from "aws-7/iam/rolePolicyAttachmentsExclusive";
 import { free, text, texts } from "../../model/field";
+import { type Links, valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { differs } from "../../model/value";
+import { contains, differs, isList, UNKNOWN, type Value, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
 import { changed, changedFrom, givenAnew, withoutScheme } from "./replaces";
+import { ISSUER, PROFILE, ROLE, TRUSTED_ISSUER } from "./things";
 
 const NAMED = { name: text(givenAnew), namePrefix: text(givenAnew) };
+
+const listsPolicies = (input: string): Links["exclusive"] => ({
+  inputs: [input],
+  leavesOut({ inputs }, part): boolean {
+    const [listed, policy]: Value[] = [valueAt(inputs, [input]), valueAt(part.inputs, ["policyArn"])];
+    return (
+      isList(listed) && typeof policy === "string" && !contains(listed, UNKNOWN) && !listed.includes(policy)
+    );
+  },
+});
 
 export const Role = awsType<role.RoleArgs, role.Role>()({
   noun: "role",
@@ -18,6 +32,12 @@ export const Role = awsType<role.RoleArgs, role.Role>()({
     "aws-native:iam:Role": { name: "roleName", assumeRolePolicy: "assumeRolePolicyDocument" },
   },
   autoNamed: "name",
+  links: {
+    ...{ is: ROLE, namedBy: "name", refers: { assumeRolePolicy: TRUSTED_ISSUER } },
+    standsFor: ({ inputs }) => [valueAt(inputs, ["name"]) ?? UNKNOWN],
+    sticky: ["managedPolicyArns"],
+    exclusive: listsPolicies("managedPolicyArns"),
+  },
   inputs: { ...NAMED, path: text(changedFrom("/")), assumeRolePolicy: free(), managedPolicyArns: texts() },
   outputs: { arn: text() },
 });
@@ -28,9 +48,35 @@ export const Attachment = awsType<attachment.RolePolicyAttachmentArgs, attachmen
   tokens: { "aws:iam/rolePolicyAttachment:RolePolicyAttachment": {} },
   deletesFirst: true,
   onlyEchoes: true,
+  links: { refers: { role: ROLE }, partOf: ROLE, standsFor: valuesOf("role", "policyArn") },
   inputs: { role: text(changed), policyArn: text(changed) },
 });
 export type Attachment = Instance<typeof Attachment>;
+
+/** Attaches one policy to several roles. */
+export const SharedAttachment = awsType<shared.PolicyAttachmentArgs, shared.PolicyAttachment>()({
+  noun: "policy attachment",
+  tokens: { "aws:iam/policyAttachment:PolicyAttachment": {} },
+  isPartial: true,
+  links: { refers: { roles: ROLE } },
+  inputs: { roles: texts(), policyArn: text(changed) },
+});
+
+export const PolicyList = awsType<
+  exclusive.RolePolicyAttachmentsExclusiveArgs,
+  exclusive.RolePolicyAttachmentsExclusive
+>()({
+  noun: "exclusive list of policies",
+  tokens: { "aws:iam/rolePolicyAttachmentsExclusive:RolePolicyAttachmentsExclusive": {} },
+  onlyEchoes: true,
+  links: {
+    refers: { roleName: ROLE },
+    partOf: ROLE,
+    outlives: () => true,
+    exclusive: listsPolicies("policyArns"),
+  },
+  inputs: { roleName: text(changed), policyArns: texts() },
+});
 
 export const RolePolicy = awsType<rolePolicy.RolePolicyArgs, rolePolicy.RolePolicy>()({
   noun: "role policy",
@@ -39,6 +85,7 @@ export const RolePolicy = awsType<rolePolicy.RolePolicyArgs, rolePolicy.RolePoli
     "aws-native:iam:RolePolicy": { name: "policyName", role: "roleName" },
   },
   autoNamed: "name",
+  links: { refers: { role: ROLE }, partOf: ROLE, standsFor: valuesOf("role", "name") },
   inputs: { ...NAMED, role: text(changed) },
 });
 
@@ -52,6 +99,7 @@ export const InstanceProfile = awsType<
     "aws-native:iam:InstanceProfile": { name: "instanceProfileName" },
   },
   autoNamed: "name",
+  links: { is: PROFILE, namedBy: "name", refers: { role: ROLE, roles: ROLE } },
   inputs: { ...NAMED, path: text(changedFrom("/")), role: text(), roles: texts() },
   outputs: { arn: text() },
 });
@@ -59,7 +107,18 @@ export type InstanceProfile = Instance<typeof InstanceProfile>;
 
 export const OidcProvider = awsType<oidc.OpenIdConnectProviderArgs, oidc.OpenIdConnectProvider>()({
   noun: "OIDC provider",
-  tokens: { "aws:iam/openIdConnectProvider:OpenIdConnectProvider": {}, "aws-native:iam:OidcProvider": {} },
-  inputs: { url: text(({ declared, after }) => differs(withoutScheme(declared), withoutScheme(after))) },
+  tokens: {
+    "aws:iam/openIdConnectProvider:OpenIdConnectProvider": {},
+    "aws-native:iam:OidcProvider": { clientIdLists: "clientIdList" },
+  },
+  links: {
+    is: ISSUER,
+    namedBy: "url",
+    standsFor: (provider) => valuesOf("url")(provider).map(withoutScheme),
+  },
+  inputs: {
+    url: text(({ declared, after }) => differs(withoutScheme(declared), withoutScheme(after))),
+    clientIdLists: texts(),
+  },
 });
 export type OidcProvider = Instance<typeof OidcProvider>;

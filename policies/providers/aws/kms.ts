@@ -3,6 +3,7 @@ import { flag, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { awsType } from "./aws-type";
 import { changed, changedFrom, givenAnew } from "./replaces";
+import { KEY } from "./things";
 
 export const Key = awsType<key.KeyArgs, key.Key>()({
   noun: "KMS key",
@@ -10,6 +11,7 @@ export const Key = awsType<key.KeyArgs, key.Key>()({
     "aws:kms/key:Key": {},
     "aws-native:kms:Key": { isEnabled: "enabled", customerMasterKeySpec: "keySpec" },
   },
+  links: { is: KEY },
   inputs: {
     keyUsage: text(changedFrom("ENCRYPT_DECRYPT")),
     customerMasterKeySpec: text(changedFrom("SYMMETRIC_DEFAULT")),

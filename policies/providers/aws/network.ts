@@ -3,18 +3,23 @@ import type * as natGateway from "aws-7/ec2/natGateway";
 import type * as route from "aws-7/ec2/route";
 import type * as routeTable from "aws-7/ec2/routeTable";
 import type * as association from "aws-7/ec2/routeTableAssociation";
-import type * as securityGroup from "aws-7/ec2/securityGroup";
-import type * as groupRule from "aws-7/ec2/securityGroupRule";
 import type * as subnet from "aws-7/ec2/subnet";
-import type * as ingressRule from "aws-7/vpc/securityGroupIngressRule";
-import { block, count, flag, free, leftSealed, list, text, texts } from "../../model/field";
+import { block, flag, free, leftSealed, list, text } from "../../model/field";
+import { valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
+import { isList, UNKNOWN, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
 import { changed, changedFrom, givenAnew } from "./replaces";
+import { GATEWAY, SUBNET, TABLE, TAG } from "./things";
 
 export const Subnet = awsType<subnet.SubnetArgs, subnet.Subnet>()({
   noun: "subnet",
   tokens: { "aws:ec2/subnet:Subnet": {}, "aws-native:ec2:Subnet": {} },
+  links: {
+    is: SUBNET,
+    refers: { tags: TAG },
+    standsFor: (subnet) => valuesOf("vpcId", "cidrBlock")(subnet).map((value) => value ?? UNKNOWN),
+  },
   inputs: {
     vpcId: text(changed),
     cidrBlock: text(givenAnew),
@@ -32,12 +37,31 @@ const GATEWAYS = { gatewayId: text(), natGatewayId: text(), transitGatewayId: te
 export const RouteTable = awsType<routeTable.RouteTableArgs, routeTable.RouteTable>()({
   noun: "route table",
   tokens: { "aws:ec2/routeTable:RouteTable": {}, "aws-native:ec2:RouteTable": {} },
+  links: {
+    is: TABLE,
+    refers: { "routes.gatewayId": GATEWAY, "routes.natGatewayId": GATEWAY },
+    sticky: ["routes"],
+    exclusive: {
+      inputs: ["routes"],
+      leavesOut: ({ inputs }, part): boolean =>
+        isList(valueAt(inputs, ["routes"])) && part.kind.noun === "route",
+    },
+  },
   inputs: { vpcId: text(changed), routes: list(block({ cidrBlock: text(), ...GATEWAYS })) },
 });
 
 export const Route = awsType<route.RouteArgs, route.Route>()({
   noun: "route",
   tokens: { "aws:ec2/route:Route": {}, "aws-native:ec2:Route": {} },
+  links: {
+    ...{ refers: { routeTableId: TABLE, gatewayId: GATEWAY, natGatewayId: GATEWAY }, partOf: TABLE },
+    standsFor: valuesOf(
+      "routeTableId",
+      "destinationCidrBlock",
+      "destinationIpv6CidrBlock",
+      "destinationPrefixListId",
+    ),
+  },
   inputs: {
     routeTableId: text(changed),
     destinationCidrBlock: text(changed),
@@ -57,6 +81,7 @@ export const RouteAssociation = awsType<
     "aws:ec2/routeTableAssociation:RouteTableAssociation": {},
     "aws-native:ec2:SubnetRouteTableAssociation": {},
   },
+  links: { refers: { subnetId: SUBNET, routeTableId: TABLE }, standsFor: valuesOf("subnetId", "gatewayId") },
   inputs: { subnetId: text(changed), gatewayId: text(changed), routeTableId: text() },
 });
 
@@ -66,6 +91,7 @@ export const InternetGateway = awsType<
 >()({
   noun: "internet gateway",
   tokens: { "aws:ec2/internetGateway:InternetGateway": {}, "aws-native:ec2:InternetGateway": {} },
+  links: { is: GATEWAY },
   inputs: {},
 });
 
@@ -73,84 +99,10 @@ export const NatGateway = awsType<natGateway.NatGatewayArgs, natGateway.NatGatew
   noun: "NAT gateway",
   tokens: { "aws:ec2/natGateway:NatGateway": {}, "aws-native:ec2:NatGateway": {} },
   isPartial: true,
+  links: { is: GATEWAY, refers: { subnetId: SUBNET } },
   inputs: {
     subnetId: text(changed),
     allocationId: text(changed),
     connectivityType: text(changedFrom("public")),
-  },
-});
-
-const INLINE_RULES = list(
-  block({
-    protocol: text(),
-    fromPort: count(),
-    toPort: count(),
-    securityGroups: texts(),
-    cidrBlocks: texts(),
-    self: flag(),
-  }),
-);
-
-export const SecurityGroup = awsType<securityGroup.SecurityGroupArgs, securityGroup.SecurityGroup>()({
-  noun: "security group",
-  tokens: { "aws:ec2/securityGroup:SecurityGroup": {} },
-  autoNamed: "name",
-  inputs: {
-    name: text(givenAnew),
-    namePrefix: text(givenAnew),
-    description: text(changed),
-    vpcId: text(givenAnew),
-    ingress: INLINE_RULES,
-    egress: INLINE_RULES,
-  },
-});
-export type SecurityGroup = Instance<typeof SecurityGroup>;
-
-export const GroupRule = awsType<groupRule.SecurityGroupRuleArgs, groupRule.SecurityGroupRule>()({
-  noun: "security group rule",
-  tokens: { "aws:ec2/securityGroupRule:SecurityGroupRule": {} },
-  deletesFirst: true,
-  inputs: {
-    securityGroupId: text(changed),
-    type: text(changed),
-    protocol: text(changed),
-    fromPort: count(changed),
-    toPort: count(changed),
-    sourceSecurityGroupId: text(givenAnew),
-    cidrBlocks: texts(changed),
-    ipv6CidrBlocks: texts(changed),
-    prefixListIds: texts(changed),
-    self: flag(changedFrom(false)),
-  },
-});
-
-/** The newer kind of rule, with one peer. Its token gives its direction. */
-export const VpcRule = awsType<
-  ingressRule.SecurityGroupIngressRuleArgs,
-  ingressRule.SecurityGroupIngressRule
->()({
-  noun: "security group rule",
-  tokens: {
-    "aws:vpc/securityGroupIngressRule:SecurityGroupIngressRule": {},
-    "aws:vpc/securityGroupEgressRule:SecurityGroupEgressRule": {},
-    "aws-native:ec2:SecurityGroupIngress": {
-      securityGroupId: "groupId",
-      referencedSecurityGroupId: "sourceSecurityGroupId",
-      cidrIpv4: "cidrIp",
-    },
-    "aws-native:ec2:SecurityGroupEgress": {
-      securityGroupId: "groupId",
-      referencedSecurityGroupId: "destinationSecurityGroupId",
-      cidrIpv4: "cidrIp",
-    },
-  },
-  isPartial: true,
-  inputs: {
-    securityGroupId: text(changed),
-    ipProtocol: text(),
-    fromPort: count(),
-    toPort: count(),
-    referencedSecurityGroupId: text(),
-    cidrIpv4: text(),
   },
 });

@@ -1,16 +1,19 @@
 // Objects that hold or govern others.
+import type * as webhooks from "@pulumi/kubernetes/admissionregistration/v1/validatingWebhookConfiguration";
 import type * as crd from "@pulumi/kubernetes/apiextensions/v1/customResourceDefinition";
 import type * as namespace from "@pulumi/kubernetes/core/v1/namespace";
 import type * as quota from "@pulumi/kubernetes/core/v1/resourceQuota";
 import type * as release from "@pulumi/kubernetes/helm/v3/release";
 import type * as binding from "@pulumi/kubernetes/rbac/v1/roleBinding";
-import { block, free, leftSealed, text } from "../../model/field";
+import { block, free, leftSealed, list, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
 import { edited } from "./replaces";
+import { NAMESPACE } from "./things";
 
 export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespace", {
   keepsAll: true,
+  links: { is: NAMESPACE },
   inputs: {},
 });
 
@@ -46,11 +49,10 @@ export const Quota = kubernetesType<quota.ResourceQuotaArgs>()("core:ResourceQuo
   inputs: { spec: leftSealed(block({ scopes: free(edited) })) },
 });
 
-// Karpenter's kinds are custom resources, so no SDK has their types.
-export const NodeClass = kubernetesType<{ spec: { role: string; instanceProfile: string } }>()(
-  "karpenter.k8s.aws:EC2NodeClass",
+export const Webhooks = kubernetesType<webhooks.ValidatingWebhookConfigurationArgs>()(
+  "admissionregistration.k8s.io:ValidatingWebhookConfiguration",
   {
-    inputs: { spec: block({ role: text(), instanceProfile: text() }) },
+    alsoFor: ["admissionregistration.k8s.io:MutatingWebhookConfiguration"],
+    inputs: { webhooks: list(block({ clientConfig: block({ service: free() }) })) },
   },
 );
-export const NodePool = kubernetesType<unknown>()("karpenter.sh:NodePool", { inputs: {} });

@@ -41,7 +41,9 @@ function baseline(
     keysOf(prior.outputs).length === 0
   )
     return declared;
-  return Object.fromEntries(keysOf(declared).map((key) => [key, at(live, key)]));
+  // A live value that is sealed hides drift, but not an edit.
+  const valueOf = (key: string): Value => at(isOpaque(at(live, key)) ? declared : live, key);
+  return Object.fromEntries(keysOf(declared).map((key) => [key, valueOf(key)]));
 }
 
 /** The provider drops an empty map from its inputs, but not while any of them is unknown. The map then counts as new. */

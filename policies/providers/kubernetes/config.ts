@@ -1,9 +1,13 @@
 import type * as configMap from "@pulumi/kubernetes/core/v1/configMap";
 import type * as secret from "@pulumi/kubernetes/core/v1/secret";
+import type * as account from "@pulumi/kubernetes/core/v1/serviceAccount";
 import { block, flag, free, leftSealed, text } from "../../model/field";
+import type { ThingKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { kubernetesType, LIVE_METADATA } from "./object";
+import { ROLE } from "../aws/things";
+import { kubernetesType, LIVE_METADATA, METADATA } from "./object";
 import { edited } from "./replaces";
+import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "./things";
 
 export const AWS_AUTH = { namespace: "kube-system", name: "aws-auth", id: "kube-system/aws-auth" } as const;
 
@@ -13,6 +17,7 @@ const configMapType = kubernetesType<configMap.ConfigMapArgs, configMap.ConfigMa
 /** What replaces one is in `config-map-diff.ts`. */
 export const ConfigMap = configMapType("core:ConfigMap", {
   keepsAll: true,
+  links: { is: CONFIG_MAP },
   inputs: { ...DATA, immutable: leftSealed(flag()) },
   outputs: DATA,
 });
@@ -31,10 +36,19 @@ export const AwsAuth = configMapType("aws-auth:ConfigMap", {
 export type AwsAuth = ConfigMap;
 
 export const Secret = kubernetesType<secret.SecretArgs>()("core:Secret", {
+  links: { is: SECRET },
   inputs: {
     type: leftSealed(text(edited)),
     data: leftSealed(free(edited)),
     stringData: leftSealed(free(edited)),
     immutable: leftSealed(flag()),
   },
+});
+
+/** The role that a service account's annotation names. */
+export const ANNOTATED_ROLE: ThingKind = { ...ROLE, within: "eks.amazonaws.com/role-arn" };
+
+export const ServiceAccount = kubernetesType<account.ServiceAccountArgs>()("core:ServiceAccount", {
+  links: { is: SERVICE_ACCOUNT, refers: { "metadata.annotations": ANNOTATED_ROLE } },
+  inputs: { metadata: block({ ...METADATA, annotations: free() }) },
 });

@@ -36,7 +36,9 @@ export const kubernetesType =
   <Args, Class = unknown>() =>
   <Inputs extends Fields, Outputs extends Fields = Record<never, never>>(
     token: string,
-    declaration: Pick<Declaration, "keepsAll" | "isQuoted"> & {
+    declaration: Pick<Declaration, "keepsAll" | "isQuoted" | "links"> & {
+      /** Other kinds with the same fields. */
+      readonly alsoFor?: readonly string[];
       readonly inputs: Inputs & Fits<Inputs, Args>;
       readonly outputs?: Outputs & Fits<Outputs, Class>;
     },
@@ -44,7 +46,7 @@ export const kubernetesType =
     resourceType<typeof INPUTS & Inputs, typeof OUTPUTS & Outputs>({
       ...declaration,
       noun: token.slice(token.indexOf(":") + 1),
-      tokens: { [token]: {} },
+      tokens: Object.fromEntries([token, ...(declaration.alsoFor ?? [])].map((each) => [each, {}])),
       within: KubernetesObject,
       inputs: { ...INPUTS, ...declaration.inputs },
       outputs: { ...OUTPUTS, ...(declaration.outputs as Outputs) },

@@ -4,6 +4,7 @@ import {
   at,
   contains,
   differs,
+  isOpaque,
   isProps,
   itemsOf,
   keysOf,
@@ -51,6 +52,8 @@ export function readDryRun(
 ): Previewed {
   const provider = providerOfObject(plan, desired);
   if (!provider || unknownInputOf(provider) || contains(desired.inputs, UNKNOWN)) return "unclear";
+  if ((["name", "uid"] as const).some((key) => isOpaque(at(prior.outputs, "metadata", key))))
+    return "unclear";
   const serverSide = usesServerSideApply(plan, provider);
   const [name, oldName] = [desired, prior].map(({ outputs }) => textAt(outputs, "metadata", "name"));
   if (name && oldName && name !== oldName) return "replaced";

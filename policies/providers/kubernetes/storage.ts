@@ -5,11 +5,13 @@ import { block, free, leftSealed, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
 import { edited } from "./replaces";
+import { CLAIM } from "./things";
 
 export const Claim = kubernetesType<claim.PersistentVolumeClaimArgs, claim.PersistentVolumeClaim>()(
   "core:PersistentVolumeClaim",
   {
     keepsAll: true,
+    links: { is: CLAIM },
     inputs: {
       spec: block({
         accessModes: free(edited),

@@ -1,27 +1,70 @@
 import type * as daemonSet from "@pulumi/kubernetes/apps/v1/daemonSet";
 import type * as deployment from "@pulumi/kubernetes/apps/v1/deployment";
 import type * as statefulSet from "@pulumi/kubernetes/apps/v1/statefulSet";
+import type * as autoscaler from "@pulumi/kubernetes/autoscaling/v2/horizontalPodAutoscaler";
+import type * as cronJob from "@pulumi/kubernetes/batch/v1/cronJob";
 import type * as job from "@pulumi/kubernetes/batch/v1/job";
-import type * as service from "@pulumi/kubernetes/core/v1/service";
-import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
 import type * as budget from "@pulumi/kubernetes/policy/v1/podDisruptionBudget";
 import { block, count, free, leftSealed, text } from "../../model/field";
+import type { Links, ThingKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { kubernetesType, METADATA } from "./object";
+import { kubernetesType } from "./object";
 import { edited } from "./replaces";
+import { CLAIM, CONFIG_MAP, LABEL, SCALED, SECRET, SERVICE_ACCOUNT } from "./things";
 
-const POD_LABELS = block({ metadata: block({ labels: free() }) });
+/** A secret among a pod's settings is common, and is no reason to decrypt the state. */
+const whole = leftSealed(free());
+const POD = block({
+  metadata: block({ labels: free(), annotations: whole }),
+  spec: leftSealed(
+    block({
+      serviceAccountName: text(),
+      volumes: whole,
+      containers: whole,
+      initContainers: whole,
+      imagePullSecrets: whole,
+    }),
+  ),
+});
+
+function podLinks(template: string): Links {
+  const ofContainers = ["containers", "initContainers"].flatMap((list): [string, ThingKind][] => [
+    [`spec.${list}.env.valueFrom.configMapKeyRef`, CONFIG_MAP],
+    [`spec.${list}.env.valueFrom.secretKeyRef`, SECRET],
+    [`spec.${list}.envFrom.configMapRef`, CONFIG_MAP],
+    [`spec.${list}.envFrom.secretRef`, SECRET],
+  ]);
+  const others = Object.entries({
+    ...{
+      "metadata.labels": LABEL,
+      "spec.serviceAccountName": SERVICE_ACCOUNT,
+      "spec.imagePullSecrets": SECRET,
+    },
+    ...{ "spec.volumes.configMap": CONFIG_MAP, "spec.volumes.projected.sources.configMap": CONFIG_MAP },
+    ...{ "spec.volumes.secret": SECRET, "spec.volumes.projected.sources.secret": SECRET },
+    "spec.volumes.persistentVolumeClaim.claimName": CLAIM,
+  });
+  return {
+    refers: Object.fromEntries(
+      [...ofContainers, ...others].map(([path, kind]) => [`${template}.${path}`, kind]),
+    ),
+  };
+}
+const links = podLinks("spec.template");
 
 export const Deployment = kubernetesType<deployment.DeploymentArgs>()("apps:Deployment", {
-  inputs: { spec: block({ selector: free(edited), replicas: count(), template: POD_LABELS }) },
+  links,
+  inputs: { spec: block({ selector: free(edited), replicas: count(), template: POD }) },
 });
 
 export const DaemonSet = kubernetesType<daemonSet.DaemonSetArgs>()("apps:DaemonSet", {
-  inputs: { spec: block({ selector: free(edited) }) },
+  links,
+  inputs: { spec: block({ selector: free(edited), template: POD }) },
 });
 
 export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs>()("apps:StatefulSet", {
   keepsAll: true,
+  links,
   inputs: {
     spec: block({
       selector: free(edited),
@@ -31,7 +74,7 @@ export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs>()("apps:S
       volumeClaimTemplates: free(edited),
       persistentVolumeClaimRetentionPolicy: block({ whenDeleted: text() }),
       replicas: count(),
-      template: POD_LABELS,
+      template: POD,
     }),
   },
 });
@@ -50,6 +93,21 @@ export const Job = kubernetesType<job.JobArgs>()("batch:Job", {
   },
 });
 
+export const CronJob = kubernetesType<cronJob.CronJobArgs>()("batch:CronJob", {
+  links: podLinks("spec.jobTemplate.spec.template"),
+  inputs: { spec: leftSealed(block({ jobTemplate: block({ spec: block({ template: POD }) }) })) },
+});
+
+/** Kubernetes' own, or KEDA's. */
+export const Autoscaler = kubernetesType<autoscaler.HorizontalPodAutoscalerArgs>()(
+  "autoscaling:HorizontalPodAutoscaler",
+  {
+    alsoFor: ["keda.sh:ScaledObject"],
+    links: { refers: { "spec.scaleTargetRef": SCALED } },
+    inputs: { spec: leftSealed(block({ scaleTargetRef: free() })) },
+  },
+);
+
 export const DisruptionBudget = kubernetesType<budget.PodDisruptionBudgetArgs>()(
   "policy:PodDisruptionBudget",
   {
@@ -59,19 +117,3 @@ export const DisruptionBudget = kubernetesType<budget.PodDisruptionBudgetArgs>()
   },
 );
 export type DisruptionBudget = Instance<typeof DisruptionBudget>;
-
-/** Annotations pick the load balancer. */
-const ANNOTATED = block({ ...METADATA, annotations: free() });
-
-export const Service = kubernetesType<service.ServiceArgs>()("core:Service", {
-  inputs: {
-    metadata: ANNOTATED,
-    spec: block({ clusterIP: text(edited), type: text(), loadBalancerClass: text() }),
-  },
-});
-export type Service = Instance<typeof Service>;
-
-export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:Ingress", {
-  inputs: { metadata: ANNOTATED, spec: block({ ingressClassName: text() }) },
-});
-export type Ingress = Instance<typeof Ingress>;

@@ -1,6 +1,15 @@
 import test from "ava";
 import { admin, mapRoles, nodeMapping, roleArn } from "../../support/building-blocks";
-import { awsAuthMap, eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
+import {
+  awsAuthMap,
+  eksCluster,
+  k8sProvider,
+  on,
+  resource,
+  testCases,
+  UNKNOWN,
+  warns,
+} from "../../support/replay";
 
 const MAPPED = mapRoles(nodeMapping(roleArn("nodes")));
 const stack = (text, others, authenticationMode = "CONFIG_MAP") => [
@@ -93,5 +102,30 @@ testCases(test, "aws-auth-keeps-nodes", [
     stack("[]", []),
     false,
     { mode: "update", args: ["up"] },
+  ],
+]);
+
+function autoNamedRole(path) {
+  const role = resource(
+    "aws:iam/role:Role",
+    "nodes",
+    { name: "nodes-0a1b2c3", path, __defaults: ["name"] },
+    { id: "nodes-0a1b2c3", outputs: {} },
+  );
+  return [eksCluster(), k8sProvider({ enableConfigMapMutable: "true" }), role];
+}
+const ownGroup = (nodeRoleArn) =>
+  resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", nodeRoleArn });
+
+testCases(test, "aws-auth-keeps-nodes", [
+  [
+    "an auto-named node role is replaced through its path",
+    [
+      ...autoNamedRole("/"),
+      ownGroup(roleArn("nodes-0a1b2c3")),
+      awsAuthMap(mapRoles(nodeMapping(roleArn("nodes-0a1b2c3")))),
+    ],
+    [...autoNamedRole("/eks/"), ownGroup(UNKNOWN), awsAuthMap(UNKNOWN)],
+    /is replaced or removed, and aws-auth is rewritten before any new nodes exist/,
   ],
 ]);

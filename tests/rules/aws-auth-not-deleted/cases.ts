@@ -1,9 +1,22 @@
 import test from "ava";
-import { awsAuthMap, k8sProvider, testCases } from "../../support/replay";
+import { admin, mapRoles, roleArn } from "../../support/building-blocks";
+import { accessPolicyArn, mode } from "../../support/changes/world";
+import { awsAuthMap, eksCluster, k8sProvider, resource, testCases, warns } from "../../support/replay";
 
 const copy = (uid, more = {}) =>
   awsAuthMap("[]", { outputs: { data: { mapRoles: "[]" }, metadata: { uid } }, ...more });
 const PROGRAM = [k8sProvider(), copy("1")];
+
+const mapped = (...names) => awsAuthMap(mapRoles(...names.map(admin)));
+function entered(policy = "ClusterAdmin") {
+  const inputs = { clusterName: "prod", principalArn: roleArn("ops") };
+  const grant = { ...inputs, policyArn: accessPolicyArn(policy), accessScope: { type: "cluster" } };
+  return [
+    ...[eksCluster(mode("API_AND_CONFIG_MAP")), k8sProvider()],
+    resource("aws:eks/accessEntry:AccessEntry", "ops", inputs),
+    resource("aws:eks/accessPolicyAssociation:AccessPolicyAssociation", "ops", grant),
+  ];
+}
 
 testCases(test, "aws-auth-not-deleted", [
   ["an old copy is the same object", [...PROGRAM, copy("1", { delete: true })], PROGRAM, /old copy/],
@@ -25,4 +38,23 @@ testCases(test, "aws-auth-not-deleted", [
     [k8sProvider()],
     false,
   ],
+  [
+    "everyone who is mapped has an entry that gives as much",
+    [...entered(), mapped("ops")],
+    entered(),
+    warns(/anyone who was mapped outside Pulumi/),
+  ],
+  [
+    "state's outputs map someone who has none",
+    [...entered(), { ...mapped("ops"), outputs: mapped("ops", "dev").outputs }],
+    entered(),
+    /locks out/,
+  ],
+  [
+    "the entry comes only with this update",
+    [...entered().slice(0, 2), mapped("ops")],
+    entered(),
+    /locks out/,
+  ],
+  ["the entry gives less", [...entered("View"), mapped("ops")], entered("View"), /locks out/],
 ]);

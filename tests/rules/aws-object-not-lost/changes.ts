@@ -16,6 +16,18 @@ const renamed = (reports, declare, also = []): Change => ({
   ...{ reports, also, fix: "one step" },
 });
 
+const OVER_ITSELF = /It ends green[^]*set deleteBeforeReplace: true/;
+const rescoped = (policy) => (w) => [
+  w.cluster(),
+  w.grant(
+    w.entry("dev"),
+    "grant",
+    policy,
+    { type: "namespace", namespaces: w.at(["a"], ["a", "b"]) },
+    { deleteBeforeReplace: w.at(undefined, undefined, true) },
+  ),
+];
+
 function inSubnet(w) {
   const [subnetId, routeTableId] = [
     w.subnet("private").id,
@@ -89,20 +101,12 @@ export const changes: Record<string, Change> = {
     ["cluster-stays-reachable"],
   ),
   "an access policy changes its scope": {
-    program: (w) => [
-      w.cluster(),
-      w.grant(
-        w.entry("dev"),
-        "grant",
-        "View",
-        { type: "namespace", namespaces: w.at(["a"], ["a", "b"]) },
-        { deleteBeforeReplace: w.at(undefined, undefined, true) },
-      ),
-    ],
-    reports: /It ends green[^]*set deleteBeforeReplace: true/,
+    program: rescoped("Edit"),
+    reports: OVER_ITSELF,
     stopsWithNoPreview: true,
     fix: "one step",
   },
+  "a view policy's namespaces grow": { program: rescoped("View"), warns: OVER_ITSELF, fix: "one step" },
   "attachments that are named by position shift": {
     program(w) {
       const role = nodeRole(w);

@@ -43,7 +43,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => withViewer(),
     after: () => withViewer({ namespaces: ["a", "b"] }),
     options,
-    findings: { [RULE]: /set `transforms: .*deleteBeforeReplace: true.* in the options of "prod"/ },
+    warns: { [RULE]: /set `transforms: .*deleteBeforeReplace: true.* in the options of "prod"/ },
     fix: (printed) => withViewer({ namespaces: ["a", "b"] }, printedOptions(printed)),
   },
 };

@@ -162,7 +162,7 @@ export const changes: Record<string, Change> = {
   },
   "the rule from the nodes to the control plane goes": {
     program: (w) => [firewalled(w)].map((rule) => w.before && rule("api")),
-    reports: /from between the nodes and the control plane/,
+    reports: /takes tcp port 443 from between the nodes and the control plane/,
     fix: "undo",
   },
   "that rule gives way to a wider one": {
@@ -170,5 +170,43 @@ export const changes: Record<string, Change> = {
   },
   "an office's rule goes": {
     program: (w) => [firewalled(w)].map((rule) => w.before && rule("office", 443, 443, OFFICE)),
+  },
+  "a subnet moves to a table with no default route": {
+    program(w) {
+      const [subnetId, gatewayId] = [w.subnet("private").id, w.aws("ec2.InternetGateway", "gateway", {}).id];
+      const tables = ["routed", "closed"].map((name) => w.aws("ec2.RouteTable", name, { vpcId: w.vpcId }).id);
+      w.aws("ec2.Route", "route", { routeTableId: tables[0], destinationCidrBlock: ANYWHERE, gatewayId });
+      w.aws("ec2.RouteTableAssociation", "association", { subnetId, routeTableId: w.at(...tables) });
+      w.nodeGroup({ subnetIds: [subnetId] });
+    },
+    reports: /takes the default route from the way out of node group/,
+    stopsWithNoPreview: true,
+    fix: "undo",
+  },
+  "the rule's port changes": {
+    program: (w) => firewalled(w)("api", w.at(443, 8443)),
+    reports: /takes tcp port 443 from between[^]*fromPort changes/,
+    fix: "undo",
+  },
+  "a rule gets narrower, and 443 stays open": {
+    program: (w) => firewalled(w)(...w.at(["wide", 0, 65535], ["api"])),
+    warns: /Those that the pack knows they need stay open/,
+    fix: "undo",
+  },
+  "the group of running nodes is swapped and deleted at once": {
+    program(w) {
+      w.cluster();
+      const vpcSecurityGroupIds = [
+        w.securityGroup(w.at("old", "new"), { description: w.at("old", "new") }).id,
+      ];
+      w.nodeGroup({
+        launchTemplate: {
+          id: w.aws("ec2.LaunchTemplate", "template", { vpcSecurityGroupIds }).id,
+          version: "1",
+        },
+      });
+    },
+    reports: /which the running nodes of launch template .* still have/,
+    fix: "undo",
   },
 };

@@ -1,5 +1,5 @@
 import test from "ava";
-import { eksCluster, resource, testCases } from "../../support/replay";
+import { eksCluster, resource, testCases, UNKNOWN } from "../../support/replay";
 
 const arn = "arn:aws:kms:us-west-2:111122223333:key/1";
 const encrypted = eksCluster({ encryptionConfig: { provider: { keyArn: arn } } });
@@ -14,4 +14,22 @@ testCases(test, "encryption-key-not-lost", [
     false,
   ],
   ["aws-native: the key goes", [key(), encrypted], [encrypted], /deletes the key that encrypts cluster/],
+  [
+    "the cluster may be replaced, and its key goes",
+    [key(), encrypted],
+    [eksCluster({ encryptionConfig: UNKNOWN })],
+    /deletes the key that encrypts/,
+  ],
+  [
+    "the cluster is retained as it is replaced, and its key goes",
+    [key(), { ...encrypted, retainOnDelete: true }],
+    [eksCluster({ name: "next" })],
+    /deletes the key that encrypts/,
+  ],
+  [
+    "the cluster is replaced, and its key goes with it",
+    [key(), encrypted],
+    [eksCluster({ name: "next" })],
+    false,
+  ],
 ]);

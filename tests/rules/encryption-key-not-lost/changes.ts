@@ -11,7 +11,7 @@ export const changes: Record<string, Change> = {
         w,
         key(w, {}, w.at("key", "secrets"), { aliases: w.at([], [], [{ name: w.name("key") }]) }).arn,
       ),
-    reports: /deletes the key that encrypts cluster[^]*If you renamed it, give it an alias/,
+    reports: /deletes the key that encrypts cluster[^]*looks renamed[^]*add aliases/,
     fix: "one step",
   },
   "the key goes, and the cluster ignores the change": {

@@ -27,6 +27,18 @@ function database(serviceName, annotations = {}) {
 }
 const ORPHAN = { "pulumi.com/deletionPropagationPolicy": "orphan" };
 
+const object = (type, name, spec?) =>
+  resource(`kubernetes:${type}`, name, { metadata: { name }, spec }, on(CURRENT));
+const disk = (persistentVolumeReclaimPolicy) =>
+  object("core/v1:PersistentVolume", "disk", { persistentVolumeReclaimPolicy });
+const release = (resourceNames) =>
+  resource(
+    "kubernetes:helm.sh/v3:Release",
+    "db",
+    { name: "db", namespace: "web" },
+    { ...on(CURRENT), id: "web/db", outputs: { resourceNames } },
+  );
+
 testCases(test, "k8s-data-not-lost", [
   ["a StatefulSet is replaced", database("db"), database("store"), /retention policy deletes its volumes/],
   ["it is deployed to leave what it owns", database("db", ORPHAN), database("store", ORPHAN), false],
@@ -40,4 +52,34 @@ testCases(test, "k8s-data-not-lost", [
     ),
   ],
   ["it has one", [CURRENT, claim({ team: "a" }, STORED)], [CURRENT, claim({ team: "b" }, STORED)], false],
+  [
+    "a volume turns from Retain to Delete as its claim goes",
+    [CURRENT, disk("Retain"), claim({})],
+    [CURRENT, disk("Delete")],
+    /the volume and its data/,
+  ],
+  [
+    "a release that holds the Namespace goes",
+    [CURRENT, release({ "Namespace/v1": ["web"] }), claim({})],
+    [CURRENT, claim({})],
+    /and with it PersistentVolumeClaim "data"/,
+  ],
+  [
+    "a Namespace goes with a release's StatefulSet",
+    [CURRENT, object("core/v1:Namespace", "web"), release({ "StatefulSet.apps/apps/v1": ["web/db"] })],
+    [CURRENT],
+    /deletes Namespace "web", and with it Release "db"/,
+  ],
+  [
+    "a CRD goes whose objects may be in other stacks",
+    [
+      CURRENT,
+      object("apiextensions.k8s.io/v1:CustomResourceDefinition", "pools.acme.io", {
+        group: "acme.io",
+        names: { kind: "Pool" },
+      }),
+    ],
+    [CURRENT],
+    warns(/with every object of its kind/),
+  ],
 ]);

@@ -1,5 +1,5 @@
 import test from "ava";
-import { eksCluster, resource, testCases } from "../../support/replay";
+import { eksCluster, k8sProvider, on, resource, testCases } from "../../support/replay";
 
 const native = (more = {}) => [
   eksCluster(),
@@ -33,6 +33,31 @@ const inSubnets = (...subnetIds) => [
   ),
 ];
 
+const TEMPLATE = resource("aws:ec2/launchTemplate:LaunchTemplate", "lt-1");
+const LAUNCHED = resource("aws:eks/nodeGroup:NodeGroup", "workers", {
+  clusterName: "prod",
+  launchTemplate: { id: "lt-1" },
+});
+
+const DISCOVERY = "karpenter.sh/discovery";
+function karpenter({ tags = { [DISCOVERY]: "prod" } as object, wanted = "prod" } = {}) {
+  const object = (type, name, spec) =>
+    resource(`kubernetes:${type}`, name, { metadata: { name }, spec }, on(k8sProvider()));
+  return [
+    ...[eksCluster(), k8sProvider(), resource("aws:ec2/subnet:Subnet", "subnet-1", { tags })],
+    object("karpenter.sh/v1:NodePool", "pool", { template: { spec: { nodeClassRef: { name: "class" } } } }),
+    object("karpenter.k8s.aws/v1:EC2NodeClass", "class", {
+      subnetSelectorTerms: [{ tags: { [DISCOVERY]: wanted } }],
+    }),
+  ];
+}
+
+const inRegions = (...regions) =>
+  regions.flatMap((region) => [
+    resource("aws:eks/cluster:Cluster", region, { name: "prod", region }),
+    resource("aws:eks/nodeGroup:NodeGroup", region, { clusterName: "prod", region }),
+  ]);
+
 testCases(test, "nodes-not-lost", [
   [
     "its subnets come from another stack, and change there",
@@ -51,5 +76,37 @@ testCases(test, "nodes-not-lost", [
     native({ launchTemplate: { name: "nodes" } }),
     native({ launchTemplate: { id: "lt-1" } }),
     false,
+  ],
+  [
+    "a subnet loses the tag that a node class selects",
+    karpenter(),
+    karpenter({ tags: { team: "a" } }),
+    /selects no subnet of this stack/,
+  ],
+  [
+    "the selector takes any value",
+    karpenter(),
+    karpenter({ wanted: "*", tags: { [DISCOVERY]: "next" } }),
+    false,
+  ],
+  [
+    "a group's launch template goes",
+    [TEMPLATE, LAUNCHED],
+    [LAUNCHED],
+    /deletes launch template "lt-1", which node group/,
+  ],
+  ["a pool's class goes", karpenter(), karpenter().slice(0, -1), /which NodePool "pool" still names/],
+  [
+    "two clusters have one name, in two regions of one provider",
+    inRegions("us-west-2", "eu-west-1"),
+    inRegions("us-west-2", "eu-west-1").slice(0, -1),
+    /leaves cluster "eu-west-1" with no nodes/,
+  ],
+  [
+    "an audit lists a group with a fixed name that is the only one",
+    [],
+    inSubnets("a"),
+    /one edit from an outage/,
+    { mode: "audit" },
   ],
 ]);

@@ -73,7 +73,27 @@ export const changes: Record<string, Change> = {
     stopsWithNoPreview: true,
     fix: "one step",
   },
-  "other scaling": { program: (w) => [w.cluster(), w.nodeGroup(w.at(sized(2), sized(1, 1)))] },
+  "other scaling": { program: (w) => [w.cluster(), w.nodeGroup(w.at(sized(4, 6), sized(3, 3)))] },
+  "a group shrinks by a third": {
+    program: (w) => [w.cluster(), w.nodeGroup(sized(w.at(3, 2)))],
+    warns: /a third or more/,
+    fix: "undo",
+  },
+  "the general group goes, and only tainted nodes stay": {
+    program: (w) => [
+      w.cluster(),
+      w.nodeGroup({ taints: [{ key: "gpu", effect: "NO_SCHEDULE" }] }, "gpu"),
+      w.before && w.nodeGroup(),
+    ],
+    reports: /with only tainted nodes[^]*node group "\w+-workers" is no longer/,
+    fix: "undo",
+  },
+  "a taint that is only a preference": {
+    program: (w) => [
+      w.cluster(),
+      w.nodeGroup(w.at({}, { taints: [{ key: "spot", effect: "PREFER_NO_SCHEDULE" }] })),
+    ],
+  },
   "one group of two is scaled to zero": {
     program: (w) => [w.cluster(), w.nodeGroup(sized(w.at(2, 0))), w.nodeGroup({}, "spare")],
   },

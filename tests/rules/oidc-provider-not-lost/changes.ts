@@ -2,10 +2,10 @@ import type { Change } from "../../support/changes/change";
 import { trustOf } from "../../support/changes/world";
 
 const issuerOf = (cluster) => cluster.identities[0].oidcs[0].issuer;
-const oidc = (w, url, digit = "a") =>
+const oidc = (w, url, digit = "a", audience = "sts.amazonaws.com") =>
   w.aws("iam.OpenIdConnectProvider", "oidc", {
     url,
-    clientIdLists: ["sts.amazonaws.com"],
+    clientIdLists: [audience],
     thumbprintLists: [digit.repeat(40)],
   });
 
@@ -56,4 +56,13 @@ export const changes: Record<string, Change> = {
     ),
   },
   "another issuer's provider goes": { program: (w) => w.before && oidc(w, `https://127.0.0.1/${w.id}`) },
+  "it loses the audience": {
+    program: withIssuer((w, issuer) => [
+      oidc(w, issuer, "a", w.at("sts.amazonaws.com", "vault")),
+      trusting(w, issuer),
+    ]),
+    reports: /no longer has sts.amazonaws.com/,
+    stopsWithNoPreview: true,
+    fix: "undo",
+  },
 };

@@ -1,5 +1,5 @@
 import { type Change, only } from "../../support/changes/change";
-import { managedPolicy, NODE_POLICIES, trustOf } from "../../support/changes/world";
+import { autoMode, managedPolicy, NODE_POLICIES, trustOf } from "../../support/changes/world";
 
 const [WORKER, CNI, IMAGES] = NODE_POLICIES;
 const CUSTOM = JSON.stringify({
@@ -102,6 +102,82 @@ export const changes: Record<string, Change> = {
       w.launched(role, w.before ? undefined : w.name("profile"));
     },
     reports: /deletes instance profile .*, which launch template .* still names/,
+    fix: "undo",
+  },
+  "the role gains a list that leaves out a separate attachment": {
+    program: (w) =>
+      nodesWith(w, [WORKER], {
+        managedPolicyArns: w.at(undefined, [IMAGES], [IMAGES, WORKER])?.map(managedPolicy),
+      }),
+    reports: /takes AmazonEKSWorkerNodePolicy[^]*managedPolicyArns of role .* leaves it out/,
+    stopsWithNoPreview: true,
+    fix: "one step",
+  },
+  "an exclusive list arrives that leaves one out": {
+    program(w) {
+      const roleName = nodesWith(w, [WORKER, IMAGES]).name;
+      const policyArns = w.at([], [IMAGES], [IMAGES, WORKER]).map(managedPolicy);
+      if (!w.before) w.aws("iam.RolePolicyAttachmentsExclusive", "only", { roleName, policyArns });
+    },
+    reports: only(/takes AmazonEKSWorkerNodePolicy[^]*policyArns of exclusive list/),
+    stopsWithNoPreview: true,
+    fix: "one step",
+  },
+  "a policy's attachment to several roles goes": {
+    program(w) {
+      const roles = [nodesWith(w, []).name];
+      if (w.before)
+        w.aws("iam.PolicyAttachment", "shared", {
+          roles,
+          policyArn: managedPolicy("AmazonEC2ContainerRegistryPowerUser"),
+        });
+    },
+    reports: /cannot pull images/,
+    fix: "undo",
+  },
+  "the nodes' profile gets a role with no access and no policies": {
+    program(w) {
+      const roles = [w.role("nodes"), w.role("empty")];
+      w.attach(roles[0], WORKER);
+      w.cluster();
+      w.entry("nodes", { type: "EC2_LINUX" });
+      w.launched(w.at(...roles));
+    },
+    reports: /cannot join the cluster[^]*it gets another role/,
+    also: ["nodes-keep-access"],
+    stopsWithNoPreview: true,
+    fix: "undo",
+  },
+  "Auto Mode's settings are dropped, so it stays on while its role goes": {
+    program: (w) => [
+      w.cluster(
+        w.before
+          ? {
+              ...autoMode(true),
+              computeConfig: { ...autoMode(true).computeConfig, nodeRoleArn: w.arn("auto") },
+            }
+          : { bootstrapSelfManagedAddons: false },
+      ),
+      w.before && w.role("auto"),
+    ],
+    reports: /deletes role "\w+-auto" from under cluster/,
+    fix: "undo",
+  },
+  "the role of an Auto Mode cluster stops allowing sts:TagSession": {
+    program(w) {
+      const actions: any = w.at(["sts:AssumeRole", "sts:TagSession"], ["sts:AssumeRole"]);
+      w.cluster({
+        ...autoMode(true),
+        roleArn: w.role("eks", { assumeRolePolicy: trustOf({ Service: "eks.amazonaws.com" }, actions) }).arn,
+      });
+    },
+    reports: /no longer lets eks.amazonaws.com call sts:TagSession/,
+    fix: "undo",
+  },
+  "an attachment gives way to a list at once": {
+    program: (w) =>
+      nodesWith(w, w.at([WORKER], []), { managedPolicyArns: w.at(undefined, [managedPolicy(WORKER)]) }),
+    reports: /takes AmazonEKSWorkerNodePolicy[^]*policy attachment .* is no longer in the program/,
     fix: "undo",
   },
 };

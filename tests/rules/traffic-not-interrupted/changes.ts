@@ -17,6 +17,7 @@ export const changes: Record<string, Change> = {
     program: (w) =>
       w.workload("Deployment", w.at({}, { selector: { matchLabels: { app: w.id, tier: "front" } } })),
     reports: /stops every pod of Deployment[^]*spec.selector changes/,
+    stopsWithNoPreview: true,
     fix: "undo",
   },
   "a rolling update": { program: (w) => w.workload("DaemonSet", {}, {}, w.at("web:1", "web:2")) },
@@ -56,5 +57,24 @@ export const changes: Record<string, Change> = {
       w.cluster(),
       w.nodeGroup({ releaseVersion: w.at("1.31.0-20241024", "1.31.4-20250101") }),
     ],
+  },
+  "one node group of two is replaced": {
+    program: (w) => [
+      w.cluster(),
+      w.nodeGroup({}, "spare"),
+      w.nodeGroup({ instanceTypes: [w.at("t3.medium", "m5.large")] }),
+    ],
+    warns: /ignores disruption budgets/,
+    fix: "undo",
+  },
+  "a named ConfigMap takes its Deployment with it": {
+    program(w) {
+      const { metadata } = w.object("core.v1.ConfigMap", "settings", {
+        data: { level: w.at("info", "debug") },
+      });
+      w.pods("web", { spec: { volumes: [{ name: "settings", configMap: { name: metadata.name } }] } });
+    },
+    reports: /stops every pod of Deployment[^]*Fix: let Pulumi name the ConfigMap/,
+    fix: "undo",
   },
 };

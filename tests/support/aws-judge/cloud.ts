@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { freePorts, listenOnLoopback } from "../process";
 import { ACCOUNT } from "../stand-ins/aws";
 import { motoFolder } from "../toolchain";
+import { editAudiences } from "./audiences";
 import { eksStandIn } from "./eks-stand-in";
 
 async function startMoto() {
@@ -59,23 +60,37 @@ function tripwire(strays) {
 
 export async function startCloud(site) {
   const moto = await startMoto();
-  const eks = eksStandIn(site);
-  const front = createServer({ keepAliveTimeout: 0 }, (incoming, outgoing) => {
+  const stored = new Map();
+  const eks = eksStandIn(site, stored);
+  const front = createServer({ keepAliveTimeout: 0 }, async (incoming, outgoing) => {
     const { method, url: path, headers } = incoming;
     const region = /\/([a-z0-9-]+)\/eks\/aws4_request/.exec(headers.authorization ?? "")?.[1];
     if (region) return void answerAsEks(eks, region, incoming, outgoing);
+    const body = await text(incoming);
+    const callMoto = async (form) =>
+      (
+        await fetch(`http://127.0.0.1:${moto.port}`, {
+          method,
+          headers: { authorization: headers.authorization },
+          body: new URLSearchParams(form),
+        })
+      ).text();
+    const answer = await editAudiences(new URLSearchParams(body), callMoto);
+    if (answer) return void outgoing.end(answer);
     const onward = request({ host: "127.0.0.1", port: moto.port, method, path, headers }, (reply) =>
       reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)),
     );
-    incoming.pipe(onward.on("error", () => outgoing.destroy()));
+    onward.on("error", () => outgoing.destroy()).end(body);
   });
   const strays = [];
   const trap = tripwire(strays);
   const proxy = `http://127.0.0.1:${await listenOnLoopback(trap)}`;
   return {
     strays,
-    /** What the stand-in holds at a path of the EKS API. */
-    getFromEks: (...path) => eks({ method: "GET", path, query: undefined, body: {}, region: "us-west-2" }),
+    allOfEks: () =>
+      structuredClone(
+        [...stored.values()].map((each) => ({ ...each, policies: [...(each.policies?.values() ?? [])] })),
+      ),
     env: {
       AWS_ENDPOINT_URL: `http://127.0.0.1:${await listenOnLoopback(front)}`,
       ...{ AWS_ACCESS_KEY_ID: "made-up", AWS_SECRET_ACCESS_KEY: "made-up", AWS_REGION: "us-west-2" },

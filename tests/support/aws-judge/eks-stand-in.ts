@@ -66,7 +66,8 @@ function newCluster(given, region, { endpointOf, ca }) {
     controlPlaneScalingConfig: { tier: "standard" },
   };
   const cluster = merge(defaults, given);
-  // AWS never reports this flag.
+  // AWS never reports this flag. A test may ask what the provider sent.
+  cluster.creatorIsAdmin = cluster.accessConfig.bootstrapClusterCreatorAdminPermissions ?? true;
   delete cluster.accessConfig.bootstrapClusterCreatorAdminPermissions;
   return cluster;
 }
@@ -79,9 +80,7 @@ function policiesCall(entry, method, body, policyArn) {
 }
 
 /** Returns a function from a call to its reply, or to `{ status, error }`. `site` has a cluster's endpoint and CA. */
-export function eksStandIn(site) {
-  const stored = new Map();
-
+export function eksStandIn(site, stored = new Map()) {
   function create(key, noun, object) {
     if (!stored.has(key)) stored.set(key, object);
     // The AWS SDK repeats a call whose connection broke, with the same token.
@@ -111,9 +110,16 @@ export function eksStandIn(site) {
     const object = stored.get(key);
     if (!object) return NOT_FOUND;
     if (part === "access-policies") return policiesCall(object, method, body, policyArn);
+    // The software of an add-on that is preserved runs on.
+    if (method === "DELETE" && query.get("preserve") === "true") stored.set(`${key},preserved`, object);
     if (method === "DELETE") stored.delete(key);
-    // An update gives labels and taints as additions and removals, which no test reads back.
-    if (method === "POST") merge(object, { ...body, labels: object.labels, taints: object.taints });
+    // An update gives labels and taints as additions and removals. No test reads back a label or removes a taint.
+    if (method === "POST")
+      merge(object, {
+        ...body,
+        labels: object.labels,
+        taints: body.taints?.addOrUpdateTaints ?? object.taints,
+      });
     return { [member?.noun ?? "cluster"]: object, ...DONE };
   };
 }

@@ -16,7 +16,7 @@ export async function awsTier(major = 7) {
   const cloud = await startCloud({ endpointOf, ca: tier.ca });
   return {
     ...tier,
-    getFromEks: cloud.getFromEks,
+    allOfEks: cloud.allOfEks,
     pluginFolders: [await awsJudgeFolder(), ...tier.pluginFolders],
     env: {
       ...cloud.env,

@@ -11,7 +11,12 @@ import { allChanges, idOf } from "./change";
 
 const FULL = JSON.parse(readFileSync(join(ROOT, "config", "full.json"), "utf8"));
 const LISTED = { resources: ["aws:ssm/parameter:Parameter", "**::c*x-listed*"] };
-const CONFIG = { ...FULL, "listed-resources-stay": { ...FULL["listed-resources-stay"], ...LISTED } };
+const CONFIG = {
+  ...FULL,
+  "listed-resources-stay": { ...FULL["listed-resources-stay"], ...LISTED },
+  // Changes share a stack on the real providers, so none of them empties it.
+  "stack-not-emptied": "disabled",
+};
 const NOTHING_SAID = { findings: [], output: "" };
 const SLOW = { seconds: 900, flags: ["--parallel=64"] };
 
@@ -157,7 +162,7 @@ async function assertChange(t, batch, change) {
   const recorded = {
     deployed: slice(batch.deployed),
     program: slice(batch.program),
-    config: { "listed-resources-stay": LISTED },
+    config: { "listed-resources-stay": LISTED, "stack-not-emptied": "disabled" },
     directory: batch.directory,
   };
   const inUpdate = async (...args) =>

@@ -201,6 +201,18 @@ export class World {
     });
   }
 
+  /** A Deployment whose pods are labelled with its name. */
+  pods(name, { replicas = 2, labels = {}, spec = {}, annotations = undefined } = {}) {
+    const matchLabels = { app: this.name(name) };
+    const template = {
+      metadata: { labels: { ...matchLabels, ...labels }, annotations },
+      spec: { containers: [{ name, image: "web:1" }], ...spec },
+    };
+    return this.object("apps.v1.Deployment", name, {
+      spec: { replicas, selector: { matchLabels }, template },
+    });
+  }
+
   /** A chart is known by its folder's name. */
   release = (template, chartName = "chart", name = "release", opts = {}, helmName = name) =>
     new k8s.helm.v3.Release(

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { UNKNOWN } from "./provider-server";
 
-const CLUSTER_WIDE = /:(?:Namespace|PersistentVolume|CustomResourceDefinition|NodePool)$/;
+const CLUSTER_WIDE = /:(?:Namespace|PersistentVolume|CustomResourceDefinition|NodePool|NodeClass)$/;
 const isRelease = (type) => type.endsWith(":Release");
 
 /** What a chart of `building-blocks.ts` holds, as the provider lists it. */

@@ -1,0 +1,136 @@
+// The one model of who gets into a cluster, and who is its admin.
+import { principalKey } from "../formats/arn";
+import { isAdminMapping, type Mapping } from "../formats/aws-auth";
+import { clusterAt, type Site } from "../locate/site";
+import type { Resource } from "../model/resource";
+import { at, isOpaque, itemsOf, textOf, type Value } from "../model/value";
+import { groupBy, perPlanState } from "../plan/memo";
+import { isNative } from "../providers/aws/aws-type";
+import { Cluster } from "../providers/aws/cluster";
+import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
+import { isSet } from "../providers/aws/replaces";
+import { ENTRY, ROLE } from "../providers/aws/things";
+import { AwsAuth } from "../providers/kubernetes/config";
+import type { Key } from "../world/identity";
+import { type World, worldsOf } from "../world/world";
+import { type AuthMode, declaredMode, deployedMode } from "./auth-mode";
+import { awsAuthWrite, liveMappings } from "./aws-auth-write";
+import { isNodeEntry } from "./nodes";
+
+/** How one principal gets into a cluster. */
+export interface Access {
+  readonly role: Key;
+  readonly isAdmin: boolean;
+  /** The entry and its admin policies, or aws-auth. */
+  readonly through: readonly Resource[];
+}
+
+export interface Entry extends Access {
+  readonly resource: AccessEntry;
+  /** See `principalKey`. Empty while it is unknown. */
+  readonly principal: string;
+  readonly isForNodes: boolean;
+  /** A standard entry with no policy and no group lets its principal in, and lets it do nothing. */
+  readonly grantsNothing: boolean;
+}
+
+/** What is unknown may turn out so. `AmazonEKSAdminPolicy` falls short, and so does the scope of a namespace. */
+function isAdminGrant(grant: Value): boolean {
+  const [policy, scope]: Value[] = [at(grant, "policyArn"), at(grant, "accessScope", "type")];
+  return (
+    (isOpaque(policy) || textOf(policy)?.endsWith("/AmazonEKSClusterAdminPolicy") === true) &&
+    (isOpaque(scope) || scope === "cluster")
+  );
+}
+
+export function entriesIn(world: World, site: Site): Entry[] {
+  const policies = groupBy(world.at(site, AccessPolicy), (policy) => textOf(world.ref(policy, ENTRY)));
+  // One whose principal is unknown may be anyone's. One of each kind is enough to show that.
+  const anyones = [
+    ...groupBy(policies.get(undefined) ?? [], ({ inputs }) => isAdminGrant(inputs)).values(),
+  ].flatMap((same) => same.slice(0, 1));
+  return world.at(site, AccessEntry).map((resource) => {
+    const { principalArn, accessPolicies, kubernetesGroups } = resource.inputs;
+    const own = [...(policies.get(world.keyOf(resource)) ?? []), ...anyones];
+    const grants = own.filter(({ inputs }) => isAdminGrant(inputs));
+    const isForNodes = isNodeEntry(resource);
+    return {
+      ...{ resource, isForNodes, through: [resource, ...grants] },
+      role: textOf(world.ref(resource, ROLE)) ?? resource.urn,
+      principal: principalKey(textOf(principalArn) ?? ""),
+      isAdmin: grants.length > 0 || isOpaque(accessPolicies) || itemsOf(accessPolicies).some(isAdminGrant),
+      grantsNothing: !isForNodes && own.length === 0 && !isSet(kubernetesGroups) && !isSet(accessPolicies),
+    };
+  });
+}
+
+const entriesByCluster = perPlanState((plan) => {
+  const { after } = worldsOf(plan);
+  return groupBy(after.sitesOf(AccessEntry), (site) => clusterAt(plan, site));
+});
+
+/** A cluster's entries after the update. With no cluster, those of clusters in other stacks. */
+export const entriesOn = perPlanState((plan, cluster: Cluster | undefined): Entry[] =>
+  (entriesByCluster(plan, undefined).get(cluster) ?? []).flatMap((site) =>
+    entriesIn(worldsOf(plan).after, site),
+  ),
+);
+
+/** Undefined for a cluster of another stack. */
+export function modeIn(world: World, site: Site): AuthMode | undefined {
+  const [cluster] = world.at(site, Cluster);
+  return (
+    cluster &&
+    ((cluster.side === "desired" ? declaredMode(cluster) : undefined) ??
+      deployedMode(world.reported(cluster)))
+  );
+}
+
+const mappingsOf = perPlanState(
+  (plan, map: AwsAuth): readonly Mapping[] =>
+    (map.side === "desired" ? awsAuthWrite(plan, map)?.after : undefined) ??
+    liveMappings(plan.pairOf(map).prior ?? map),
+);
+
+export interface Mapped {
+  readonly role: Key;
+  readonly mapping: Mapping;
+  readonly map: AwsAuth;
+}
+
+const byRole = new WeakMap<readonly Mapping[], Map<Key, Mapped[]>>();
+
+/** For each aws-auth that the cluster reads, its mappings by their roles. */
+export function mapsIn(world: World, site: Site): Map<Key, Mapped[]>[] {
+  return (modeIn(world, site) === "API" ? [] : world.at(site, AwsAuth)).map((map) => {
+    const mappings = mappingsOf(world.things.of, map);
+    const mapped = (mapping: Mapping): Mapped => ({
+      mapping,
+      map,
+      role: textOf(world.things.keysIn(ROLE, mapping.arn, map)[0]) ?? "",
+    });
+    const known = byRole.get(mappings) ?? groupBy(mappings.map(mapped), ({ role }) => role);
+    byRole.set(mappings, known);
+    return known;
+  });
+}
+
+/** An entry wins over a mapping. */
+export function accessIn(world: World, site: Site): Map<Key, Access> {
+  const mapped = mapsIn(world, site)
+    .flatMap((map) => [...map.values()].flat())
+    .filter(({ role }) => !world.lacks(role))
+    .map(({ role, mapping, map }) => ({ role, isAdmin: isAdminMapping(mapping), through: [map] }));
+  return new Map([...mapped, ...entriesIn(world, site)].map((access) => [access.role, access]));
+}
+
+/** AWS never reports this flag, so state has what the cluster was made with. The aws provider sends false for a block without it. */
+export function creatorMayHaveAccess(cluster: Cluster): boolean {
+  const { inputs, outputs } = cluster;
+  const flag =
+    at(outputs, "accessConfig", "bootstrapClusterCreatorAdminPermissions") ??
+    at(inputs, "accessConfig", "bootstrapClusterCreatorAdminPermissions");
+  return flag === undefined
+    ? cluster.side === "deployed" || inputs.accessConfig === undefined || isNative(cluster)
+    : flag !== false;
+}

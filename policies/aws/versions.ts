@@ -1,0 +1,73 @@
+import { minorOf, removedIn } from "../formats/kubernetes-version";
+import type { Resource } from "../model/resource";
+import { at, differs, keysOf, type Value } from "../model/value";
+import { isIgnored } from "../plan/inputs";
+import type { Plan } from "../plan/plan";
+import { stepOf } from "../plan/predict";
+import { isLeftOut } from "../plan/targets";
+import type { Cluster } from "../providers/aws/cluster";
+import type { NodeGroup } from "../providers/aws/eks";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { KubernetesObject } from "../providers/kubernetes/object";
+import { siteOfCluster } from "../locate/site";
+import { worldsOf } from "../world/world";
+
+/** The minor that a cluster or a node group runs. */
+export const runningMinor = ({ inputs, outputs }: Cluster | NodeGroup): number | undefined =>
+  minorOf(outputs.version) ?? minorOf(inputs.version);
+
+export interface Move {
+  readonly from?: number;
+  readonly to?: number;
+}
+
+/** Its minor before and after the update. `to` is undefined where nothing tells. */
+export function moveOf(plan: Plan, resource: Cluster | NodeGroup): Move {
+  const { prior, desired } = plan.pairOf(resource);
+  const step = stepOf(plan, resource);
+  const from = prior && runningMinor(prior);
+  if (!prior || step.op === "replace") return { to: minorOf(desired?.inputs.version) };
+  const isSetNow =
+    desired?.inputs.version !== undefined &&
+    !isIgnored(desired, ["version"]) &&
+    !isLeftOut(plan, prior, desired);
+  return { from, to: isSetNow ? minorOf(desired.inputs.version) : from };
+}
+
+/** The input whose change makes EKS replace a group's nodes one by one. */
+export function rolledBy(plan: Plan, group: NodeGroup): string | undefined {
+  const { prior } = plan.pairOf(group);
+  if (!prior || stepOf(plan, group).op === "replace") return undefined;
+  const valuesOf = (
+    props: Pick<NodeGroup["inputs"], "version" | "releaseVersion" | "launchTemplate">,
+  ): Record<string, Value> => ({
+    version: props.version,
+    releaseVersion: props.releaseVersion,
+    "launchTemplate.version": at(props, "launchTemplate", "version"),
+  });
+  const [declared, live] = [valuesOf(prior.inputs), valuesOf(prior.outputs)];
+  const changes = ([input, after]: [string, Value]): boolean =>
+    after !== undefined && differs(declared[input], after) && differs(live[input], after);
+  return Object.entries(valuesOf(group.inputs)).find(changes)?.[0];
+}
+
+/** The objects and releases on a cluster that use an API which this upgrade removes. */
+export function onRemovedApis(
+  plan: Plan,
+  cluster: Cluster,
+  from: number,
+  to: number,
+): { resource: Resource; api: string }[] {
+  return worldsOf(plan)
+    .after.at(siteOfCluster(plan, cluster), KubernetesObject)
+    .flatMap((resource) => {
+      // Helm reads the deployed manifest before any upgrade of the release. It lists "Deployment.apps/apps/v1".
+      const apis = Release.is(resource)
+        ? keysOf(plan.pairOf(resource).prior?.outputs.resourceNames).map((listed) =>
+            listed.replace(/^([^./]*)[^/]*\/(.*)$/, "$2:$1"),
+          )
+        : [resource.type.replace(/^kubernetes:|Patch$/g, "")];
+      const api = apis.find((each) => from < removedIn(each) && removedIn(each) <= to);
+      return api ? { resource, api } : [];
+    });
+}

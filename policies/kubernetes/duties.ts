@@ -1,0 +1,139 @@
+// What a cluster's software does for its pods, by the names that its makers give it. A resource's own name proves nothing.
+import type { Site } from "../locate/site";
+import type { Resource } from "../model/resource";
+import { at, textAt, type Value } from "../model/value";
+import { PodIdentity } from "../providers/aws/eks";
+import { chartName } from "../providers/kubernetes/chart";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { ConfigMap } from "../providers/kubernetes/config";
+import { NodePool } from "../providers/kubernetes/karpenter";
+import { Claim } from "../providers/kubernetes/storage";
+import { Gateway, Ingress, Service } from "../providers/kubernetes/traffic";
+import { DaemonSet, Deployment, StatefulSet } from "../providers/kubernetes/workloads";
+import type { World } from "../world/world";
+import { hasClaims } from "./volumes";
+
+export interface Duty {
+  /** Of its add-on, and of its makers' chart. */
+  readonly name: string;
+  readonly charts?: readonly string[];
+  readonly workloads: readonly string[];
+  readonly without: string;
+  /** What needs it, if not every pod. */
+  readonly users?: (world: World, site: Site) => Resource[];
+  readonly isInAutoMode?: boolean;
+}
+
+const driver = (name: string, workload: string): Duty => ({
+  ...{
+    name: `aws-${name}-csi-driver`,
+    workloads: [workload],
+    without: "its volumes can no longer be made or attached",
+  },
+  users: (world, site) =>
+    world.at(site, Claim, StatefulSet, Release).filter((each) => hasClaims(world.reported(each))),
+});
+
+export const classOf = ({ inputs }: Ingress): Value =>
+  at(inputs, "spec", "ingressClassName") ??
+  at(inputs, "metadata", "annotations", "kubernetes.io/ingress.class");
+
+const asksForNlb = ({ inputs }: Service): boolean =>
+  at(inputs, "spec", "loadBalancerClass") === "service.k8s.aws/nlb" ||
+  /^(?:external|nlb-ip)$/.test(
+    textAt(inputs, "metadata", "annotations", "service.beta.kubernetes.io/aws-load-balancer-type") ?? "",
+  );
+
+const PROXIES = ["traefik", "kong", "contour", "istiod"];
+
+export const DUTIES: readonly Duty[] = [
+  {
+    ...{
+      name: "vpc-cni",
+      charts: ["aws-vpc-cni", "cilium", "tigera-operator"],
+      workloads: ["aws-node", "cilium", "calico-node", "tigera-operator"],
+    },
+    ...{ without: "new pods get no address", isInAutoMode: true },
+  },
+  { name: "coredns", workloads: ["coredns"], without: "DNS fails for every pod", isInAutoMode: true },
+  {
+    name: "kube-proxy",
+    workloads: ["kube-proxy"],
+    without: "Services stop following their pods",
+    isInAutoMode: true,
+  },
+  ...["ebs", "efs", "fsx"].map((name) => driver(name, `${name}-csi-controller`)),
+  driver("mountpoint-s3", "s3-csi-node"),
+  {
+    ...{
+      name: "eks-pod-identity-agent",
+      workloads: ["eks-pod-identity-agent"],
+      without: "pods get no fresh credentials",
+      isInAutoMode: true,
+    },
+    users: (world, site) => world.at(site, PodIdentity),
+  },
+  {
+    ...{
+      name: "karpenter",
+      workloads: ["karpenter"],
+      without: "no node is started or replaced any more",
+      isInAutoMode: true,
+    },
+    users: (world, site) => world.at(site, NodePool),
+  },
+  {
+    ...{
+      name: "aws-load-balancer-controller",
+      workloads: ["aws-load-balancer-controller"],
+      without: "load balancers stop following their pods",
+    },
+    users: (world, site) => [
+      ...world.at(site, Ingress).filter((each) => classOf(each) === "alb"),
+      ...world.at(site, Service).filter(asksForNlb),
+    ],
+  },
+  {
+    ...{
+      name: "ingress-nginx",
+      charts: ["nginx-ingress", "haproxy-ingress", ...PROXIES],
+      workloads: ["ingress-nginx-controller", "traefik"],
+    },
+    without: "its Ingresses serve nothing",
+    users: (world, site) => world.at(site, Ingress).filter((each) => classOf(each) !== "alb"),
+  },
+  {
+    ...{
+      name: "gateway-helm",
+      charts: ["nginx-gateway-fabric", "kgateway", ...PROXIES],
+      workloads: ["envoy-gateway", "istiod"],
+    },
+    without: "its Gateways stop following their routes",
+    users: (world, site) => world.at(site, Gateway),
+  },
+];
+
+const isOn = (setting: Value): boolean => setting === true || setting === "true" || setting === "strict";
+
+/** Cilium does that only if it is told to. */
+function replacesKubeProxy(resource: Resource): boolean {
+  if (Release.is(resource))
+    return chartName(resource) === "cilium" && isOn(at(resource.inputs, "values", "kubeProxyReplacement"));
+  return (
+    ConfigMap.is(resource) &&
+    textAt(resource.inputs, "metadata", "name") === "cilium-config" &&
+    isOn(at(resource.inputs, "data", "kube-proxy-replacement"))
+  );
+}
+
+export const SOFTWARE = [Release, DaemonSet, Deployment, ConfigMap] as const;
+
+export function does(world: World, resource: Resource, { name, charts = [], workloads }: Duty): boolean {
+  if (name === "kube-proxy" && replacesKubeProxy(resource)) return true;
+  if (Release.is(resource))
+    return [name, ...charts].includes(chartName(resource) ?? chartName(world.reported(resource)) ?? "");
+  return (
+    (DaemonSet.is(resource) || Deployment.is(resource)) &&
+    workloads.includes(textAt(resource.inputs, "metadata", "name") ?? "")
+  );
+}

@@ -1,0 +1,63 @@
+import type { Resource } from "../model/resource";
+import { itemsOf, textAt, textOf } from "../model/value";
+import type { Plan } from "../plan/plan";
+import { ownLossOf } from "../plan/predict";
+import type { Loss } from "../plan/step";
+import { Cluster } from "../providers/aws/cluster";
+import { CloudFormationStack, ScalingGroup } from "../providers/aws/compute";
+import { KubernetesObject } from "../providers/kubernetes/object";
+import { rendersToYaml } from "../providers/kubernetes/provider";
+import { survivingCluster } from "./cluster-fate";
+import { clusterNamed, clusterOfMember, clusterOfObject, isMember, upstreamCluster } from "./clusters";
+import { locationOf } from "./objects";
+
+/** Names a cluster, in the same way before and after the update: by its URN or, in another stack, its name or address. */
+export type Site = string;
+
+const ELSEWHERE = "elsewhere ";
+export const siteOfCluster = (plan: Plan, cluster: Resource): Site =>
+  (plan.pairOf(cluster).prior ?? cluster).urn;
+
+export function clusterAt(plan: Plan, site: Site | undefined): Cluster | undefined {
+  const cluster = plan.deployed.get(site) ?? plan.program.get(site);
+  return Cluster.is(cluster) ? plan.latest(cluster) : undefined;
+}
+
+const CLUSTER_TAG = /^kubernetes\.io\/cluster\/(.+)$/;
+
+/** The cluster that a resource is, is a member of, is on, or gives nodes. */
+export function siteOf(plan: Plan, resource: Resource): Site | undefined {
+  const siteFor = (cluster: Cluster | undefined, name: string | undefined): Site | undefined =>
+    cluster ? siteOfCluster(plan, cluster) : name === undefined ? undefined : ELSEWHERE + name;
+  if (Cluster.is(resource)) return siteOfCluster(plan, resource);
+  if (KubernetesObject.is(resource))
+    return siteFor(clusterOfObject(plan, resource), locationOf(plan, resource) ?? "");
+  if (isMember(resource))
+    return siteFor(clusterOfMember(plan, resource), textOf(resource.inputs.clusterName) ?? "");
+  if (!ScalingGroup.is(resource) && !CloudFormationStack.is(resource)) return undefined;
+  const tags = ScalingGroup.is(resource) ? itemsOf(resource.inputs.tags) : [];
+  const [name] = tags.flatMap((tag) => CLUSTER_TAG.exec(textAt(tag, "key") ?? "")?.[1] ?? []);
+  if (name) return siteFor(clusterNamed(plan, resource, name), name);
+  const isOwn = /^eks:index:(?:Cluster|NodeGroup(?:V2)?)$/.test(plan.parentOf(resource)?.type ?? "");
+  return siteFor(isOwn ? upstreamCluster(plan, resource) : undefined, undefined);
+}
+
+/** Whether the rest of the cluster may well be in another stack. */
+export const isElsewhere = (plan: Plan, site: Site): boolean =>
+  site.startsWith(ELSEWHERE) || plan.deployed.get(site)?.external === true;
+
+/** Whether this update deletes or replaces the cluster, or may. */
+export function isDoomed(plan: Plan, cluster: Cluster | undefined): boolean {
+  return (
+    cluster !== undefined && plan.pairOf(cluster).prior !== undefined && !survivingCluster(plan, cluster)
+  );
+}
+
+/** A loss, unless its whole cluster goes or only an unknown provider calls for it. */
+export function lossOnCluster<R extends Resource>(plan: Plan, resource: R): Loss<R> | undefined {
+  const loss = ownLossOf(plan, resource);
+  const isMoot =
+    loss &&
+    (rendersToYaml(plan.providerOf(loss.prior)) || isDoomed(plan, clusterAt(plan, siteOf(plan, loss.prior))));
+  return isMoot ? undefined : loss;
+}

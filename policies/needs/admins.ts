@@ -1,0 +1,107 @@
+import { type Access, accessIn, creatorMayHaveAccess } from "../aws/access";
+import { OTHER_STACKS, siteName } from "../explain/loss-story";
+import { named } from "../explain/wording";
+import { awsIdentityOf } from "../formats/exec-plugin";
+import { clusterOfProvider } from "../locate/clusters";
+import { isElsewhere, type Site, siteOfCluster } from "../locate/site";
+import { textOf } from "../model/value";
+import { groupBy, perPlanState } from "../plan/memo";
+import type { Plan } from "../plan/plan";
+import { Cluster } from "../providers/aws/cluster";
+import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
+import { ROLE } from "../providers/aws/things";
+import { AwsAuth } from "../providers/kubernetes/config";
+import { activeUser, KubernetesProvider } from "../providers/kubernetes/provider";
+import type { Key } from "../world/identity";
+import type { World } from "../world/world";
+import { type Answer, type Broken, broken, holds, need } from "./need";
+
+function lossOfAccess(
+  world: World,
+  { role, through }: Access,
+  now: Map<Key, Access>,
+): Omit<Broken, "state" | "id" | "says"> {
+  const overriding = now
+    .get(role)
+    ?.through.find((each) => AccessEntry.is(each) && !world.today.thing(world.keyOf(each)));
+  return {
+    ...{ by: [world.lacks(role), ...through], blamesOne: true, foldsUnder: ["aws-auth-not-deleted"] },
+    cause: overriding
+      ? `${named(overriding)} has no admin policy, and wins over the mapping in aws-auth.`
+      : `${through.slice(0, 1).map(named).join()} no longer makes it an admin, or the cluster stops reading aws-auth.`,
+    fix: "keep it an admin: in system:masters, or with AmazonEKSClusterAdminPolicy at cluster scope.",
+  };
+}
+
+/** A new admin does not count: nobody has seen it sign in. */
+function keepsAnAdmin(
+  world: World,
+  plan: Plan,
+  site: Site,
+  today: Map<Key, Access>,
+  now: Map<Key, Access>,
+): Answer | undefined {
+  const admins = [...today.values()].filter(({ isAdmin }) => isAdmin);
+  const [[first], [cluster]] = [admins, world.today.at(site, Cluster)];
+  const rescue = isElsewhere(plan, site)
+    ? ` ${OTHER_STACKS}`
+    : cluster && creatorMayHaveAccess(cluster)
+      ? " Only its creator may still get in."
+      : "";
+  const name = siteName(plan, site);
+  if (!first)
+    return broken({
+      ...{ id: "no-admin", says: () => "", whom: cluster ? [cluster] : [], onlyWarns: true },
+      fault: rescue ? undefined : (): string => `Nobody can manage ${name}. ${OTHER_STACKS}`,
+      ...NO_ADMIN,
+    });
+  if (admins.some(({ role }) => now.get(role)?.isAdmin)) return holds();
+  const inTwoSteps =
+    "add the new admin in one update, check that it can sign in, and remove the old one in the next.";
+  return broken({
+    ...{ id: "last-admin", ...lossOfAccess(world, first, now), onlyWarns: rescue !== "" },
+    says: () => `This update removes every admin that ${name} has today.${rescue}`,
+    ...([...now.values()].some(({ isAdmin }) => isAdmin) && {
+      fix: inTwoSteps,
+      mend: (): string => inTwoSteps,
+    }),
+  });
+}
+
+export const NO_ADMIN = {
+  cause: "its creator gets no access, and this stack gives it no admin.",
+  fix: "add an access entry, and associate AmazonEKSClusterAdminPolicy with it at cluster scope.",
+};
+
+const providersBySite = perPlanState((plan) =>
+  groupBy(plan.latestOf(KubernetesProvider), (provider) => {
+    const cluster = clusterOfProvider(plan, provider);
+    return cluster && siteOfCluster(plan, cluster);
+  }),
+);
+
+export const adminsStay = need<Site>({
+  subjects: (today) => today.sitesOf(Cluster, AccessEntry),
+  ask(site, world, plan) {
+    if (!world.hasSite(site)) return {};
+    const [today, now] = [accessIn(world.today, site), accessIn(world, site)];
+    const own = (providersBySite(plan, undefined).get(site) ?? []).flatMap((provider): [string, Answer][] => {
+      const role =
+        textOf(world.things.keysIn(ROLE, awsIdentityOf(activeUser(plan, provider)).role, provider)[0]) ?? "";
+      const [old, next] = [today.get(role), now.get(role)];
+      if (!old || (provider.side === "deployed" && !world.has(provider))) return [];
+      const says = (): string =>
+        `This update takes access to ${siteName(plan, site)} from the role that ${named(provider)} signs in with, so that later updates fail with Unauthorized or Forbidden.`;
+      return [
+        [
+          provider.urn,
+          next && (next.isAdmin || !old.isAdmin)
+            ? holds()
+            : broken({ id: "own-role", says, ...lossOfAccess(world, old, now) }),
+        ],
+      ];
+    });
+    return { admin: keepsAnAdmin(world, plan, site, today, now), ...Object.fromEntries(own) };
+  },
+  stops: { preview: [AccessEntry, AccessPolicy, AwsAuth] },
+});

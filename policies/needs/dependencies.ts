@@ -1,0 +1,123 @@
+import { named } from "../explain/wording";
+import { POD_IDENTITY, trustsAccount, trustsService } from "../formats/trust-policy";
+import { accountOf, templateOf, WORKLOADS } from "../kubernetes/pods";
+import type { Resource } from "../model/resource";
+import { contains, differs, isOpaque, UNKNOWN } from "../model/value";
+import { PodIdentity } from "../providers/aws/eks";
+import { Role } from "../providers/aws/iam";
+import { ROLE } from "../providers/aws/things";
+import { ANNOTATED_ROLE } from "../providers/kubernetes/config";
+import { identityOf } from "../providers/kubernetes/object";
+import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "../providers/kubernetes/things";
+import { CronJob } from "../providers/kubernetes/workloads";
+import type { Reference } from "../world/identity";
+import type { World } from "../world/world";
+import { TELL_OF_OBJECTS } from "./backends";
+import { type Answer, type Answers, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
+import { namesWhatIsKnown } from "./undeclared";
+
+const NAMED_BY_PODS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM];
+
+function isThere(world: World, key: Reference): Answer {
+  const lost = world.lacks(key);
+  if (!lost) return holds();
+  const says = (who: string): string =>
+    `This update deletes what ${who} needs from ${named(lost)}. Pods that run go on, and no new one can start.`;
+  return broken({
+    id: "object",
+    says,
+    by: [lost],
+    foldsUnder: [...TELL_OF_OBJECTS, "k8s-data-not-lost"],
+    ...GONE,
+  });
+}
+
+/** How the pods of a service account get a role: by an association, which wins, or by its annotation. */
+function identityIn(
+  world: World,
+  account: Reference,
+): { giver: Resource; role: Reference; isIrsa: boolean } | undefined {
+  const [association] = world.users(account, PodIdentity);
+  const giver = association ?? world.thing(account);
+  const role = world.ref(giver, association ? ROLE : ANNOTATED_ROLE);
+  return giver && role ? { giver, role, isIrsa: !association } : undefined;
+}
+
+const LOSES_AWS = (who: string): string => `This update takes the AWS access of ${who}.`;
+
+function canAssume(
+  world: World,
+  account: string,
+  { giver, role: key, isIrsa }: NonNullable<ReturnType<typeof identityIn>>,
+): Answer {
+  const [lost, role] = [world.lacks(key), world.thing(key)];
+  if (lost) return broken({ id: "role", says: LOSES_AWS, by: [lost], ...GONE });
+  if (!Role.is(role) || contains(role.inputs.assumeRolePolicy, UNKNOWN)) return holds(giver);
+  const { namespace = "", name } = identityOf(account.slice(account.lastIndexOf(" ") + 1));
+  const policy = role.inputs.assumeRolePolicy;
+  const isTrusted = isIrsa
+    ? trustsAccount(policy, namespace, name)
+    : ["sts:AssumeRole", "sts:TagSession"].every((action) => trustsService(policy, POD_IDENTITY, action));
+  if (isTrusted) return holds(giver, role);
+  return broken({
+    ...{ id: "trust", says: LOSES_AWS, by: [role, giver], blamesOne: true, foldsUnder: ["irsa-trust-valid"] },
+    fault: (who) => `The pods of ${who} cannot assume ${named(role)}.`,
+    cause: `the trust policy of ${named(role)} does not let in their service account.`,
+    fix: isIrsa
+      ? "keep that account's subject in the trust policy."
+      : `allow sts:AssumeRole and sts:TagSession for ${POD_IDENTITY}.`,
+  });
+}
+
+function accessOf(world: World, workload: Resource): Answers {
+  const old = world.asToday(workload);
+  const [account, oldAccount]: [Reference, Reference] = [
+    accountOf(world, workload),
+    accountOf(world.today, old),
+  ];
+  const [now, before] = [identityIn(world, account), identityIn(world.today, oldAccount)];
+  if (!before || world.lacks(account) || isOpaque(oldAccount)) return {};
+  if (isOpaque(account)) return { aws: UNSEEN };
+  if (!now)
+    return {
+      aws: broken({
+        ...{ id: "identity", says: LOSES_AWS, by: [before.giver, workload], blamesOne: true },
+        cause:
+          "their service account no longer has a role, by its annotation or by a Pod Identity association.",
+        fix: "give it one again.",
+      }),
+    };
+  // A running pod keeps the role that it was started with.
+  const keepsPods = before.isIrsa && !CronJob.is(workload) && !differs(templateOf(old), templateOf(workload));
+  const running =
+    keepsPods && (now.role !== before.role || !now.isIrsa) ? canAssume(world, oldAccount, before) : holds();
+  const restart = "To change roles, keep the old one as it is until the pods have been restarted.";
+  return {
+    aws: canAssume(world, account, now),
+    running:
+      running.state === "broken"
+        ? broken({
+            ...{
+              ...running,
+              id: "restart",
+              fault: undefined,
+              fix: `${running.fix} ${restart}`,
+              mend: (fix): string => `${fix} ${restart}`,
+            },
+            says: (who) =>
+              `This update takes the AWS access of the running pods of ${who}, which it does not restart.`,
+          })
+        : running,
+  };
+}
+
+export const workloadsCanStart = need(
+  ofEach(WORKLOADS, (workload, world) => {
+    const used = NAMED_BY_PODS.flatMap((kind) => world.refs(workload, kind));
+    return {
+      ...Object.fromEntries(used.map((key) => [String(key), isThere(world, key)])),
+      ...accessOf(world, workload),
+      known: namesWhatIsKnown(world, workload, NAMED_BY_PODS),
+    };
+  }),
+);

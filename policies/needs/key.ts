@@ -1,0 +1,52 @@
+import { named } from "../explain/wording";
+import type { Resource } from "../model/resource";
+import { textOf, type Value, valuesAlong } from "../model/value";
+import { spelt } from "../plan/inputs";
+import { Cluster } from "../providers/aws/cluster";
+import { Key } from "../providers/aws/kms";
+import { KEY } from "../providers/aws/things";
+import type { World } from "../world/world";
+import { broken, holds, need, ofEach } from "./need";
+
+export const keyArnOf = (props: Pick<Cluster["inputs"], "encryptionConfig">): Value =>
+  valuesAlong(props, "encryptionConfig.provider.keyArn")[0];
+
+/** The key that a cluster really uses. A later change of its input does nothing. */
+export const keyInUse = ({ inputs, outputs }: Cluster): string | undefined =>
+  textOf(keyArnOf(outputs) ?? keyArnOf(inputs));
+
+export function keyOf({ today, things }: World, cluster: Cluster): Resource | undefined {
+  const arn = keyInUse(cluster) ?? "";
+  if (!arn.includes(":alias/"))
+    return today.thing(things.key(KEY, arn.slice(arn.lastIndexOf("/") + 1), cluster));
+  // Only its dependencies show which key is behind an alias.
+  const resolved = (urns: readonly string[] = []): Resource[] =>
+    urns.flatMap((urn) => things.of.resolve(cluster, urn) ?? []);
+  return resolved(cluster.sources.encryptionConfig)
+    .flatMap(({ dependencies }) => resolved(dependencies))
+    .find(Key.is);
+}
+
+const AT_RESTART = "The API server fails at its next restart";
+
+export const keysStay = need({
+  ...ofEach([Cluster], (cluster, world) => {
+    const old = keyOf(world, world.reported(cluster));
+    if (!old) return {};
+    const key = world.thing(world.keyOf(old));
+    if (Key.is(key) && key.inputs.isEnabled !== false) return { key: holds(key) };
+    return {
+      key: broken({
+        ...{ id: key ? "disabled" : "deleted", by: [key ?? old], isNeverMeant: true },
+        says: (who) =>
+          key
+            ? `This update disables the key that encrypts ${who}. ${AT_RESTART}.`
+            : `This update deletes the key that encrypts ${who}. ${AT_RESTART}, and once the waiting period ends the cluster cannot be recovered.`,
+        fault: (who) => `The key that encrypts ${who} is disabled. ${AT_RESTART}.`,
+        cause: `${spelt(old, ["isEnabled"]).join()} of ${named(old)} is false.`,
+        fix: "keep it enabled.",
+      }),
+    };
+  }),
+  stops: { "preview or value": [Key] },
+});

@@ -1,0 +1,88 @@
+import { capacityIn } from "../aws/capacity";
+import { isAutoMode } from "../aws/nodes";
+import { allNamed, OTHER_STACKS, siteName } from "../explain/loss-story";
+import { named } from "../explain/wording";
+import { does, DUTIES, type Duty, SOFTWARE } from "../kubernetes/duties";
+import { isElsewhere, type Site } from "../locate/site";
+import type { Resource } from "../model/resource";
+import { spelt } from "../plan/inputs";
+import type { Plan } from "../plan/plan";
+import { Cluster } from "../providers/aws/cluster";
+import { Addon } from "../providers/aws/eks";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { NodePool } from "../providers/kubernetes/karpenter";
+import type { World } from "../world/world";
+import { type Answer, broken, holds, need } from "./need";
+
+/** An add-on names a cluster of another stack by its name, and a provider by its address. They may be the same. */
+function giversIn(world: World, plan: Plan, site: Site): (duty: Duty) => Resource[] {
+  const addons = world.at(site, Addon);
+  const isNear = (other: Site): boolean => isElsewhere(plan, other) && world.today.at(site, Addon).length > 0;
+  const sites = new Set([
+    site,
+    ...(isElsewhere(plan, site) ? world.sitesOf(...SOFTWARE).filter(isNear) : []),
+  ]);
+  const software = [...sites].flatMap((each) => world.at(each, ...SOFTWARE));
+  return (duty) => [
+    ...addons.filter(({ inputs }) => inputs.addonName === duty.name),
+    ...software.filter((each) => does(world, each, duty)),
+  ];
+}
+
+const runsOnAutoModeAlone = (world: World, site: Site): boolean =>
+  world.at(site, Cluster).some((cluster) => isAutoMode(world, cluster)) &&
+  capacityIn(world, site).every((each) => NodePool.is(each) || Cluster.is(each));
+
+function isDone(
+  world: World,
+  plan: Plan,
+  site: Site,
+  duty: Duty,
+  today: readonly Resource[],
+  now: readonly Resource[],
+): Answer | undefined {
+  const addon = today.find(Addon.is);
+  if (now.some(Addon.is) || (!addon && now.length > 0)) return holds(...now);
+  const users = duty.users?.(world, site);
+  const hadUsers = (duty.users?.(world.today, site).length ?? 0) > 0;
+  if ((duty.isInAutoMode && runsOnAutoModeAlone(world, site)) || (hadUsers && users?.length === 0))
+    return undefined;
+  const [standIn] = now;
+  const doubt = standIn
+    ? ` Unless ${named(standIn)} has taken over, that is.`
+    : users?.length === 0
+      ? ` Nothing in this stack needs it. ${OTHER_STACKS}`
+      : "";
+  return broken({
+    ...{
+      id: "removed",
+      by: addon ? [addon] : today,
+      onlyWarns: doubt !== "",
+      foldsUnder: ["manifests-need-known-kubeconfig"],
+    },
+    says: (_, culprit) =>
+      `This update uninstalls ${named(culprit)} from ${siteName(plan, site)}: ${duty.without}.${users?.length ? ` That hits ${allNamed(plan, users)}.` : ""}${doubt}`,
+    cause: "it gets another chart or name, or no longer does that job.",
+    fix: "install what takes over in one update, and remove this in a later one.",
+    mend: (fix, culprit) =>
+      Addon.is(culprit)
+        ? `${fix} To leave its software running, deploy ${spelt(culprit, ["preserve"]).join()}: true in an earlier update.`
+        : fix,
+  });
+}
+
+export const softwareStays = need<Site>({
+  subjects: (today) => today.sitesOf(Addon, ...SOFTWARE),
+  ask(site, world, plan) {
+    if (!world.hasSite(site)) return {};
+    const [before, now] = [giversIn(world.today, plan, site), giversIn(world, plan, site)];
+    const done = DUTIES.map((duty) => ({ duty, today: before(duty) })).filter(
+      ({ today }) => today.length > 0,
+    );
+    return Object.fromEntries(
+      done.map(({ duty, today }) => [duty.name, isDone(world, plan, site, duty, today, now(duty))]),
+    );
+  },
+  inGap: "blocks",
+  stops: { preview: [Addon, Release] },
+});

@@ -1,0 +1,29 @@
+// These are custom resources, so no SDK has their types.
+import { block, free, text } from "../../model/field";
+import { PROFILE, ROLE } from "../aws/things";
+import { kubernetesType } from "./object";
+import { NODE_CLASS } from "./things";
+
+type ClassSpec = Record<
+  "role" | "instanceProfile" | "subnetSelectorTerms" | "securityGroupSelectorTerms",
+  string
+>;
+
+/** Karpenter's, or Auto Mode's. */
+export const NodeClass = kubernetesType<{ spec: ClassSpec }>()("karpenter.k8s.aws:EC2NodeClass", {
+  alsoFor: ["eks.amazonaws.com:NodeClass"],
+  links: { is: NODE_CLASS, refers: { "spec.role": ROLE, "spec.instanceProfile": PROFILE } },
+  inputs: {
+    spec: block({
+      role: text(),
+      instanceProfile: text(),
+      subnetSelectorTerms: free(),
+      securityGroupSelectorTerms: free(),
+    }),
+  },
+});
+
+export const NodePool = kubernetesType<{ spec: { template: unknown } }>()("karpenter.sh:NodePool", {
+  links: { refers: { "spec.template.spec.nodeClassRef.name": NODE_CLASS } },
+  inputs: { spec: block({ template: free() }) },
+});

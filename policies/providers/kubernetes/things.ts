@@ -1,0 +1,43 @@
+import type { ThingKind } from "../../model/links";
+import { isProps, keysOf, textAt, type Value, valueAt } from "../../model/value";
+
+/** An object of this `groupAndKind`. A name may come with its namespace, as in an id. */
+export const objectKind = (name: string, scope: ThingKind["scope"] = "namespace"): ThingKind => ({
+  name,
+  scope,
+});
+
+/** A pod starts without what it marks as optional. */
+const required = (value: Value): Value[] =>
+  isProps(value) ? (value.optional === true ? [] : [value.name ?? value.secretName]) : [value];
+
+export const CONFIG_MAP: ThingKind = { ...objectKind("core:ConfigMap"), namesIn: required };
+export const SECRET: ThingKind = { ...objectKind("core:Secret"), namesIn: required };
+export const CLAIM = objectKind("core:PersistentVolumeClaim");
+export const SERVICE_ACCOUNT = objectKind("core:ServiceAccount");
+export const NAMESPACE = objectKind("core:Namespace", "cluster");
+export const NODE_CLASS = objectKind("NodeClass", "cluster");
+
+/** A backend of an Ingress, an HTTPRoute or a webhook. */
+export const SERVICE: ThingKind = {
+  ...objectKind("core:Service"),
+  namesIn(backend) {
+    if ((valueAt(backend, ["kind"]) ?? "Service") !== "Service") return [];
+    const namespace = textAt(backend, "namespace");
+    const name = valueAt(backend, ["name"]);
+    return [namespace && typeof name === "string" ? `${namespace}/${name}` : name];
+  },
+};
+
+/** A label that pods carry. A slash would pass for the end of a namespace. */
+export const LABEL: ThingKind = {
+  ...objectKind("label"),
+  namesIn: (labels) =>
+    keysOf(labels).map((key) => `${key}=${textAt(labels, key) ?? "?"}`.replaceAll("/", "|")),
+};
+
+/** The workload whose replicas an autoscaler sets. */
+export const SCALED: ThingKind = {
+  ...objectKind("scaled"),
+  namesIn: (target) => [`${textAt(target, "kind") ?? "Deployment"} ${textAt(target, "name") ?? ""}`],
+};

@@ -1,0 +1,48 @@
+import type * as service from "@pulumi/kubernetes/core/v1/service";
+import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
+import { block, free, list, text } from "../../model/field";
+import type { Instance } from "../../model/resource-type";
+import { kubernetesType, METADATA } from "./object";
+import { edited } from "./replaces";
+import { SERVICE } from "./things";
+
+/** Annotations pick the load balancer. */
+const ANNOTATED = block({ ...METADATA, annotations: free() });
+
+export const Service = kubernetesType<service.ServiceArgs>()("core:Service", {
+  links: { is: SERVICE },
+  inputs: {
+    metadata: ANNOTATED,
+    spec: block({
+      clusterIP: text(edited),
+      type: text(),
+      loadBalancerClass: text(),
+      selector: free(),
+      ports: free(),
+    }),
+  },
+});
+export type Service = Instance<typeof Service>;
+
+export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:Ingress", {
+  links: {
+    refers: { "spec.defaultBackend.service": SERVICE, "spec.rules.http.paths.backend.service": SERVICE },
+  },
+  inputs: {
+    metadata: ANNOTATED,
+    spec: block({ ingressClassName: text(), defaultBackend: free(), rules: list(block({ http: free() })) }),
+  },
+});
+export type Ingress = Instance<typeof Ingress>;
+
+// The Gateway API's kinds are custom resources, so no SDK has their types.
+export const HttpRoute = kubernetesType<{ spec: { rules: { backendRefs: unknown }[] } }>()(
+  "gateway.networking.k8s.io:HTTPRoute",
+  {
+    alsoFor: ["gateway.networking.k8s.io:GRPCRoute"],
+    links: { refers: { "spec.rules.backendRefs": SERVICE } },
+    inputs: { spec: block({ rules: list(block({ backendRefs: free() })) }) },
+  },
+);
+
+export const Gateway = kubernetesType<unknown>()("gateway.networking.k8s.io:Gateway", { inputs: {} });

@@ -1,0 +1,49 @@
+import { allNamed } from "../explain/loss-story";
+import { WORKLOADS } from "../kubernetes/pods";
+import { RootStack } from "../model/resource-type";
+import type { Plan } from "../plan/plan";
+import { Cluster } from "../providers/aws/cluster";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { type Finding, onProgram, type Rule } from "../rule";
+import { fateOf } from "../world/after";
+
+export const stackNotEmptied: Rule = {
+  name: "stack-not-emptied",
+  displayName: "Stack is not emptied",
+  description: "An update must leave one of a stack's workloads or clusters.",
+  remediationSteps: "Check that the program and the stack belong together. After a rename, add aliases.",
+  protects: "Workloads, their data and their roles",
+  reports: "An update that keeps none of the workloads and clusters",
+  stopsWithNoPreview: "no",
+  level: "advisory",
+  recommended: "mandatory",
+  severity: "critical",
+  tags: ["workloads"],
+  needsState: true,
+  checks: [onProgram(check)],
+};
+
+const RUNNING = [Cluster, Release, ...WORKLOADS] as const;
+
+function check(plan: Plan): Finding | undefined {
+  const deployed = plan.deployed.of(...RUNNING).filter(({ external }) => !external);
+  const [[first, second], [root]] = [deployed, plan.program.of(RootStack)];
+  if (!first || !root || deployed.some((each) => fateOf(plan, each)?.op !== "delete")) return undefined;
+  if (!second && plan.program.has(first.kind)) return undefined;
+  return {
+    id: "emptied",
+    resource: root,
+    lost: first,
+    consequence: `This update deletes all that this stack runs: ${allNamed(plan, deployed)}.`,
+    cause: "the program declares none of them, as when a copied program meets another's state.",
+    fix: "check the project's name and the selected stack. If they were only renamed, give them aliases.",
+    canBeDeliberate: true,
+    reason: "removed",
+    foldsUnder: [
+      "cluster-not-deleted",
+      "manifests-need-known-kubeconfig",
+      "k8s-data-not-lost",
+      "aws-auth-not-deleted",
+    ],
+  };
+}

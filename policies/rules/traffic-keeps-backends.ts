@@ -1,0 +1,19 @@
+import { routesReachPods } from "../needs/backends";
+import type { Rule } from "../rule";
+
+export const trafficKeepsBackends: Rule = {
+  name: "traffic-keeps-backends",
+  displayName: "Traffic keeps its backends",
+  description: "A route or a Service that reaches pods must still reach some.",
+  remediationSteps:
+    "Start the new backend in one update. Move the route and remove the old backend in the next.",
+  protects: "Workloads, their data and their roles",
+  reports: "A route that loses its Service or port, or a Service that loses its pods",
+  stopsWithNoPreview: "no",
+  level: "advisory",
+  recommended: "mandatory",
+  severity: "critical",
+  tags: ["workloads"],
+  needsState: true,
+  checks: routesReachPods,
+};

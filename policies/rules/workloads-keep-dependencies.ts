@@ -1,0 +1,18 @@
+import { workloadsCanStart } from "../needs/dependencies";
+import type { Rule } from "../rule";
+
+export const workloadsKeepDependencies: Rule = {
+  name: "workloads-keep-dependencies",
+  displayName: "Workloads keep their dependencies",
+  description: "A workload that stays must still be able to start, and keep its AWS access.",
+  remediationSteps: "Take the reference out of the workload first, and then remove what it named.",
+  protects: "Workloads, their data and their roles",
+  reports: "A workload that loses its ConfigMap, Secret, claim, account or role",
+  stopsWithNoPreview: "no",
+  level: "advisory",
+  recommended: "mandatory",
+  severity: "critical",
+  tags: ["workloads"],
+  needsState: true,
+  checks: workloadsCanStart,
+};

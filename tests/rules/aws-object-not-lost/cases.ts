@@ -1,0 +1,34 @@
+import test from "ava";
+import { eksCluster, resource, testCases, warns } from "../../support/replay";
+
+const subnet = (name, tags?) =>
+  resource("aws:ec2/subnet:Subnet", name, { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24", tags });
+const cluster = eksCluster({ vpcConfig: { subnetIds: ["old"] } });
+const MARKED = { "karpenter.sh/discovery": "prod" };
+const attached = (name) =>
+  resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment", name, {
+    role: "nodes",
+    policyArn: "arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy",
+  });
+
+testCases(test, "aws-object-not-lost", [
+  [
+    "a cluster's subnet is renamed",
+    [subnet("old"), cluster],
+    [subnet("new"), cluster],
+    /AWS refuses that[^]*looks renamed/,
+  ],
+  [
+    "only its tags show a cluster",
+    [subnet("old", MARKED)],
+    [subnet("new", MARKED)],
+    warns(/cannot see other stacks/),
+  ],
+  ["nothing does", [subnet("old")], [subnet("new")], false],
+  [
+    "only a policy's name does",
+    [attached("old")],
+    [attached("new")],
+    warns(/It ends green.*cannot see other stacks/),
+  ],
+]);

@@ -1,0 +1,87 @@
+import test from "ava";
+import { roleArn } from "../../support/building-blocks";
+import { managedPolicy, trustOf } from "../../support/changes/world";
+import { eksCluster, resource, testCases, warns } from "../../support/replay";
+
+const role = (name, inputs = {}, more = {}) => resource("aws:iam/role:Role", name, { name, ...inputs }, more);
+const attached = resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment", "cni", {
+  role: "nodes",
+  policyArn: managedPolicy("AmazonEKS_CNI_Policy"),
+});
+const issuer = (id) => `oidc.eks.us-west-2.amazonaws.com/id/${id}`;
+const cluster = eksCluster({ identities: [{ oidcs: [{ issuer: `https://${issuer("A")}` }] }] });
+const nodes = [
+  cluster,
+  role("nodes"),
+  resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", nodeRoleArn: roleArn("nodes") }),
+];
+
+function cniRoleOn(id) {
+  const trust = JSON.parse(
+    trustOf(
+      { Federated: `arn:aws:iam::111122223333:oidc-provider/${issuer(id)}` },
+      "sts:AssumeRoleWithWebIdentity",
+    ),
+  );
+  trust.Statement[0].Condition = {
+    StringEquals: { [`${issuer(id)}:sub`]: "system:serviceaccount:kube-system:aws-node" },
+  };
+  return role("cni", { assumeRolePolicy: JSON.stringify(trust) });
+}
+
+const providerOf = (name) => resource("pulumi:providers:aws", name);
+const inAccount = (account, name) => ({
+  ...role(name, { name: "nodes" }, { id: "nodes", provider: `${providerOf(name).urn}::id` }),
+  outputs: { arn: `arn:aws:iam::${account}:role/nodes` },
+});
+const twoAccounts = [
+  providerOf("own"),
+  providerOf("other"),
+  cluster,
+  nodes[2],
+  inAccount("111122223333", "own"),
+  inAccount("444455556666", "other"),
+];
+
+function startedWith(name) {
+  const tags = [{ key: "kubernetes.io/cluster/prod" }];
+  return [
+    ...[
+      cluster,
+      role("nodes"),
+      resource("aws:iam/instanceProfile:InstanceProfile", name, { name, role: "nodes" }),
+    ],
+    resource("aws:ec2/launchTemplate:LaunchTemplate", "lt-1", { iamInstanceProfile: { name } }),
+    resource("aws:autoscaling/group:Group", "group", { tags, launchTemplate: { id: "lt-1" } }),
+  ];
+}
+
+testCases(test, "roles-keep-policies", [
+  [
+    "the CNI has a role on this cluster",
+    [...nodes, cniRoleOn("A"), attached],
+    [...nodes, cniRoleOn("A")],
+    false,
+  ],
+  [
+    "that role is another cluster's",
+    [...nodes, cniRoleOn("B"), attached],
+    [...nodes, cniRoleOn("B")],
+    /cannot give new pods an address/,
+  ],
+  ["a role of the same name goes in another account", twoAccounts, twoAccounts.slice(0, -1), false],
+  [
+    "the profile of running nodes gives way to another",
+    startedWith("old"),
+    startedWith("new"),
+    /deletes instance profile "old"/,
+  ],
+  ["the old one stays", startedWith("old"), [...startedWith("new"), startedWith("old")[2]], false],
+  [
+    "in a stack with no cluster, a policy's name is a warning",
+    [role("nodes"), attached],
+    [role("nodes")],
+    warns(/takes AmazonEKS_CNI_Policy from a role/),
+  ],
+  ["and none if the role goes too", [role("nodes"), attached], [], false],
+]);

@@ -1,0 +1,94 @@
+import type { Change } from "../../support/changes/change";
+
+const service = (w, selector: object = { app: w.name("blue") }, ...ports) =>
+  w.object("core.v1.Service", "front", {
+    spec: { selector, ports: (ports.length > 0 ? ports : [80]).map((port) => ({ name: `p${port}`, port })) },
+  });
+const ingress = (w, number = 80, name = "front") =>
+  w.object("networking.v1.Ingress", "edge", {
+    spec: {
+      rules: [
+        {
+          http: {
+            paths: [
+              {
+                path: "/",
+                pathType: "Prefix",
+                backend: { service: { name: w.name(name), port: { number } } },
+              },
+            ],
+          },
+        },
+      ],
+    },
+  });
+const selecting = (w, ...names) => service(w, { app: w.name(w.at(...names)) });
+
+export const changes: Record<string, Change> = {
+  "an Ingress stays, and its Service goes": {
+    program: (w) => [ingress(w), w.before && service(w)],
+    reports: /deletes Service .*, to which Ingress .* still sends requests/,
+    fix: "undo",
+  },
+  "the route goes too": { program: (w) => w.before && [ingress(w), service(w), w.pods("blue")] },
+  "the Service loses the port": {
+    program: (w) => [ingress(w), service(w, undefined, ...w.at([80], [8080], [80, 8080]))],
+    reports: /to a port that Service .* does not have/,
+    fix: "one step",
+  },
+  "both move to another port": {
+    program: (w) => [ingress(w, w.at(80, 8080)), service(w, undefined, w.at(80, 8080))],
+  },
+  "the selector matches nothing": {
+    program: (w) => [w.pods("blue"), selecting(w, "blue", "bleu")],
+    reports: /no pods behind it[^]*no longer match/,
+    fix: "undo",
+  },
+  "the pods lose the label": {
+    program: (w) => [
+      w.pods("blue", { labels: w.at({ [w.id]: "front" }, {}) }),
+      service(w, { [w.id]: "front" }),
+    ],
+    reports: /no pods behind it/,
+    fix: "undo",
+  },
+  "the workload goes": {
+    program: (w) => [w.before && w.pods("blue"), service(w)],
+    reports: /Deployment .* is no longer in the program/,
+    fix: "waiver",
+  },
+  "blue gives way to green in one update": {
+    program: (w) => [
+      w.at(true, false, true, false) && w.pods("blue"),
+      !w.before && w.pods("green"),
+      selecting(w, "blue", "green", "blue", "green"),
+    ],
+    reports: /moves to pods that do not run yet/,
+    fix: "two steps",
+  },
+  "a routed workload is scaled to zero": {
+    program: (w) => [ingress(w), service(w), w.pods("blue", { replicas: w.at(2, 0) })],
+    reports: /has 0 replicas/,
+    fix: "undo",
+  },
+  "no route leads to it": { program: (w) => [service(w), w.pods("blue", { replicas: w.at(2, 0) })] },
+  "an autoscaler owns the count": {
+    program: (w) => [
+      ...[ingress(w), service(w), w.pods("blue", { replicas: w.at(2, 0) })],
+      w.object("autoscaling.v2.HorizontalPodAutoscaler", "scaler", {
+        spec: {
+          maxReplicas: 3,
+          scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: w.name("blue") },
+        },
+      }),
+    ],
+  },
+  "a Service whose pods no stack declares changes its selector": {
+    program: (w) => selecting(w, "chart", "other-chart"),
+  },
+  "a route moves to a Service that no stack declares": {
+    program: (w) => [service(w), ingress(w, 80, w.at("front", "chart"))],
+    warns: /Could not tell whether the Service that Ingress .* now names exists/,
+    fix: "undo",
+  },
+};

@@ -1,0 +1,115 @@
+import { k8s } from "../../support/building-blocks";
+import type { Change } from "../../support/changes/change";
+import { trustOf } from "../../support/changes/world";
+
+const mounting = (w, volume) => w.pods("web", { spec: { volumes: [{ name: "files", ...volume }] } });
+const settings = (w) => w.object("core.v1.ConfigMap", "settings", { data: { level: "info" } });
+
+const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF";
+const roleFor = (w, name, account = "account") =>
+  w.role(name, {
+    assumeRolePolicy: JSON.stringify({
+      Version: "2012-10-17",
+      Statement: [
+        {
+          ...{
+            Effect: "Allow",
+            Action: "sts:AssumeRoleWithWebIdentity",
+            Principal: { Federated: `arn:aws:iam::111122223333:oidc-provider/${ISSUER}` },
+          },
+          Condition: {
+            StringEquals: { [`${ISSUER}:sub`]: `system:serviceaccount:default:${w.name(account)}` },
+          },
+        },
+      ],
+    }),
+  });
+
+function runningAs(w, role, annotations?) {
+  w.object("core.v1.ServiceAccount", "account", {
+    metadata: { annotations: { "eks.amazonaws.com/role-arn": role && w.arn(role) } },
+  });
+  w.pods("web", { annotations, spec: { serviceAccountName: w.name("account") } });
+}
+
+export const changes: Record<string, Change> = {
+  "a mounted ConfigMap goes": {
+    program: (w) => [mounting(w, { configMap: { name: w.name("settings") } }), w.before && settings(w)],
+    reports: /no new one can start[^]*ConfigMap .* is no longer in the program/,
+    fix: "undo",
+  },
+  "it is optional": {
+    program: (w) => [
+      mounting(w, { configMap: { name: w.name("settings"), optional: true } }),
+      w.before && settings(w),
+    ],
+  },
+  "an auto-named one changes, and its user follows": {
+    program(w) {
+      const made = new k8s.core.v1.ConfigMap(
+        w.name("settings"),
+        { data: { level: w.at("info", "debug") } },
+        { provider: w.provider() },
+      );
+      mounting(w, { configMap: { name: made.metadata.name } });
+    },
+  },
+  "everything goes together": {
+    program: (w) =>
+      w.before && [mounting(w, { configMap: { name: settings(w).metadata.name } }), roleFor(w, "web")],
+  },
+  "a Secret gets another name, and a variable still names the old one": {
+    program(w) {
+      w.object("core.v1.Secret", "login", { metadata: { name: w.name(w.at("login", "db")) } });
+      const env = [
+        { name: "PASSWORD", valueFrom: { secretKeyRef: { name: w.name("login"), key: "password" } } },
+      ];
+      w.pods("web", { spec: { containers: [{ name: "web", image: "web:1", env }] } });
+    },
+    reports: /needs from Secret[^]*metadata.name changes/,
+    fix: "undo",
+  },
+  "the role of its service account goes": {
+    program: (w) => [runningAs(w, "web"), w.before && roleFor(w, "web")],
+    reports: /takes the AWS access of Deployment/,
+    fix: "undo",
+  },
+  "the role stops trusting that account": {
+    program: (w) => [runningAs(w, "web"), roleFor(w, "web", w.at("account", "other"))],
+    reports: /does not let in their service account/,
+    fix: "undo",
+  },
+  "the role is replaced, and its pods are not restarted": {
+    program: (w) => [
+      runningAs(w, w.at("web", "next"), w.at({}, {}, { restarted: "1" })),
+      roleFor(w, w.at("web", "next")),
+    ],
+    reports: /running pods of Deployment .*, which it does not restart/,
+    fix: "one step",
+  },
+  "its Pod Identity association goes": {
+    program(w) {
+      w.cluster();
+      runningAs(w, undefined);
+      const roleArn = w.role("web", {
+        assumeRolePolicy: trustOf({ Service: "pods.eks.amazonaws.com" }, [
+          "sts:AssumeRole",
+          "sts:TagSession",
+        ] as any),
+      }).arn;
+      if (w.before)
+        w.member("PodIdentityAssociation", "identity", {
+          namespace: "default",
+          serviceAccount: w.name("account"),
+          roleArn,
+        });
+    },
+    reports: /takes the AWS access[^]*Pod Identity association .* is no longer/,
+    fix: "undo",
+  },
+  "it names a ConfigMap that no stack declares, in the place of its own": {
+    program: (w) => [settings(w), mounting(w, { configMap: { name: w.name(w.at("settings", "setings")) } })],
+    warns: /Could not tell whether the ConfigMap that Deployment .* now names exists/,
+    fix: "undo",
+  },
+};
