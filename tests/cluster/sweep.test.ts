@@ -1,0 +1,40 @@
+import test from "ava";
+import { awsTierFor } from "../support/aws-judge/tier";
+import { brokenPack } from "../support/broken-pack";
+import { ROOT } from "../support/process";
+import { describeResult, outcomeOf, sweep } from "../sweep/batch";
+import { generateTrials, type Trial } from "../sweep/edits";
+
+const tier = awsTierFor(test);
+
+const SWAPPED_TABLE: Trial = {
+  cell: "network",
+  edits: [{ part: "association", kind: "alter", path: "routeTableId", value: "${shared-closed.id}" }],
+};
+const WIDER_RULE: Trial = {
+  cell: "firewall",
+  edits: [{ part: "api", kind: "alter", path: "fromPort", value: 80 }],
+};
+
+test("no harm in a slice of the sweep passes in silence, and a need that is broken lets some through", async (t) => {
+  const blind = brokenPack(t, {
+    file: "aws/routes.js",
+    from: '? "no route" : "unseen"',
+    to: '? "outside" : "unseen"',
+  });
+  // An access cell can take a minute to delete its cluster.
+  const drawn = generateTrials(1, 18).filter(({ cell }) => cell !== "access");
+  const [results, withBlind] = await sweep(await tier, [SWAPPED_TABLE, WIDER_RULE, ...drawn], [ROOT, blind]);
+  t.deepEqual(
+    results
+      .filter((each) => /^(?:harmful, silent|harmless, blocked)$/.test(outcomeOf(each)))
+      .map(describeResult),
+    [],
+  );
+  t.like(results, [
+    { harms: ["a subnet of its nodes has no way out"] },
+    { harms: ["for a while, the API server refuses its nodes"] },
+  ]);
+  t.true(results.map(outcomeOf).includes("harmless, silent"));
+  t.is(outcomeOf(withBlind[0]), "harmful, silent");
+});

@@ -1,0 +1,132 @@
+// Previews many trials with the pack, applies them without it, and asks the oracle what they did.
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { ROOT } from "../support/process";
+import { TestStack } from "../support/stack";
+import { engineSteps } from "../support/steps";
+import { warningsOf } from "../support/verdict";
+import { describeTrial, type Trial } from "./edits";
+import { readLive, without } from "./live";
+import { faultsOf, missingFrom } from "./oracle";
+import { idOf } from "./program";
+
+const SLOW = { seconds: 600, flags: ["--parallel=200"] };
+/** Where it goes on past a failed step, the engine may write a state that it then refuses, and so fail every other. */
+const PAST_FAILURES = ["--continue-on-error", "--disable-integrity-checking"];
+const CONFIG = join(ROOT, "config", "full.json");
+const nameOf = (urn) => urn.split("::").pop();
+
+function verdictOf(preview, isOwn) {
+  const findings = preview.findings.filter(({ urn, message }) => isOwn(`${urn} ${message}`));
+  const said = [...findings, ...warningsOf(preview).filter(({ message }) => isOwn(message))];
+  const blocks = findings.filter(({ level }) => level === "mandatory");
+  const isForUnknown =
+    blocks.length > 0 && blocks.every(({ message }) => /Cause: .* is unknown/.test(message));
+  return {
+    verdict: isForUnknown
+      ? "blocked for an unknown"
+      : blocks.length > 0
+        ? "blocked"
+        : said.length > 0
+          ? "warned"
+          : "silent",
+    said: [
+      ...new Set(
+        said.map(
+          ({ policy, message }) =>
+            `${policy}: ${message.replace(/If it is deliberate[^]*|More: [^]*/, "").replaceAll("\n", " ")}`,
+        ),
+      ),
+    ],
+  };
+}
+
+/** For each of `packs`, every trial with its harms and that pack's verdict. */
+export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
+  const run = `r${randomBytes(2).toString("hex")}`;
+  const programWith = (applied) => ({
+    file: join(__dirname, "program.ts"),
+    path: ["program"],
+    args: [run, trials, applied],
+  });
+  const mentions = (index) => (text) => text.includes(`${idOf(run, index)}-`);
+  const errorOf = ({ errors }, index) =>
+    errors.find(
+      ({ urn, message }) => !/context canceled/.test(message) && mentions(index)(`${urn} ${message}`),
+    )?.message;
+  const stack = await TestStack.create(tier);
+  try {
+    await stack.deploy(programWith([]), SLOW);
+    stack.write(
+      "deployed.json",
+      Object.fromEntries(
+        (await stack.resources()).map(({ urn, id, outputs }) => [nameOf(urn), { ...outputs, id }]),
+      ),
+    );
+    const first = await readLive(tier);
+    const unsound = [...trials.keys()].flatMap((index) => faultsOf(first, first, idOf(run, index)));
+    if (unsound.length > 0) throw new Error(`the oracle finds faults before any edit: ${unsound.join("; ")}`);
+
+    // A provider that refuses an edit ends the preview for all of them.
+    const refused = new Map();
+    const accepted = () => [...trials.keys()].filter((index) => !refused.has(index));
+    const previewWith = async (pack) => {
+      const preview = await stack.preview(programWith(accepted()), { ...SLOW, pack, config: CONFIG });
+      if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
+      const culprits = accepted().filter((index) => errorOf(preview, index));
+      if (culprits.length === 0) throw new Error(`the preview did not finish:\n${preview.output}`);
+      for (const index of culprits) refused.set(index, errorOf(preview, index));
+      return previewWith(pack);
+    };
+    const previews = [];
+    for (const pack of packs) previews.push(await previewWith(pack));
+
+    const update = await stack.upWithoutPreview(programWith(accepted()), {
+      ...SLOW,
+      pack: false,
+      flags: [...SLOW.flags, ...PAST_FAILURES],
+    });
+    const [planned, taken] = [previews[0], update].map(({ steps }) => engineSteps(steps));
+    const live = await readLive(tier);
+    const declared = await stack.resources();
+    const remade = declared.filter(({ urn }) => taken.get(urn)?.deletesFirst);
+    const midway = without(live, remade);
+
+    const harmsOf = (index) => {
+      const [id, error] = [idOf(run, index), errorOf(update, index)];
+      if (error) return [`the update fails half-way: ${error.replace(/\s+/g, " ").slice(0, 200)}`];
+      if ([...planned].some(([urn, { op }]) => mentions(index)(urn) && op !== "keep" && !taken.has(urn)))
+        throw new Error(
+          `the update left out ${describeTrial(trials[index])}:\n${update.output.slice(-3000)}`,
+        );
+      const lasting = [
+        ...faultsOf(live, first, id),
+        ...missingFrom(
+          live,
+          declared.filter(({ urn }) => mentions(index)(urn)),
+        ),
+      ];
+      return lasting.length > 0
+        ? lasting
+        : faultsOf(midway, first, id).map((fault) => `for a while, ${fault}`);
+    };
+    return previews.map((preview) =>
+      trials.map((trial, index) => ({
+        trial: describeTrial(trial),
+        ...(refused.has(index)
+          ? { harms: [], verdict: "refused", said: [refused.get(index)] }
+          : { harms: harmsOf(index), ...verdictOf(preview, mentions(index)) }),
+      })),
+    );
+  } finally {
+    stack.remove();
+  }
+}
+
+export const outcomeOf = ({ harms, verdict }) =>
+  verdict === "refused"
+    ? "refused by a provider"
+    : `${harms.length > 0 ? "harmful" : "harmless"}, ${verdict}`;
+export const isAsItShouldBe = (result) => /^(?:harmful, blocked|harmless, silent)/.test(outcomeOf(result));
+export const describeResult = (result) =>
+  [`${outcomeOf(result)}: ${result.trial}`, ...result.harms, ...result.said].join("\n    ");
