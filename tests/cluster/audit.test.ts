@@ -91,14 +91,22 @@ test.serial("encrypted secrets are not called malformed", async (t) => {
 });
 
 for (const { name, file } of recordedStacks(test)) {
-  test.serial(`recorded stack ${name} is healthy, and at most one edit from an outage`, async (t) => {
+  test.serial(`recorded stack ${name} shows only the faults and exposures that it has`, async (t) => {
     const stack = await TestStack.for(t, tier, { init: false });
     const { findings, exitCode } = await auditBothWays(t, stack, file);
     t.is(exitCode, 0);
     const state = readFileSync(file, "utf8");
     const isExposed =
       state.includes("kube-system/aws-auth") && !/"enableConfigMapMutable": *"true"/.test(state);
-    const exposures = findings.filter((finding) => !finding.startsWith("advisory cluster-is-protected "));
+    // That export's role for the EBS add-on really has no policy.
+    const faults = name === "platform.json" ? ["advisory roles-keep-policies ebs-csi"] : [];
+    t.deepEqual(
+      findings.filter((finding) => finding.includes("roles-keep-policies")),
+      faults,
+    );
+    const exposures = findings.filter(
+      (finding) => !finding.startsWith("advisory cluster-is-protected ") && !faults.includes(finding),
+    );
     t.true(
       exposures.length > 0 === isExposed &&
         exposures.every((finding) => /^advisory aws-auth-updates-in-place .*-nodeAccess$/.test(finding)),
