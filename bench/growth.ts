@@ -119,9 +119,9 @@ const firewall = (count: number, prefix?: string) => [
     clusterName: "prod",
     launchTemplate: { id: "template" },
   }),
-  ...times(prefix ? count : 0, (port) =>
-    resource("aws:ec2/securityGroupRule:SecurityGroupRule", `${prefix}-${port}`, {
-      ...{ type: "ingress", protocol: "tcp", fromPort: port, toPort: port },
+  ...times(prefix ? count : 0, (index) =>
+    resource("aws:ec2/securityGroupRule:SecurityGroupRule", `${prefix}-${index}`, {
+      ...{ type: "ingress", protocol: "tcp", fromPort: 443 + index, toPort: 443 + index },
       ...{ securityGroupId: "plane", sourceSecurityGroupId: "nodes" },
     }),
   ),
@@ -168,7 +168,7 @@ function patterns(count: number): Run {
 /** Each app has a Deployment, a ConfigMap, a Service and an Ingress. All share a label, and each gets a new image. */
 function apps(count: number): Run {
   const stack = (image: string): object[] => [
-    ...[eksCluster(), k8sProvider()],
+    ...[eksCluster(), k8sProvider({}, "k8s", { dependencies: [eksCluster().urn] })],
     ...times(count, (index) => {
       const [name, labels] = [`app-${index}`, { tier: "front", app: `app-${index}` }];
       const pod = { containers: [{ image }], volumes: [{ configMap: { name } }] };
