@@ -17,6 +17,9 @@ inputs:
   config:
     description: A file of levels and waivers to lay over the stage, relative to the working directory.
     default: ""
+  pack:
+    description: The folder of a pack of your own that is built on eks-guard, relative to the working directory. Install it first.
+    default: ""
   group-only:
     description: Set it to true to go by the stack's policy group alone. The stage then has no effect.
     default: "false"
@@ -59,6 +62,7 @@ runs:
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_STAGE: ${{ inputs.stage }}
+        INPUT_PACK: ${{ inputs.pack }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_PULUMI_FLAGS: ${{ inputs.pulumi-flags }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -15,13 +15,16 @@ const LAYERS = {
   world: BELOW_WORLD,
   kubernetes: ["world", ...BELOW_WORLD],
   aws: ["world", ...BELOW_WORLD],
+  charts: BELOW_EXPLAIN,
+  estate: BELOW_EXPLAIN,
   explain: BELOW_EXPLAIN,
   needs: ["explain", ...BELOW_EXPLAIN],
-  rules: ["needs", "explain", ...BELOW_EXPLAIN],
+  rules: ["needs", "charts", "estate", "explain", ...BELOW_EXPLAIN],
+  own: ["explain", ...BELOW_EXPLAIN],
   findings: ["rule", ...BELOW_PROVIDERS],
   crossguard: ["rule", "findings", ...BELOW_PROVIDERS],
 };
-const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library"];
+const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library", "testing"];
 
 function importsOf(layer, allowed, depth = 1) {
   const forbidden = PARTS.filter((part) => part !== layer && !allowed.includes(part));
@@ -34,7 +37,7 @@ function importsOf(layer, allowed, depth = 1) {
     },
     {
       regex: packages,
-      allowTypeImports: layer === "providers",
+      allowTypeImports: layer === "providers" || layer === "own",
       message: "Only crossguard/ loads the policy SDK, and nothing loads a provider SDK.",
     },
   ];
@@ -67,7 +70,9 @@ export default tseslint.config(
     [1, 2].map((depth) => importsOf(layer, allowed, depth)),
   ),
   {
-    files: [`policies/{${["locate", "world", "kubernetes", "aws", "explain", "needs"].join()}}/**`],
+    files: [
+      `policies/{${["locate", "world", "kubernetes", "aws", "charts", "estate", "explain", "needs"].join()}}/**`,
+    ],
     rules: { "no-restricted-syntax": ["error", NO_TIMING] },
   },
   {

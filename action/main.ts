@@ -45,6 +45,7 @@ async function check(): Promise<Report> {
         ...UP_DEFAULTS,
         stage: choice("stage", STAGES),
         groupOnly: choice("group-only", ["true", "false"], "false") === "true",
+        pack: input("PACK") || undefined,
         config: input("CONFIG") || undefined,
         // The runner reads the two streams in no fixed order, and the line that stops its commands is on this one.
         output: process.stdout,

@@ -1,34 +1,34 @@
-import { catalogue } from "../policies/catalogue";
 import { Judge } from "../policies/findings/judge";
 import type { Entry } from "../policies/findings/outcome";
 import { isRecord } from "../policies/formats/parsed";
 import { parseUrn, referencedUrn } from "../policies/model/urn";
 import type { ShownAtEnd, ShownResource } from "../policies/plan/record";
 import { providers } from "../policies/providers";
+import type { Rule } from "../policies/rule";
 import type { ExportedResource } from "../policies/run/deployment";
-import { flagsOf } from "../policies/run/flags";
-import type { Run } from "../policies/run/run";
+import { runWithNoEngine } from "../policies/run/run";
 import type { Baseline, DeployedState } from "../policies/run/state-reader";
 import { type Config, settingsOf } from "./config";
 
-/** The auditor's own variables say nothing of where a stack is deployed from, but for those that it sets on purpose. */
-const auditRun = (): Run => ({
-  mode: "audit",
-  env: process.env,
-  cliVersion: () => undefined,
-  flags: flagsOf({ command: "audit", values: new Map() }, {}, false),
-  ...{ executable: "pulumi", directory: process.cwd(), directoryIsGuess: false },
-});
-
-/** Shows the rules what `pulumi policy analyze` would, with no engine: so it takes milliseconds, and needs no CLI. */
-export async function auditExport(exported: readonly ExportedResource[], config: Config): Promise<Entry[]> {
+/** Shows the rules what `pulumi policy analyze` would, with no engine: so it takes milliseconds, and needs no CLI. The result ends the audit. */
+export async function beginAudit(
+  exported: readonly ExportedResource[],
+  config: Config,
+  catalogue: readonly Rule[],
+): Promise<() => Promise<Entry[]>> {
   const resources = exported.filter((resource) => !resource.delete);
-  if (resources.length === 0) return [{ status: "notice", text: "it has no resources." }];
+  if (resources.length === 0)
+    return () => Promise.resolve([{ status: "notice", text: "it has no resources." }]);
   const entries: Entry[] = [];
   const noState = (): Promise<DeployedState> => Promise.resolve({});
   const judge = new Judge({
     providers,
-    readState: (): Baseline => ({ run: auditRun(), state: noState(), readAgain: noState }),
+    readState: (): Baseline => ({
+      run: runWithNoEngine("audit"),
+      state: noState(),
+      readAgain: noState,
+      decrypted: noState,
+    }),
     warn: (): void => undefined,
     observe(batch): void {
       for (const entry of batch) entries.push(entry);
@@ -42,9 +42,12 @@ export async function auditExport(exported: readonly ExportedResource[], config:
     await judge.judgeResource(rules, resource.urn);
   }
   await judge.recordEnd(resources.map(shownAtEnd));
-  await judge.judgeStack(rules);
-  return entries;
+  return ending(judge, rules, entries);
 }
+
+/** Apart, so that it does not keep the export in memory while other stacks are read. */
+const ending = (judge: Judge, rules: readonly Rule[], entries: Entry[]) => (): Promise<Entry[]> =>
+  judge.judgeStack(rules).then(() => entries);
 
 const propsOf = (raw: unknown): object => (isRecord(raw) ? raw : {});
 const named = (urn: string): { urn: string } => ({ urn });

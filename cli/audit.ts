@@ -1,8 +1,11 @@
 import pLimit from "p-limit";
 import { catalogue } from "../policies/catalogue";
 import type { Entry } from "../policies/findings/outcome";
+import { providers } from "../policies/providers";
 import type { Rule } from "../policies/rule";
-import { auditExport } from "./audit-export";
+import { toDeployed } from "../policies/run/deployment";
+import { Estate } from "./audit-estate";
+import { beginAudit } from "./audit-export";
 import { type Config, layConfig } from "./config";
 import { backendStacks, exportFile, type Source } from "./fleet";
 import { interruption, withScratch } from "./interrupts";
@@ -37,14 +40,13 @@ export async function audit(files: readonly string[], options: AuditOptions): Pr
     });
   const sources = files.map(exportFile);
   const { stacks, parallel } = options;
-  if (stacks === undefined) return reportOf("audit", config, await checkAll(sources, config, parallel));
+  if (stacks === undefined) return checkAll(sources, config, parallel);
   return withScratch(async (scratch, interrupted) => {
-    const checked = await backendStacks(await auditCli(scratch, interrupted), stacks)
+    return backendStacks(await auditCli(scratch, interrupted), stacks)
       .then((found) => checkAll([...sources, ...found], config, parallel, interrupted))
       .finally(() => {
         if (interrupted.aborted) throw new Refusal(interruption(interrupted));
       });
-    return reportOf("audit", config, checked);
   });
 }
 
@@ -53,25 +55,41 @@ async function checkAll(
   config: Config,
   parallel: number,
   interrupted?: AbortSignal,
-): Promise<Checked[]> {
-  const inTurn = pLimit(parallel);
+): Promise<Report> {
+  const [inTurn, estate] = [pLimit(parallel), new Estate()];
   let done = 0;
-  const checkOne = async (source: Source): Promise<Checked[]> => {
-    const checked = interrupted?.aborted ? [] : [await check(source, config)];
+  const beginOne = async (source: Source): Promise<(() => Promise<Checked>)[]> => {
+    const begun = interrupted?.aborted ? [] : [await begin(source, config, estate)];
     showProgress(++done < sources.length ? `Audited ${done} of ${sources.length}` : "");
-    return checked;
+    return begun;
   };
-  return (await Promise.all(sources.map((source) => inTurn(checkOne, source)))).flat();
+  const begun = (await Promise.all(sources.map((source) => inTurn(beginOne, source)))).flat();
+  estate.judge();
+  const report = reportOf("audit", config, await Promise.all(begun.map((end) => end())));
+  return estate.links.length > 0 ? { ...report, links: estate.links } : report;
 }
 
 /** Whatever goes wrong with one stack is its row, and stops no other. */
-async function check({ name, read }: Source, config: Config): Promise<Checked> {
+async function begin(
+  { name, isFile, read }: Source,
+  config: Config,
+  estate: Estate,
+): Promise<() => Promise<Checked>> {
   try {
     const { resources, problem } = await read();
-    const entries = await auditExport(resources, config);
-    return { name, problem, entries: config.forEngine.exceptions ? [...entries, NO_EXCEPTIONS] : entries };
+    const end = await beginAudit(resources, config, estate.rulesFor(name));
+    estate.add({
+      name,
+      isFile,
+      resources: resources.map((each) => ({ ...toDeployed(each, providers), raw: undefined })),
+    });
+    return async () => ({
+      name,
+      problem,
+      entries: [...(await end()), ...(config.forEngine.exceptions ? [NO_EXCEPTIONS] : [])],
+    });
   } catch (error) {
-    return { name, problem: storyOf(error), entries: [] };
+    return () => Promise.resolve({ name, problem: storyOf(error), entries: [] });
   }
 }
 

@@ -5,6 +5,7 @@ import { groupBy } from "../policies/plan/memo";
 import type { Story } from "../policies/rule";
 import type { Config } from "./config";
 import { blocks, type EventLog, keyOfEntry, keyOfEvent, keyOfOutcome } from "./event-log";
+import { asOutcome, noticesOn } from "./own-pack";
 import { summaryOf } from "./plan-summary";
 import { type Applied, type Checked, isAboutState } from "./report";
 import { sourcesOf } from "./sources";
@@ -45,8 +46,10 @@ export function checkedIn(
   const own = new Set(outcomes.map(keyOfOutcome));
   const eventsByKey = groupBy(violations, keyOfEvent);
   const others = violations.filter((event) => !own.has(keyOfEvent(event)));
+  const plain = new Map((config.own ? others : []).map((event) => [asOutcome(event), event]));
+  const ran = entries.find((entry) => entry.status === "ended")?.policies;
   const notices = new Set(
-    others.map(
+    (config.own ? [] : others).map(
       ({ policyPackName, policyName, enforcementLevel }) =>
         `policy pack ${policyPackName} reports ${policyName} (${enforcementLevel}): see Pulumi's own output.`,
     ),
@@ -59,12 +62,23 @@ export function checkedIn(
       return [outcome, { level: event?.enforcementLevel, exceptions: event?.exceptions, sources }];
     }),
   );
+  for (const [outcome, { enforcementLevel, exceptions }] of plain)
+    applied.set(outcome, { level: enforcementLevel, exceptions });
   const stack = parseUrn(root ?? outcomes[0]?.resource.urn ?? "");
   const isWhole = root !== undefined && !log.isDamaged;
   const lacksGroup = entries.length === 0 && Object.keys(config.policies).length === 0;
   return {
     name: stack ? `${stack.project}/${stack.stack}` : (givenName ?? "the current stack"),
-    entries: [...entries, ...[...notices].map((text): Entry => ({ status: "notice", text }))],
+    entries: [
+      ...entries,
+      ...plain.keys(),
+      ...noticesOn(
+        config,
+        ran,
+        others.map(({ policyName }) => policyName),
+      ),
+      ...[...notices].map((text): Entry => ({ status: "notice", text })),
+    ],
     // A block is why a run that reached its end has failed.
     problem:
       (isWhole && violations.some(blocks) ? undefined : failure) ?? (lacksGroup ? NO_GROUP : gapIn(log)),

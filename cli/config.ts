@@ -23,6 +23,8 @@ export interface Config {
   readonly policies: Readonly<Record<string, Entry & { readonly enforcementLevel: EngineLevel }>>;
   /** The keys of the team's file that the engine alone reads: `version`, `exceptions` and `environments`. */
   readonly forEngine: Readonly<Record<string, unknown>>;
+  /** The user's own pack, if the command runs that in place of its own, with the team's entries for its other policies. */
+  readonly own?: { readonly folder: string; readonly entries: Readonly<Record<string, Entry>> };
 }
 
 interface Layer {
@@ -31,9 +33,13 @@ interface Layer {
 }
 
 /** A stage's levels, with a team's file over them. As in the engine, a policy's own level wins over `all`. */
-export async function layConfig(stage: Stage | "audit", teamFile?: string): Promise<Config> {
+export async function layConfig(
+  stage: Stage | "audit",
+  teamFile?: string,
+  ownPack?: string,
+): Promise<Config> {
   const base = await readLayer(join(PACK_FOLDER, "config", `${stage}.json`));
-  const team = teamFile === undefined ? undefined : await readLayer(teamFile);
+  const team = teamFile === undefined ? undefined : await readLayer(teamFile, ownPack !== undefined);
   const policies = catalogue.map(({ name, level }) => {
     const own = team?.entries.get(name);
     const levels = [own, team?.entries.get("all"), base.entries.get(name)].map(
@@ -44,12 +50,16 @@ export async function layConfig(stage: Stage | "audit", teamFile?: string): Prom
       { ...base.entries.get(name), ...own, enforcementLevel: levels.find(Boolean) ?? level },
     ] as const;
   });
-  return { policies: Object.fromEntries(policies), forEngine: team?.forEngine ?? {} };
+  const others = [...(team?.entries ?? [])].filter(([name]) => !catalogue.some((rule) => rule.name === name));
+  const own = ownPack === undefined ? undefined : { folder: ownPack, entries: Object.fromEntries(others) };
+  return { policies: Object.fromEntries(policies), forEngine: team?.forEngine ?? {}, own };
 }
 
 /** What `--policy-pack-config` takes. Only a team that wrote version 2 gets it, since older CLIs reject it. */
-export const engineFileOf = ({ policies, forEngine }: Config): object =>
-  "version" in forEngine ? { ...forEngine, policies } : { ...forEngine, ...policies };
+export function engineFileOf({ forEngine, ...config }: Config): object {
+  const policies = { ...config.own?.entries, ...config.policies };
+  return "version" in forEngine ? { ...forEngine, policies } : { ...forEngine, ...policies };
+}
 
 export function settingsOf({ policies }: Config, policy: string): Record<string, unknown> {
   return withoutLevel(policies[policy] ?? {});
@@ -58,7 +68,7 @@ export function settingsOf({ policies }: Config, policy: string): Record<string,
 const withoutLevel = (entry: Entry): Record<string, unknown> =>
   Object.fromEntries(Object.entries(entry).filter(([key]) => key !== "enforcementLevel"));
 
-async function readLayer(file: string): Promise<Layer> {
+async function readLayer(file: string, hasOwnPolicies = false): Promise<Layer> {
   const refuse = ({ cause, fix }: Story): never => {
     throw new Refusal({ cause: `in ${file}, ${cause}`, fix });
   };
@@ -85,7 +95,9 @@ async function readLayer(file: string): Promise<Layer> {
       cause: `"${strayKey}" is no key of a version 2 file.`,
       fix: 'put the policies under "policies".',
     });
-  const entries = Object.entries(policies).map(([name, raw]) => [name, entryOf(name, raw, refuse)] as const);
+  const entries = Object.entries(policies).map(
+    ([name, raw]) => [name, entryOf(name, raw, refuse, hasOwnPolicies)] as const,
+  );
   const forEngine = Object.entries({ version, environments, exceptions }).filter(
     ([, value]) => value !== undefined,
   );
@@ -99,9 +111,9 @@ const NOT_A_MAP: Story = {
 
 const entrySchema = v.looseObject({ enforcementLevel: v.optional(v.picklist(LEVELS)) });
 
-function entryOf(name: string, raw: unknown, refuse: (story: Story) => never): Entry {
+function entryOf(name: string, raw: unknown, refuse: (story: Story) => never, mayBeOwn: boolean): Entry {
   const rule = catalogue.find((each) => each.name === name);
-  if (!rule && name !== "all")
+  if (!rule && name !== "all" && !mayBeOwn)
     return refuse({ cause: `"${name.slice(0, 80)}" is not a policy.`, fix: policyHint(name) });
   const entry = v.safeParse(entrySchema, isRecord(raw) ? raw : { enforcementLevel: raw });
   if (!entry.success)
@@ -110,7 +122,7 @@ function entryOf(name: string, raw: unknown, refuse: (story: Story) => never): E
       fix: "give it one of those.",
     });
   const settings = withoutLevel(entry.output);
-  if (!rule && Object.keys(settings).length > 0)
+  if (name === "all" && Object.keys(settings).length > 0)
     return refuse({
       cause: '"all" has more than a level.',
       fix: "repeat the setting under each policy that needs it.",

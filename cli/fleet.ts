@@ -1,8 +1,7 @@
 // Where an audit's stacks come from: files, or the backend that the Pulumi CLI is logged in to.
-import picomatch from "picomatch";
-import * as v from "valibot";
 import { providers } from "../policies/providers";
 import type { Story } from "../policies/rule";
+import { listStacks, stackMatcher } from "../policies/run/backend-stacks";
 import {
   type ExportedResource,
   needsSecrets,
@@ -10,7 +9,7 @@ import {
   toDeployed,
   versionProblem,
 } from "../policies/run/deployment";
-import { askCli, type Cli, type Exported, exportStack, MAX_EXPORT_MIB } from "../policies/run/export-command";
+import { type Cli, type Exported, exportStack, MAX_EXPORT_MIB } from "../policies/run/export-command";
 import { NO_CLI, Refusal } from "./refusal";
 import { readTextFile } from "./text-file";
 
@@ -22,6 +21,7 @@ interface Read {
 
 export interface Source {
   readonly name: string;
+  readonly isFile?: boolean;
   readonly read: () => Promise<Read>;
 }
 
@@ -45,6 +45,7 @@ function deploymentIn(json: string): ReturnType<typeof parseExport> {
 
 export const exportFile = (path: string): Source => ({
   name: path,
+  isFile: true,
   async read(): Promise<Read> {
     const resources = deploymentIn(await readTextFile(path, MAX_EXPORT_MIB))?.deployment?.resources;
     if (resources) return { resources, problem: isSealed(resources) ? SEALED : undefined };
@@ -60,24 +61,13 @@ function jsonOf(answer: Exported): string {
   throw new Refusal(answer.isMissing ? NO_CLI : answer.problem);
 }
 
-const listSchema = v.pipe(v.string(), v.parseJson(), v.array(v.object({ name: v.string() })));
-
-/** A pattern with no slash is matched against the stack's own name, in every project. */
 export async function backendStacks(cli: Cli, pattern: string): Promise<Source[]> {
-  const listed = v.safeParse(
-    listSchema,
-    jsonOf(await askCli(cli, ["stack", "ls"], ["--all", "--json", "--fully-qualify-stack-names"])),
-  );
-  if (!listed.success)
-    throw new Refusal({
-      cause: "`pulumi stack ls` printed no list of stacks.",
-      fix: "run `pulumi stack ls --all --json`, and mend what it reports.",
-    });
-  const matches = picomatch(pattern.includes("/") ? pattern : `**/${pattern}`, { dot: true });
-  const names = listed.output.map(({ name }) => name).filter((name) => matches(name));
+  const listed = await listStacks(cli);
+  if ("problem" in listed) throw new Refusal(listed.isMissing ? NO_CLI : listed.problem);
+  const names = listed.stacks.map(({ name }) => name).filter(stackMatcher(pattern));
   if (names.length > 0) return names.map((name) => ({ name, read: () => readStack(cli, name) }));
   throw new Refusal({
-    cause: `none of the backend's ${listed.output.length} stacks matches "${pattern}".`,
+    cause: `none of the backend's ${listed.stacks.length} stacks matches "${pattern}".`,
     fix: "give <organisation>/<project>/<stack>, with * for any part, as `pulumi stack ls --all -Q` lists them.",
   });
 }

@@ -1,4 +1,5 @@
 // Runs `pulumi preview` or `pulumi up` with the pack and one config.
+import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Story } from "../policies/rule";
@@ -18,6 +19,8 @@ export interface GuardOptions {
   readonly config?: string;
   /** Leave the command's own copy of the pack out, and go by the policy group's. */
   readonly groupOnly?: boolean;
+  /** The folder of a user's own pack, to run in place of the command's. */
+  readonly pack?: string;
   /** Where Pulumi's own output goes, if not to standard error. */
   readonly output?: NodeJS.WriteStream;
 }
@@ -40,8 +43,21 @@ const REFUSED_FLAGS: Readonly<Record<string, Story>> = {
   },
 };
 
-async function configFor({ stage, config, groupOnly }: GuardOptions): Promise<Config> {
-  if (!groupOnly) return layConfig(stage, config);
+function packFolder(given: string): string {
+  if (existsSync(join(given, "PulumiPolicy.yaml"))) return realpathSync(given);
+  throw new Refusal({
+    cause: `${given} has no PulumiPolicy.yaml.`,
+    fix: "give the folder of a policy pack.",
+  });
+}
+
+async function configFor({ stage, config, groupOnly, pack }: GuardOptions): Promise<Config> {
+  if (!groupOnly) return layConfig(stage, config, pack === undefined ? undefined : packFolder(pack));
+  if (pack !== undefined)
+    throw new Refusal({
+      cause: "group-only runs no pack from a folder.",
+      fix: "leave out either the pack or group-only.",
+    });
   if (config === undefined) return { policies: {}, forEngine: {} };
   throw new Refusal({
     cause: "a config has no effect on the policy group's copy of the pack.",
@@ -62,7 +78,9 @@ export async function withGuard<T>(options: GuardOptions, work: (guard: Guard) =
         if (line.values.has(flag)) throw new Refusal(story);
       const logFile = join(scratch, `${command}.jsonl`);
       const logging = loggingTo(logFile);
-      const packs = options.groupOnly ? { flags: [], env: {} } : packsFor(line, files);
+      const packs = options.groupOnly
+        ? { flags: [], env: {} }
+        : packsFor(line, files, config.own?.folder ?? PACK_FOLDER);
       const failure = await supervise(
         {
           ...{ title: `\`pulumi ${command}\``, isUpdate: command === "up", ...limit },
@@ -93,6 +111,7 @@ const asField = (path: string): string => (/[",\r\n]/.test(path) ? `"${path.repl
 function packsFor(
   { values }: CommandLine,
   files: { readonly own: string; readonly empty: string },
+  folder: string,
 ): { flags: string[]; env: NodeJS.ProcessEnv } {
   const fromVariable = (flag: string): string[] => firstCsvRecord(process.env[variableOf(flag)] ?? "");
   const [packs = 0, configs = 0] = PACK_FLAGS.map(
@@ -104,7 +123,7 @@ function packsFor(
       fix: "give each of your own packs a config, or none of them. That of eks-guard goes in --config.",
     });
   const paths = {
-    "policy-pack": [PACK_FOLDER],
+    "policy-pack": [folder],
     "policy-pack-config": [files.own, ...new Array<string>(packs - configs).fill(files.empty)],
   };
   return {

@@ -10,6 +10,7 @@ import { preview, PREVIEW_DEFAULTS, type PreviewOptions } from "./preview";
 import { asPublish } from "./publish";
 import { lineFor } from "./refusal";
 import { asMarkdown } from "./render/markdown";
+import { asMermaid } from "./render/mermaid";
 import { asText } from "./render/text";
 import { EXIT_CODES, exitCodeOf, type Report } from "./report";
 import { up, UP_DEFAULTS, type UpOptions } from "./up";
@@ -21,6 +22,7 @@ const FORMATS = {
   text: asText,
   markdown: (report: Report): string => asMarkdown(report),
   json: asJson,
+  mermaid: asMermaid,
 };
 interface Formatted {
   readonly format: keyof typeof FORMATS;
@@ -52,9 +54,11 @@ const configured = (name: string): Command =>
 const stageOption = (): Option =>
   new Option("--stage <stage>", "which policies block").choices(STAGES).default(PREVIEW_DEFAULTS.stage);
 
-const reporting = (name: string): Command =>
+const reporting = (name: string, ...more: string[]): Command =>
   configured(name).addOption(
-    new Option("--format <format>", "of the report").choices(Object.keys(FORMATS)).default("text"),
+    new Option("--format <format>", "of the report")
+      .choices(["text", "markdown", "json", ...more])
+      .default("text"),
   );
 
 const runningPulumi = (name: string): Command =>
@@ -64,6 +68,10 @@ const runningPulumi = (name: string): Command =>
     .addOption(stageOption())
     .addOption(
       new Option("--group-only", "run no pack but those of the stack's policy groups").conflicts("stage"),
+    )
+    .option(
+      "--pack <folder>",
+      "a pack of your own that is built on eks-guard, to run in place of the command's",
     )
     .option("--timeout <minutes>", "how long the preview may take", upTo(1440), PREVIEW_DEFAULTS.timeout)
     .configureOutput({
@@ -97,13 +105,14 @@ runningPulumi("up")
 configured("config")
   .description("print the whole file for --policy-pack-config and `pulumi policy enable --config`")
   .addOption(stageOption())
-  .action(async ({ stage, config }: PreviewOptions) => {
-    await printLine(asJson(engineFileOf(await layConfig(stage, config))));
+  .option("--pack <folder>", "a pack of your own, whose policies the config may name too")
+  .action(async ({ stage, config, pack }: PreviewOptions) => {
+    await printLine(asJson(engineFileOf(await layConfig(stage, config, pack))));
   });
 
 asPublish(program.command("publish"));
 
-reporting("audit")
+reporting("audit", "mermaid")
   .description("list today's faults, and the clusters that are one edit from an outage")
   .argument("[exports...]", "files from `pulumi stack export`, or a self-managed backend's checkpoints")
   .option("--stacks <pattern>", "the backend's stacks to export, such as 'acme/*/prod', or '*' for all")

@@ -1,5 +1,6 @@
 // What a command found, as data. schema/report.json describes it, and `render/` turns it into words.
 import { catalogue } from "../policies/catalogue";
+import type { Link } from "../policies/estate/links";
 import { readConfig, type Waiver } from "../policies/findings/config";
 import { NO_STATE } from "../policies/findings/failure";
 import { type Offers, offersFor } from "../policies/findings/message";
@@ -26,7 +27,7 @@ export interface ReportedOutcome
     Applied,
     Offers,
     Pick<Judged, "status" | "couldNotTell" | "resource" | "step" | "origin" | "waiver">,
-    Pick<Judged, "consequence" | "cause" | "fix" | "details" | "more"> {
+    Pick<Judged, "consequence" | "cause" | "fix" | "details" | "more" | "way"> {
   readonly policy: string;
   readonly finding: string;
   readonly blocks: boolean;
@@ -52,6 +53,8 @@ export interface Report {
   readonly update?: "not-started" | "not-confirmed" | "done" | "failed";
   readonly levels: Readonly<Record<string, EngineLevel>>;
   readonly stacks: readonly StackReport[];
+  /** Of an audit of several stacks. */
+  readonly links?: readonly Link[];
 }
 
 export interface Checked {
@@ -87,8 +90,14 @@ export function reportOf(command: Report["command"], config: Config, checked: re
   const stacks = checked
     .map((each) => stackReport(config, waivers, each))
     .sort((a, b) => WORST_FIRST.indexOf(a.result) - WORST_FIRST.indexOf(b.result));
+  const ran =
+    config.own &&
+    checked.flatMap(({ entries }) =>
+      entries.flatMap((entry) => (entry.status === "ended" && entry.policies) || []),
+    );
+  // A user's pack may have any of the policies, or none.
   const levels = Object.entries(config.policies).map(
-    ([name, entry]) => [name, entry.enforcementLevel] as const,
+    ([name, entry]) => [name, ran?.includes(name) === false ? "disabled" : entry.enforcementLevel] as const,
   );
   return {
     version: 1,
@@ -135,9 +144,9 @@ function reportedOutcome(
   applied: Partial<Applied> = {},
 ): ReportedOutcome {
   const { rule: policy, id: finding, status, couldNotTell, resource, step, origin, waiver } = outcome;
-  const { consequence, cause, fix, details, more } = outcome;
+  const { consequence, cause, fix, details, more, way } = outcome;
   const isViolation = status === "reported" || status === "failed";
-  const configured = config.policies[policy]?.enforcementLevel ?? "advisory";
+  const configured = (config.policies[policy] ?? config.own?.entries[policy])?.enforcementLevel ?? "advisory";
   // The engine counts a violation that is left at level `remediate` as mandatory.
   const {
     level = isViolation && configured === "remediate" ? "mandatory" : configured,
@@ -147,7 +156,7 @@ function reportedOutcome(
   return {
     ...{ policy, finding, status, couldNotTell, level, exceptions, sources },
     blocks: isViolation && level === "mandatory" && !exceptions,
-    ...{ resource, step, origin, consequence, cause, fix, details, waiver, more },
+    ...{ resource, step, origin, consequence, cause, fix, details, waiver, more, way },
     ...(isViolation && offersFor(outcome, Date.now())),
   };
 }

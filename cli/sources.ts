@@ -11,20 +11,21 @@ export const GROUP_SOURCE = "the policy group";
 /** Where the CLI unpacks what a group requires. */
 const INSTALLED = /[\\/]policies[\\/][^\\/]+[\\/]pulumi-analyzer-[^\\/]+$/;
 
-function sourceOf(folder: string | undefined): string {
+function sourceOf(folder: string | undefined, { own }: Config): string {
   if (folder === undefined) return "another copy of the pack";
-  if (folder === realpathSync(PACK_FOLDER)) return OWN_SOURCE;
+  if (folder === (own?.folder ?? realpathSync(PACK_FOLDER))) return OWN_SOURCE;
   return INSTALLED.test(folder) ? GROUP_SOURCE : `the pack in ${folder}`;
 }
 
 /** The engine's events do not say which copy they are from. Where they differ, the command knows its own level. */
 export function sourcesOf(
-  { policies, forEngine }: Config,
+  config: Config,
   policy: string,
   folders: Iterable<string | undefined>,
   events: readonly ViolationEvent[],
 ): string[] {
-  const sources = [...folders].map(sourceOf);
+  const { policies, forEngine } = config;
+  const sources = [...folders].map((folder) => sourceOf(folder, config));
   if (!sources.includes(OWN_SOURCE) || events.every(blocks) || !events.some(blocks)) return sources;
   const isExcepted = forEngine.exceptions !== undefined && events.some(({ exceptions }) => exceptions);
   const ownBlocks = policies[policy]?.enforcementLevel !== "advisory" && !isExcepted;

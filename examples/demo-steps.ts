@@ -2,6 +2,8 @@ export type Edit = readonly [from: string, to: string];
 
 export interface Step {
   readonly title: string;
+  /** In an example of several projects, the one that it edits. */
+  readonly project?: string;
   /** To the project's index.ts. */
   readonly edits: readonly Edit[];
   readonly blockedBy?: string;
@@ -10,7 +12,7 @@ export interface Step {
 const ADD_CI: Edit = ['roleMappings: [admin("ops")],', 'roleMappings: [admin("ops"), admin("ci")],'];
 const MANIFEST = 'new k8s.yaml.ConfigFile("app", { file: "app.yaml" }, { provider: cluster.provider });';
 
-/** The steps for each project in this folder. Each starts from the deployed program. */
+/** The steps for each example in this folder. Each starts from the deployed program. */
 export const TOURS: Readonly<Record<string, readonly Step[]>> = {
   "aws-auth": [
     { title: "No change", edits: [] },
@@ -55,6 +57,20 @@ export const TOURS: Readonly<Record<string, readonly Step[]>> = {
       title: "A namespace that holds a volume renamed",
       edits: [['{ metadata: { name: "shop" } }', '{ metadata: { name: "store" } }']],
       blockedBy: "k8s-data-not-lost",
+    },
+  ],
+  "split-estate": [
+    {
+      title: "A route narrowed in the network stack, which cuts off the nodes of another",
+      project: "network",
+      edits: [['...out, destinationCidrBlock: "0.0.0.0/0"', '...out, destinationCidrBlock: "192.0.2.0/24"']],
+      blockedBy: "other-stacks-keep-working",
+    },
+    {
+      title: "A chart value that deletes a claim",
+      project: "apps",
+      edits: [["persistence: true", "persistence: false"]],
+      blockedBy: "helm-upgrade-safe",
     },
   ],
 };

@@ -1,13 +1,11 @@
 // Real `pulumi preview` runs on the projects in this folder. Stand-ins play the provider plugins, so no account is needed.
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { program } from "../tests/support/programs";
+import { deployExample, openProject } from "../tests/support/example";
 import { TestStack } from "../tests/support/stack";
 import { standInTier } from "../tests/support/tiers";
 import { policiesOf } from "../tests/support/verdict";
 import { type Edit, type Step, TOURS } from "./demo-steps";
-
-const SETTINGS = ["account=111122223333", "vpcId=vpc-1", 'subnetIds=["subnet-1", "subnet-2"]'];
 
 function diffOf([from, to]: Edit): string[] {
   const [old, now] = [from.split("\n"), to.split("\n")];
@@ -16,9 +14,16 @@ function diffOf([from, to]: Edit): string[] {
   return [...only(old, now, "-"), ...only(now, old, "+")];
 }
 
-async function show(stack: TestStack, source: string, { title, edits, blockedBy }: Step): Promise<boolean> {
+async function show(
+  stack: TestStack,
+  example: string,
+  { title, project = "", edits, blockedBy }: Step,
+): Promise<boolean> {
+  const program = openProject(stack, example, project);
+  const source = readFileSync(join(stack.folder, "index.ts"), "utf8");
   const edited = edits.reduce((code, [from, to]) => code.replace(from, to), source);
-  const result = await stack.preview(program("file", stack.write("index.ts", edited)), {
+  stack.write("index.ts", edited);
+  const result = await stack.preview(program, {
     config: require.resolve("../config/full.json"),
   });
   const passed = result.exitCode === 0;
@@ -33,29 +38,24 @@ async function show(stack: TestStack, source: string, { title, edits, blockedBy 
   return asExpected;
 }
 
-async function tour(project: string, steps: readonly Step[]): Promise<void> {
+async function tour(example: string, steps: readonly Step[]): Promise<void> {
   const stack = await TestStack.create(await standInTier());
   try {
-    console.log(`Deploying examples/${project}, with stand-ins for the AWS and Kubernetes plugins.`);
-    cpSync(join(__dirname, project), stack.folder, {
-      recursive: true,
-      filter: (path) => !path.endsWith("node_modules"),
-    });
-    await stack.must("config", "set-all", ...SETTINGS.map((setting) => `--plaintext=${setting}`));
-    const entry = join(stack.folder, "index.ts");
-    const source = readFileSync(entry, "utf8");
-    await stack.deploy(program("file", entry));
+    console.log(
+      `Deploying examples/${example}, with stand-ins for the AWS and Kubernetes plugins and for helm.`,
+    );
+    await deployExample(stack, example);
     console.log(
       "Each step edits its index.ts, and runs `pulumi preview --policy-pack` with config/full.json.\n",
     );
-    for (const step of steps) if (!(await show(stack, source, step))) process.exitCode = 1;
+    for (const step of steps) if (!(await show(stack, example, step))) process.exitCode = 1;
   } finally {
     stack.remove();
   }
 }
 
 async function main(): Promise<void> {
-  for (const [project, steps] of Object.entries(TOURS)) await tour(project, steps);
+  for (const [example, steps] of Object.entries(TOURS)) await tour(example, steps);
 }
 
 void main();

@@ -17,6 +17,7 @@ import { clusterUpgradeSafe } from "./rules/cluster-upgrade-safe";
 import { coreAddonNotRemoved } from "./rules/core-addon-not-removed";
 import { deployedStateReadable } from "./rules/deployed-state-readable";
 import { encryptionKeyNotLost } from "./rules/encryption-key-not-lost";
+import { helmUpgradeSafe } from "./rules/helm-upgrade-safe";
 import { irsaTrustValid } from "./rules/irsa-trust-valid";
 import { k8sDataNotLost } from "./rules/k8s-data-not-lost";
 import { k8sObjectNotLost } from "./rules/k8s-object-not-lost";
@@ -31,6 +32,7 @@ import { noAwsIamIrsaComponent } from "./rules/no-aws-iam-irsa-component";
 import { nodesKeepAccess } from "./rules/nodes-keep-access";
 import { nodesNotLost } from "./rules/nodes-not-lost";
 import { oidcProviderNotLost } from "./rules/oidc-provider-not-lost";
+import { otherStacksKeepWorking } from "./rules/other-stacks-keep-working";
 import { rolesKeepPolicies } from "./rules/roles-keep-policies";
 import { stackNotEmptied } from "./rules/stack-not-emptied";
 import { teardownOrderSafe } from "./rules/teardown-order-safe";
@@ -39,7 +41,7 @@ import { trafficNotInterrupted } from "./rules/traffic-not-interrupted";
 import { updateIsPreviewed } from "./rules/update-is-previewed";
 import { workloadsKeepDependencies } from "./rules/workloads-keep-dependencies";
 
-export const catalogue: readonly Rule[] = [
+const ofOneStack: readonly Rule[] = [
   awsAuthNotReplaced,
   awsAuthNotDeleted,
   kubeconfigHasCa,
@@ -78,6 +80,13 @@ export const catalogue: readonly Rule[] = [
   workloadsKeepDependencies,
   listedResourcesStay,
   clusterIsProtected,
+];
+
+export const catalogue: readonly Rule[] = [
+  ...ofOneStack,
+  // Charts come first, since what they render may be what another stack needs.
+  helmUpgradeSafe(ofOneStack),
+  otherStacksKeepWorking(ofOneStack),
   // Last, so that the others have their config when it asks what they guard.
   updateIsPreviewed,
 ];

@@ -3,6 +3,7 @@ import type { Instance, ResourceType } from "./model/resource-type";
 import type { Props } from "./model/value";
 import type { Plan } from "./plan/plan";
 import type { Loss } from "./plan/step";
+import type { DeployedState } from "./run/state-reader";
 
 /** Why something happens, followed to its root, and what to do about it. Rules that share a cause share its story. */
 export interface Story {
@@ -29,6 +30,8 @@ export interface Finding extends Story {
   readonly lost?: Resource;
   /** The policies whose finding on the same loss tells this one's story too. See `findings/roots.ts`. */
   readonly foldsUnder?: readonly string[];
+  /** Those whom it harms, where the finding names them. */
+  readonly hits?: readonly Resource[];
   /** More lines to show, as they are. */
   readonly details?: readonly string[];
 }
@@ -113,9 +116,14 @@ export const onAudit = (run: (plan: Plan, settings: Settings) => Findings): Chec
   run,
 });
 
+export interface Sources {
+  /** The deployed resources, with their secrets decrypted. */
+  readonly decrypted: () => Promise<DeployedState>;
+}
+
 export type Level = "mandatory" | "advisory" | "disabled";
 
-/** The groups of rules in the README. */
+/** The groups of rules in the docs. */
 export const PROTECTED = [
   "Access through aws-auth",
   "Access through access entries",
@@ -123,6 +131,7 @@ export const PROTECTED = [
   "Nodes and add-ons",
   "Workloads, their data and their roles",
   "The stack's way to the cluster",
+  "Other stacks, and Helm releases",
   "A preview that can be trusted",
 ] as const;
 
@@ -133,7 +142,7 @@ export interface Rule {
   readonly description: string;
   readonly remediationSteps: string;
   readonly protects: (typeof PROTECTED)[number];
-  /** For the README's table: what it reports, and whether that also stops `pulumi up --skip-preview`. */
+  /** For the table of rules: what it reports, and whether that also stops `pulumi up --skip-preview`. */
   readonly reports: string;
   readonly stopsWithNoPreview: "yes" | "partly" | "no";
   readonly level: Level;
@@ -149,7 +158,27 @@ export interface Rule {
   /** Before it judges the root of an update that has no preview, the runner sees to `plan.ownPreview`. */
   readonly previewsFirst?: boolean;
   /** Whether it guards something that is deployed, in a stack with nothing on a cluster. */
-  readonly guards?: (plan: Plan, settings: Pick<Settings, "lists">) => boolean;
+  readonly guards?: (plan: Plan, settings: Omit<Settings, "remediating">) => boolean;
+  /** With these settings it does nothing. */
+  readonly isIdle?: (settings: Omit<Settings, "remediating">) => boolean;
+  /**
+   * Reads what its checks need from outside the stack. The runner waits for that at the end of the program, and before
+   * the step of `next` if a check of that is due.
+   */
+  readonly gather?: (
+    plan: Plan,
+    settings: Settings,
+    sources: Sources,
+    next?: DesiredResource,
+  ) => Promise<void>;
+  /** Whether what it has gathered answers this warning of another policy. */
+  readonly settles?: (plan: Plan, policy: string, warning: Finding) => boolean;
+  /** Of a user's rule: the resources whose inputs it may read, all of them. */
+  readonly watches?: (resource: Pick<Resource, "type">) => boolean;
+  /** The page of a rule that is not the pack's own. */
+  readonly url?: string;
+  /** Someone has named what it guards, so it reports a stack whose state cannot be read, whatever that holds. */
+  readonly insistsOnState?: boolean;
   /** It judges a change, so all but its `onAudit` checks are skipped where there is no deployed state to compare with. */
   readonly needsState?: boolean;
   readonly checks: readonly Check[];

@@ -1,10 +1,12 @@
 // Users' text goes only into code. An escape would not do: GitHub finds mentions and links in escaped text too.
+import { catalogue } from "../../policies/catalogue";
 import { printable } from "../../policies/findings/message";
 import { withKind } from "../../policies/model/urn";
 import { isDocsUrl } from "../../policies/run/pages";
 import type { Report } from "../report";
 import { type Item, itemsOf } from "./items";
 import { wrapped } from "./layout";
+import { pictureOf } from "./mermaid";
 import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } from "./words";
 
 const LONGEST_NAME = 300;
@@ -29,8 +31,10 @@ function sectionOf({ label, stack, outcome, lines }: Item, namesStack: boolean):
     outcome &&
     (isDocsUrl(outcome.more)
       ? `More: <${outcome.more}>`
-      : `More: ${span(`eks-guard explain ${outcome.policy}`)}`);
-  return [heading, block(lines), more].filter(Boolean).join("\n\n");
+      : catalogue.some(({ name }) => name === outcome.policy) &&
+        `More: ${span(`eks-guard explain ${outcome.policy}`)}`);
+  const picture = outcome?.way && `\`\`\`mermaid\n${pictureOf(stack, outcome.way)}\n\`\`\``;
+  return [heading, block(lines), picture, more].filter(Boolean).join("\n\n");
 }
 
 function tableOf(items: readonly Item[]): string {

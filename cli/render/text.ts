@@ -8,7 +8,10 @@ import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } fr
 function paragraphOf({ label, stack, outcome, lines }: Item): string {
   const [problem = ""] = lines;
   if (!outcome) return printable(`[${label}] ${problem.startsWith(stack) ? "" : `${stack}: `}${problem}`);
-  const body = [...lines.map(printable).flatMap(wrapped), printable(`More: ${outcome.more}`)];
+  const body = [
+    ...lines.map(printable).flatMap(wrapped),
+    ...(outcome.more ? [printable(`More: ${outcome.more}`)] : []),
+  ];
   return [printable(`[${label}] ${stack}: ${outcome.policy} on ${withKind(outcome.resource)}`), ...body].join(
     "\n  ",
   );

@@ -1,6 +1,8 @@
 import { PolicyPack, type ResourceValidationPolicy } from "@pulumi/policy";
 import { eksGuardPolicies } from "eks-guard";
+import { databasesStay, parametersStayEncrypted } from "./rules";
 
+// An ordinary CrossGuard policy works beside them.
 const clustersNameTheirTeam: ResourceValidationPolicy = {
   name: "clusters-name-their-team",
   description: "A cluster has a team tag.",
@@ -11,4 +13,6 @@ const clustersNameTheirTeam: ResourceValidationPolicy = {
   },
 };
 
-new PolicyPack("platform", { policies: [clustersNameTheirTeam, ...eksGuardPolicies()] });
+new PolicyPack("platform", {
+  policies: [databasesStay, parametersStayEncrypted, clustersNameTheirTeam, ...eksGuardPolicies()],
+});

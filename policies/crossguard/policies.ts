@@ -7,7 +7,7 @@ import type {
 import { Judge, type Surroundings } from "../findings/judge";
 import type { ShownResource } from "../plan/record";
 import type { Rule } from "../rule";
-import { urlOfPage } from "../run/pages";
+import { isDocsUrl, urlOfPage } from "../run/pages";
 import { configSchemaOf } from "./config-schema";
 import { Rota } from "./rota";
 import { markedProps } from "./sdk-deserialiser";
@@ -19,13 +19,16 @@ const shown = ({ urn, type, name, props, opts, provider }: ResourceValidationArg
   markedProps: () => markedProps(props),
 });
 
-/** One CrossGuard policy for each rule. They share one plan, and each works as the only one enabled. */
-export function toPolicies(rules: readonly Rule[], surroundings: Surroundings): GuardPolicy[] {
+export const toPolicies = (rules: readonly Rule[], surroundings: Surroundings): GuardPolicy[] =>
+  rules.map(policyMaker(surroundings));
+
+/** Makes one CrossGuard policy for each rule that it is given. They share one plan, and each works as the only one enabled. */
+export function policyMaker(surroundings: Surroundings): (rule: Rule) => GuardPolicy {
   const judge = new Judge(surroundings);
   const enabled = new Set<Rule>();
   const [resourceRota, stackRota] = [new Rota(enabled), new Rota(enabled)];
 
-  return rules.map((rule) => {
+  return (rule) => {
     const validateResource: ResourceValidation = async (args, report) => {
       judge.configure(rule, args.getConfig());
       const violations = await resourceRota.take(
@@ -55,9 +58,9 @@ export function toPolicies(rules: readonly Rule[], surroundings: Surroundings): 
     const { name, displayName, description, remediationSteps, severity } = rule;
     return {
       ...{ name, displayName, description, remediationSteps, severity },
-      url: urlOfPage(`rules/${name}.md`),
+      url: rule.url ? [rule.url].find(isDocsUrl) : urlOfPage(`rules/${name}.md`),
       enforcementLevel: rule.level,
-      tags: ["eks", ...rule.tags],
+      tags: rule.watches ? [] : ["eks", ...rule.tags],
       configSchema: configSchemaOf(rule),
       remediateResource: rule.remediate && remediateResource,
       get validateResource(): ResourceValidation[] {
@@ -67,5 +70,5 @@ export function toPolicies(rules: readonly Rule[], surroundings: Surroundings): 
         return stackRota.isDue(rule) ? validateStack : undefined;
       },
     };
-  });
+  };
 }

@@ -44,4 +44,4 @@ export function siteName(plan: Plan, site: Site | undefined): string {
 export const allNamed = (plan: Plan, resources: readonly Resource[]): string =>
   listed([...new Set(resources.map((each) => (Cluster.is(each) ? clusterName(plan, each) : named(each))))]);
 
-export const OTHER_STACKS = "The pack cannot see other stacks.";
+export const OTHER_STACKS = "The pack has not seen every other stack.";

@@ -1,4 +1,5 @@
 import type { DeployedResource, Resource } from "../model/resource";
+import { StackReference } from "../model/resource-type";
 import { closure } from "../plan/dependencies";
 import type { Plan } from "../plan/plan";
 
@@ -12,9 +13,7 @@ export function referenceBehind(
   const read = (urns: readonly string[] = []): DeployedResource[] =>
     urns.flatMap((urn) => plan.deployed.get(urn) ?? []).filter(({ external }) => external);
   const start = read(input === undefined ? prior?.dependencies : prior?.sources[input]);
-  const found = [...closure(start, ({ dependencies }) => read(dependencies))].find(
-    ({ type }) => type === "pulumi:pulumi:StackReference",
-  );
+  const found = [...closure(start, ({ dependencies }) => read(dependencies))].find(StackReference.is);
   return plan.deployed.get(found?.urn);
 }
 

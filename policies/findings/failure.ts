@@ -28,7 +28,7 @@ export function mistakeFinding(resource: Resource, mistake: Story): Finding {
 /** A list names what must be guarded in this stack, whatever else it holds. */
 export function noStateFinding(resource: Resource, problem: Story): Finding {
   const consequence =
-    "Without the deployed state, nothing shows what this update does to what this policy lists.";
+    "Without the deployed state, nothing shows what this update does to what this policy guards.";
   return { id: NO_STATE, resource, consequence, ...problem };
 }
 

@@ -1,10 +1,11 @@
+import type { DesiredResource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
 import type { Props } from "../model/value";
 import { recordEngineSteps } from "../plan/engine-plan";
 import { Plan } from "../plan/plan";
 import type { Providers } from "../plan/provider-model";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
-import type { Check, Finding, Rule } from "../rule";
+import { type Check, type Finding, isWarning, type Rule, type Settings } from "../rule";
 import type { EngineSteps } from "../run/engine-steps";
 import type { OwnPreview, PreviewOrder } from "../run/own-preview";
 import type { Baseline } from "../run/state-reader";
@@ -26,7 +27,16 @@ import { Reporter } from "./reporter";
 import { Roots } from "./roots";
 import { planAsOfNow } from "./second-look";
 import { type StackSetting, StackWaivers } from "./stack-waivers";
-import { type Call, callBeforeStep, callsAtEnd, checksFor, isSkipped, mayConcern } from "./timing";
+import {
+  type Call,
+  callBeforeStep,
+  callsAtEnd,
+  checksFor,
+  gathersAtEnd,
+  gathersBefore,
+  isSkipped,
+  mayConcern,
+} from "./timing";
 
 /** All that judging takes from outside. */
 export interface Surroundings {
@@ -41,6 +51,8 @@ export interface Surroundings {
   readonly stackWaivers?: () => StackSetting | undefined;
   /** At the end of a preview whose event log the pack may read. Undefined if it could not. */
   readonly readEngineSteps?: () => Promise<EngineSteps | undefined>;
+  /** A user's rules may come after the one that previews, and so not have been called when it asks what they guard. */
+  readonly ownRules?: readonly Rule[];
   readonly preview?: (order: PreviewOrder) => Promise<OwnPreview>;
 }
 
@@ -59,6 +71,8 @@ interface Seat {
   readonly config: PolicyConfig;
   readonly reporter: Reporter;
   remediating: boolean;
+  /** What it threw while it gathered. */
+  fault?: { readonly error: unknown };
 }
 
 /** Holds the plan of one run, and calls the rules on it. */
@@ -84,7 +98,7 @@ export class Judge {
       ...config.waivers,
       ...this.stackWaivers.allowedFor(rule.name, config.stackWaiverDays, now()),
     ];
-    const seat = { config, reporter: new Reporter(rule.name, config, waivers, now), remediating: false };
+    const seat = { config, reporter: new Reporter(rule, config, waivers, now), remediating: false };
     this.seats.set(rule, seat);
     return seat;
   }
@@ -120,6 +134,7 @@ export class Judge {
       const { config, reporter } = this.seatOf(rule);
       if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
       if (rule.previewsFirst && RootStack.is(resource)) await this.preview(plan, config);
+      if (gathersBefore(plan, rule, resource)) await this.gather(rule, resource);
       let findings = check(rule, plan);
       const blocks = (finding: Finding): boolean => reporter.blocks(plan, finding);
       if (findings.some(blocks) && plan.run.mode === "update" && resource.provider && prior) {
@@ -130,7 +145,7 @@ export class Judge {
       if (config.mistake && this.isFirstTime(`${rule.name} config`))
         findings.unshift(mistakeFinding(resource, config.mistake));
       const problem = plan.state.resources ? undefined : plan.state.problem;
-      if (problem && hasLists(config) && this.isFirstTime(`${rule.name} state`))
+      if (problem && rule.insistsOnState && this.settingsOf(rule) && this.isFirstTime(`${rule.name} state`))
         findings.push(noStateFinding(resource, problem));
       this.noteRoots(plan, rule, findings);
       const untold = this.withoutTold(plan, rule, findings);
@@ -144,13 +159,15 @@ export class Judge {
     const { plan } = await this.open();
     const [root] = plan.program.all();
     if (!root) return new Map();
+    for (const rule of rules) if (gathersAtEnd(plan, rule)) await this.gather(rule);
     const fears = fearsOf(plan);
     const findingsOf = (rule: Rule): Finding[] => {
       const findingsOn = (on: Plan): Finding[] =>
         this.attempt(rule, on, (check) => callsAtEnd(on, check, root));
       const findings = findingsOn(plan);
       const doubts = fears.flatMap((fear) => couldNotTell(fear, findingsOn(fear.plan), findings));
-      return [...findings, ...doubts, ...(isSkipped(rule, plan) ? [] : misshapenFindings(plan, rule))];
+      const open = findings.filter((finding) => !this.isSettled(plan, rule, finding, rules));
+      return [...open, ...doubts, ...(isSkipped(rule, plan) ? [] : misshapenFindings(plan, rule))];
     };
     const found = new Map(rules.map((rule) => [rule, findingsOf(rule)]));
     for (const [rule, findings] of found) this.noteRoots(plan, rule, findings);
@@ -159,7 +176,11 @@ export class Judge {
         ? [{ rule: rule.name, status: "skipped" }]
         : this.seatOf(rule).reporter.atEnd(plan, this.withoutTold(plan, rule, found.get(rule) ?? []));
     const violations = new Map(rules.map((rule) => [rule, this.publish(outcomesOf(rule))]));
-    this.untold.push({ status: "ended", root: root.urn });
+    this.untold.push({
+      status: "ended",
+      root: root.urn,
+      policies: [...this.seats.keys()].map(({ name }) => name),
+    });
     await this.tell();
     return violations;
   }
@@ -200,14 +221,48 @@ export class Judge {
   }
 
   private async preview(plan: Plan, config: PolicyConfig): Promise<void> {
-    const { preview } = this.surroundings;
+    const { preview, ownRules = [] } = this.surroundings;
     if (!preview || plan.ownPreview) return;
-    const enabled = [...this.seats].map(([rule, seat]) => [rule, seat.config] as const);
+    const enabled = [...this.seats.keys(), ...ownRules].map(
+      (rule) => [rule, this.seats.get(rule)?.config ?? readConfig(rule, {})] as const,
+    );
     plan.ownPreview = await previewFirst(plan, config, enabled, (order) => {
       this.warn("this update has no preview, so the pack runs one first.");
       return preview(order);
     });
     if (plan.ownPreview?.result === "passed") for (const remark of plan.ownPreview.remarks) this.warn(remark);
+  }
+
+  private async gather(rule: Rule, next?: DesiredResource): Promise<void> {
+    const { plan, baseline } = await this.open();
+    const settings = this.settingsOf(rule);
+    if (!settings || !plan.state.resources) return;
+    try {
+      await rule.gather?.(plan, settings, baseline, next);
+    } catch (error) {
+      this.seatOf(rule).fault = { error };
+    }
+  }
+
+  /** Advice never takes the place of a warning that the config makes a block. */
+  private isSettled(plan: Plan, rule: Rule, finding: Finding, rules: readonly Rule[]): boolean {
+    if (!isWarning(finding)) return false;
+    const blocks = this.isMandatory(rule) && this.seatOf(rule).reporter.blocks(plan, finding);
+    const settlers = rules.filter(
+      (other) => !this.seatOf(other).fault && (!blocks || this.isMandatory(other)),
+    );
+    try {
+      return settlers.some((other) => other.settles?.(plan, rule.name, finding));
+    } catch {
+      // The settler's own check fails in the same way, and says so.
+      return false;
+    }
+  }
+
+  /** Undefined if they leave the rule nothing to do. */
+  private settingsOf(rule: Rule): Settings | undefined {
+    const { config, remediating } = this.seatOf(rule);
+    return rule.isIdle?.(config) ? undefined : { options: config.options, lists: config.lists, remediating };
   }
 
   private isMandatory = (rule: Rule): boolean =>
@@ -232,16 +287,14 @@ export class Judge {
 
   /** A rule that throws has a finding of its own, and stops no other. */
   private attempt(rule: Rule, plan: Plan, callsOf: (check: Check) => Call | Call[]): Finding[] {
-    const { config, remediating } = this.seatOf(rule);
-    // A rule that works from lists has nothing to do while they are empty.
-    if (rule.lists && !hasLists(config)) return [];
+    const [settings, { fault }] = [this.settingsOf(rule), this.seatOf(rule)];
+    if (!settings) return [];
     return checksFor(rule, plan)
       .flatMap(callsOf)
       .flatMap(({ resource, run }) => {
         try {
-          return [run({ options: config.options, lists: config.lists, remediating })]
-            .flat()
-            .filter((finding) => finding !== undefined);
+          if (fault) throw fault.error;
+          return [run(settings)].flat().filter((finding) => finding !== undefined);
         } catch (error) {
           return failureFinding(resource, error);
         }
@@ -279,5 +332,3 @@ export class Judge {
     return this.said.size < this.said.add(key).size;
   }
 }
-
-const hasLists = ({ lists }: PolicyConfig): boolean => Object.values(lists).some((list) => list.length > 0);

@@ -1,6 +1,7 @@
 import type { Step } from "../plan/step";
 import type { Story } from "../rule";
 import type { HeldWaiver } from "./waivers";
+import type { Way } from "./way";
 
 /** What one rule made of one thing, as data. `message.ts` renders it as text. */
 export type Outcome = { readonly rule: string } & ({ readonly status: "skipped" } | Judged);
@@ -28,6 +29,7 @@ export interface Judged {
   /** The waiver that applies or, for any other status, the one that has expired. */
   readonly waiver?: HeldWaiver;
   readonly more: string;
+  readonly way?: Way;
 }
 
 /** What a run has to tell: its outcomes, what holds whichever policies are on, and that the program has ended. */
@@ -36,4 +38,4 @@ export type Entry =
   | { readonly status: "notice"; readonly text: string }
   | { readonly status: "unread"; readonly problem: Story }
   | { readonly status: "incomplete"; readonly problem: Story }
-  | { readonly status: "ended"; readonly root: string };
+  | { readonly status: "ended"; readonly root: string; readonly policies?: readonly string[] };

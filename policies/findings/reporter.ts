@@ -2,13 +2,14 @@ import { typeAndName } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { originOf } from "../plan/reasons";
-import { type Finding, isWarning } from "../rule";
+import { type Finding, isWarning, type Rule } from "../rule";
 import { pageAt } from "../run/pages";
 import type { PolicyConfig } from "./config";
 import { isFailure } from "./failure";
 import { causeKey, fold, type Folded, MOST_FOR_A_CAUSE, MOST_SHOWN } from "./fold";
 import type { Outcome } from "./outcome";
 import { inLanguage } from "./spelling";
+import { wayOf } from "./way";
 import { causeToWaive, findWaiver, type HeldWaiver, utcDay, type WaiverMatch } from "./waivers";
 
 const REFRESH_FIRST =
@@ -22,7 +23,7 @@ export class Reporter {
   private shown = 0;
 
   constructor(
-    private readonly policy: string,
+    private readonly rule: Pick<Rule, "name" | "url">,
     private readonly config: PolicyConfig,
     private readonly waivers: readonly HeldWaiver[],
     private readonly now: () => number,
@@ -73,7 +74,7 @@ export class Reporter {
       .map((each) => plan.latest(each))
       .find(({ side }) => side === "desired");
     return {
-      ...{ rule: this.policy, id, consequence, cause, details },
+      ...{ rule: this.rule.name, id, consequence, cause, details },
       status: valid ? "waived" : unwaived,
       couldNotTell: (!valid && finding.couldNotTell) || undefined,
       members: members?.map((member) => typeAndName(member.resource.urn)),
@@ -87,7 +88,8 @@ export class Reporter {
       reportedOn: staying?.urn,
       fix: inLanguage(fixOf(plan, finding), plan.run.project?.runtime),
       waiver: valid ?? expired,
-      more: pageAt(`rules/${this.policy}.md`),
+      more: this.rule.url ?? pageAt(`rules/${this.rule.name}.md`),
+      way: wayOf(plan, finding),
     };
   }
 

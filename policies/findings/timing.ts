@@ -78,6 +78,21 @@ export function callBeforeStep(plan: Plan, check: Check, resource: DesiredResour
   return { resource, run };
 }
 
+/** Whether the rule may need something from outside before this step. A preview gathers it all at its end. */
+export const gathersBefore = (plan: Plan, { gather, checks }: Rule, resource: DesiredResource): boolean =>
+  gather !== undefined &&
+  plan.run.mode === "update" &&
+  checks.some(
+    (check) =>
+      check.on === "declared" &&
+      isAbout(check, resource) &&
+      isDueBeforeStep(plan, waitOf(check, resource, plan), resource),
+  );
+
+/** By the end of an update, a rule that judges steps has gathered all that its preview left open. */
+export const gathersAtEnd = ({ run }: Plan, { gather, checks }: Rule): boolean =>
+  gather !== undefined && (run.mode !== "update" || !checks.some(isOfResources));
+
 const about = ({ prior }: Loss, findings: Findings): Findings =>
   [findings].flat().map((finding) => finding && { ...finding, lost: prior });
 

@@ -45,7 +45,7 @@ export function findWaiver(
 function reasonsOf(plan: Plan, finding: Finding): Reasons {
   // Predicting the step may be what failed.
   const given = isFailure(finding) ? finding.id : finding.reason;
-  return given ? { names: [given], isCertain: true } : reasonsFor(plan, finding.resource);
+  return given ? { names: given.split(", "), isCertain: false } : reasonsFor(plan, finding.resource);
 }
 
 /** The `cause` of the waiver for these findings. */

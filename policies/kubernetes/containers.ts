@@ -84,9 +84,9 @@ export const contentsOf = (plan: Plan, container: DeployedResource): DesiredReso
 export const deployedIn = (plan: Plan, container: DeployedResource): DeployedResource[] =>
   objectsIn(plan, plan.deployed, container);
 
-/** The deployed objects in it that the program has not come to yet. */
+/** The deployed objects in it that the program has not come to yet, and those of other stacks. */
 export const pendingIn = (plan: Plan, container: DeployedResource): DeployedResource[] =>
-  deployedIn(plan, container).filter((object) => isPending(stepOf(plan, object)));
+  deployedIn(plan, container).filter((object) => object.inStack ?? isPending(stepOf(plan, object)));
 
 export function lostContainers(plan: Plan): LostContainer[] {
   return plan.deployed

@@ -102,8 +102,31 @@ export function clusterOfMember(plan: Plan, member: Member): Cluster | undefined
   return name === undefined ? upstreamCluster(plan, member) : clusterNamed(plan, member, name);
 }
 
+/** The region and account in the ARN of an EKS resource. */
+const placeOf = ({ outputs }: Resource): string | undefined =>
+  /^arn:[^:]*:eks:([^:]*:\d+):/.exec(textAt(outputs as Props, "arn") ?? "")?.[1];
+
+const PLACED_BY_PROVIDER: Index = (resource) => placeOf(resource) && resource.provider;
+
+/** Stacks for two accounts or regions often give their clusters one name. */
+function namesakeElsewhere(plan: Plan, near: Resource, named: readonly Cluster[]): Cluster | undefined {
+  if (named.length === 0) return undefined;
+  const prior = plan.pairOf(near).prior ?? near;
+  const place = placeOf(prior) ?? placeOf(plan.deployed.first(PLACED_BY_PROVIDER, near.provider) ?? near);
+  const fitting = new Set(
+    named
+      .filter((cluster) => !place || (placeOf(cluster) ?? place) === place)
+      .map((each) => plan.latest(each)),
+  );
+  const [only] = fitting;
+  const upstream = fitting.size > 1 ? upstreamCluster(plan, prior) : only;
+  return [...fitting].find((cluster) => cluster === upstream);
+}
+
 export function clusterNamed(plan: Plan, near: Resource, name: string): Cluster | undefined {
-  const candidates = clustersBy(plan, near, BY_NAME, name);
+  const named = clustersBy(plan, near, BY_NAME, name);
+  const candidates = named.filter(({ inStack }) => inStack === near.inStack);
+  if (candidates.length === 0) return namesakeElsewhere(plan, near, named);
   // Clusters in two regions or accounts may share a name. One provider of aws 7 serves every region.
   const region = textAt(near.inputs as Props, "region");
   const inRegion = candidates.filter(

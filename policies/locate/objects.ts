@@ -1,6 +1,7 @@
+import { canonicalEndpoint } from "../formats/endpoint";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import type { Index } from "../model/resource-set";
-import { at, differs, textAt, type Value } from "../model/value";
+import { at, differs, textAt, textOf, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { replacementOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
@@ -36,6 +37,9 @@ function locationOfProvider(plan: Plan, provider: KubernetesProvider): string {
     provider.side === "deployed" && state !== "active" ? plan.successorOf(provider) : undefined;
   if (successor && serverOf(plan, successor) && !replacementOf(plan, successor))
     return locationOfProvider(plan, successor);
+  const reached = provider.inStack && state === "sealed" ? clusterOfProvider(plan, provider) : undefined;
+  const endpoint = reached && textOf((plan.pairOf(reached).prior ?? reached).outputs.endpoint);
+  if (endpoint) return canonicalEndpoint(endpoint);
   if (state === "ambient") return JSON.stringify([provider.inputs.context, provider.inputs.cluster]);
   const prior = provider.side === "desired" ? plan.priorOf(provider) : undefined;
   if (!prior || state === "active") return serverOf(plan, provider) ?? provider.urn;

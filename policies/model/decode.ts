@@ -4,9 +4,10 @@ import { type Field, type Fields, free } from "./field";
 import type { ResourceType, Spelling } from "./resource-type";
 import { contains, isList, isOpaque, isProps, type Props, SEALED, UNKNOWN, type Value } from "./value";
 
+export const UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /** Pulumi's wire format spells an unknown as one of these strings, one for each type. */
 const UNKNOWN_SENTINELS = new Set([
-  "04da6b54-80e4-46f7-96ec-b56ff0331ba9",
+  UNKNOWN_TEXT,
   "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
   "3eeb2bf0-c639-47a8-9e75-3b44932eb421",
   "6a19a0b0-7e62-4c92-b797-7f8e31da9cc2",

@@ -17,6 +17,8 @@ export interface Declaration<Inputs = Fields, Outputs = Fields> {
   readonly outputs: Outputs;
   /** The undeclared inputs are kept too, so that the plan can tell whether any changes or is unknown. */
   readonly keepsAll?: boolean;
+  /** Its resources have `raw`. */
+  readonly keepsRaw?: boolean;
   /** For a token, more inputs to keep whole, in its own spelling. */
   readonly keptWhole?: (token: string) => readonly string[];
   /** What others take from it repeats its inputs, so a new one leaves nothing unknown in a preview. */
@@ -61,10 +63,20 @@ export const RootStack = resourceType({
   outputs: {},
 });
 
+/** Its id is the other stack's name. */
+export const StackReference = resourceType({
+  noun: "stack reference",
+  tokens: { "pulumi:pulumi:StackReference": {} },
+  inputs: {},
+  outputs: {},
+});
+
 /** Tells the type of a resource. Tokens are matched as text, so that no provider SDK is loaded. */
 export interface ResourceTypes {
   readonly ofDeployed: (token: string, id: string) => ResourceType;
   readonly ofDesired: (token: string, props: object, providerInputs: Props) => ResourceType;
   /** Whether it is, or runs on, a cluster. A stack with nothing of the kind has no secret worth decrypting. */
   readonly isOnCluster: (token: string) => boolean;
+  /** Whether a user's own rule reads it, and so may read any of its inputs. */
+  readonly isWatched?: (resource: Pick<Resource, "type">) => boolean;
 }

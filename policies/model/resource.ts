@@ -23,6 +23,14 @@ interface Common {
   readonly holdsSecret: boolean;
   /** The properties that hold a value of the wrong type. */
   readonly misshapen: readonly string[];
+  /** The full name of its stack, if that is not the one being updated. The update leaves it as it is. */
+  readonly inStack?: string;
+  /** The URN of the Helm release whose chart renders it. No engine knows of such an object. */
+  readonly renderedBy?: string;
+  /** Where its type asks for that: all its properties as they came, with their nulls and their secrets marked. */
+  readonly raw?: { readonly inputs: unknown; readonly outputs?: unknown };
+  /** Of the root: the names of the stack's outputs. */
+  readonly outputNames?: readonly string[];
 }
 
 /** A resource in the last deployed state. */

@@ -91,7 +91,7 @@ function findingFor(
     loss && !answer.ownsStory ? lossStory(plan, loss) : isList ? leftOutOf(culprit) : answer;
   const consequence = answer.says(allNamed(plan, whom), culprit);
   return {
-    ...{ id, cause, resource: culprit, lost: loss?.prior },
+    ...{ id, cause, resource: culprit, lost: loss?.prior, hits: whom },
     consequence: gap ? `${consequence} That lasts until its replacement is there.` : consequence,
     fix: (loss && answer.mend?.(fix, culprit)) ?? fix,
     canBeDeliberate: !answer.isNeverMeant,

@@ -44,8 +44,8 @@ function isDone(
   const addon = today.find(Addon.is);
   if (now.some(Addon.is) || (!addon && now.length > 0)) return holds(...now);
   const users = duty.users?.(world, site);
-  const hadUsers = (duty.users?.(world.today, site).length ?? 0) > 0;
-  if ((duty.isInAutoMode && runsOnAutoModeAlone(world, site)) || (hadUsers && users?.length === 0))
+  const knowsUsers = (duty.users?.(world.today, site).length ?? 0) > 0 || plan.sight?.hasAllObjects;
+  if ((duty.isInAutoMode && runsOnAutoModeAlone(world, site)) || (knowsUsers && users?.length === 0))
     return undefined;
   const [standIn] = now;
   const doubt = standIn
@@ -56,6 +56,7 @@ function isDone(
   return broken({
     ...{
       id: "removed",
+      whom: users,
       by: addon ? [addon] : today,
       onlyWarns: doubt !== "",
       foldsUnder: ["manifests-need-known-kubeconfig"],

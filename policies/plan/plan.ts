@@ -22,6 +22,16 @@ export interface Pair<R extends Resource = Resource> {
   readonly desired?: Desired<R>;
 }
 
+/** What the run has read of other stacks. */
+export interface Sight {
+  /** Every stack that could matter was read. */
+  readonly hasAllStacks: boolean;
+  /** The cluster of each of their Kubernetes objects is known as well. */
+  readonly hasAllObjects: boolean;
+  /** For a resource that only reads a thing with `.get()`: the URN of the one, in another stack, that owns it. */
+  readonly owners: ReadonlyMap<string, string>;
+}
+
 /** The deployed state beside the program, paired as the engine pairs them. */
 export class Plan {
   /** The program has ended: absences now mean something, and outputs and dependencies are known. */
@@ -35,6 +45,8 @@ export class Plan {
   engineSteps?: EngineSteps;
   /** Set in an update that needs a preview and has none. */
   ownPreview?: OwnPreview;
+  /** Set in a copy of the plan that holds other stacks too. */
+  sight?: Sight;
   readonly deployed: ResourceSet<DeployedResource>;
   readonly pendingDeletes: readonly DeployedResource[];
 
@@ -65,10 +77,20 @@ export class Plan {
     return Object.assign(this.copy(this.state), { fears: doubt });
   }
 
-  private copy(state: DeployedState): Plan {
-    const { complete, shownLeavers, madeAnew, engineSteps, ownPreview } = this;
-    return Object.assign(new Plan(this.providers, this.run, state, this.program), {
-      ...{ complete, shownLeavers, madeAnew, engineSteps, ownPreview },
+  /** This run, with other resources on its two sides. */
+  holding(resources: readonly DeployedResource[], program?: readonly DesiredResource[]): Plan {
+    return this.copy({ ...this.state, resources }, program && new ResourceSet(program));
+  }
+
+  /** The same, as if the program had ended and held no more than these. */
+  holdingOnly(resources: readonly DeployedResource[], program: readonly DesiredResource[]): Plan {
+    return Object.assign(this.holding(resources, program), { complete: true });
+  }
+
+  private copy(state: DeployedState, program = this.program): Plan {
+    const { complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, sight } = this;
+    return Object.assign(new Plan(this.providers, this.run, state, program), {
+      ...{ complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, sight },
     });
   }
 
@@ -110,7 +132,8 @@ export class Plan {
 
   /** A resource that this one refers to, from the same side if that has it. */
   resolve(from: Resource, urn: string | undefined): Resource | undefined {
-    return (from.side === "desired" ? this.program.get(urn) : undefined) ?? this.deployed.get(urn);
+    const owner = urn && this.sight?.owners.get(urn);
+    return (from.side === "desired" ? this.program.get(urn) : undefined) ?? this.deployed.get(owner ?? urn);
   }
 
   providerOf(resource: Resource): Resource | undefined {

@@ -77,6 +77,8 @@ function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
   const prior = plan.priorOf(desired);
   if (!prior || prior.pendingReplacement) return { op: "create", desired, repairs: prior !== undefined };
   const keep: Step = { op: "keep", prior, desired };
+  // Helm patches its objects, and replaces none.
+  if (desired.renderedBy) return keep;
   const isComponent = !desired.provider && !isProviderResource(desired) && !prior.id;
   const planned = plannedReplacement(plan, desired);
   if (!planned && (isComponent || isLeftOut(plan, prior, desired))) return keep;

@@ -1,5 +1,6 @@
 import { Decoder } from "../model/decode";
 import type { DesiredResource } from "../model/resource";
+import { RootStack } from "../model/resource-type";
 import type { Plan } from "./plan";
 import { isSkippedCreate } from "./targets";
 import { noteIfMadeAnew } from "./unknowns";
@@ -37,9 +38,11 @@ export function toDesired(
   const kind = plan.providers.ofDesired(type, props, plan.program.get(provider?.urn)?.inputs ?? {});
   const prior = plan.priorOf({ urn, aliases: opts.aliases });
   const decoder = new Decoder(plan.run.mode === "audit");
-  const isQuoted = kind.isQuoted ?? prior?.kind.isQuoted;
-  const marked = isQuoted ? markedProps() : props;
-  const inputs = decoder.inputs(marked ?? props, kind, type, prior?.replaceOnChanges ?? []);
+  const isWatched = plan.providers.isWatched?.({ type }) === true;
+  const keepsRaw = kind.keepsRaw === true || isWatched;
+  const marked = keepsRaw || (kind.isQuoted ?? prior?.kind.isQuoted) ? markedProps() : props;
+  const whole = isWatched ? ["*"] : (prior?.replaceOnChanges ?? []);
+  const inputs = decoder.inputs(marked ?? props, kind, type, whole);
   const { parent, aliases, ignoreChanges, deleteBeforeReplace, protect } = opts;
   return {
     side: "desired",
@@ -48,6 +51,7 @@ export function toDesired(
     // With no marks to go by, any value may be a secret.
     holdsSecret: decoder.holdsSecret || marked === undefined,
     misshapen: decoder.misshapen,
+    raw: keepsRaw ? { inputs: marked ?? props } : undefined,
     ...{ outputs: {}, dependencies: [], sources: {} },
   };
 }
@@ -72,6 +76,7 @@ export function recordEnd(plan: Plan, resources: readonly ShownAtEnd[]): void {
       outputsFrom: plan.run.mode,
       parent: parent?.urn ?? desired.parent,
       outputs: new Decoder(plan.run.mode === "audit").props(props, kind.outputs, kind.tokens?.[type]),
+      outputNames: kind === RootStack && props ? Object.keys(props) : undefined,
       dependencies: urnsOf(dependencies),
       sources: Object.fromEntries(
         Object.entries(propertyDependencies).map(([input, from]) => [input, urnsOf(from)]),

@@ -107,7 +107,8 @@ export const isSpared = (plan: Plan, prior: DeployedResource): boolean =>
 
 /** Whether the resource leaves the stack in this update. Always false until the program has ended. */
 export function leaves(plan: Plan, prior: DeployedResource): boolean {
-  if (!plan.complete || prior.external || plan.successorOf(prior)) return false;
+  if (!plan.complete || prior.external || prior.inStack || plan.successorOf(prior)) return false;
+  if (prior.renderedBy) return true;
   return plan.engineSteps?.get(prior.urn)?.op === "delete" || !isSpared(plan, prior);
 }
 
@@ -129,7 +130,10 @@ export function isDeleted(plan: Plan, prior: DeployedResource): boolean {
  * After a refresh, newer engines show every resource that it found, even one that they then delete. Older ones show none,
  * so an absence counts only beside another resource that is shown.
  */
-function wasFoundGone({ run, shownLeavers, engineSteps }: Plan, { urn }: DeployedResource): boolean {
-  if (!run.flags.refresh) return false;
+function wasFoundGone(
+  { run, shownLeavers, engineSteps }: Plan,
+  { urn, renderedBy }: DeployedResource,
+): boolean {
+  if (!run.flags.refresh || renderedBy) return false;
   return engineSteps ? !engineSteps.get(urn) : shownLeavers.size > 0 && !shownLeavers.has(urn);
 }

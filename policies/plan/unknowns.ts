@@ -14,7 +14,8 @@ export function noteIfMadeAnew(plan: Plan, desired: DesiredResource): void {
 /** Whether it changes, and comes after a resource whose outputs a preview may have lacked. */
 export function mayHaveBeenUnknown(plan: Plan, desired: DesiredResource): boolean {
   const prior = plan.priorOf(desired);
-  if (!differs(prior?.inputs, desired.inputs)) return false;
+  // Few of a release's inputs are compared here.
+  if (!desired.kind.keepsRaw && !differs(prior?.inputs, desired.inputs)) return false;
   if (plan.madeAnew.some((urn) => urn !== desired.urn)) return true;
   const sources = Object.values(prior?.sources ?? {}).flatMap((urns) =>
     urns.flatMap((urn) => plan.deployed.get(urn) ?? []),

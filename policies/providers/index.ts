@@ -1,6 +1,6 @@
 import { Decoder } from "../model/decode";
 import { block, text } from "../model/field";
-import { type ResourceType, resourceType, RootStack } from "../model/resource-type";
+import { type ResourceType, resourceType, RootStack, StackReference } from "../model/resource-type";
 import { textAt } from "../model/value";
 import type { ProviderModel, Providers } from "../plan/provider-model";
 import { AwsProvider, AwsResource } from "./aws/aws-type";
@@ -27,6 +27,7 @@ import * as workloads from "./kubernetes/workloads";
 const DECLARED: readonly ResourceType[] = [
   ...[
     RootStack,
+    StackReference,
     ClusterComponent,
     VpcCni,
     IrsaComponent,

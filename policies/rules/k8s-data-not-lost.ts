@@ -47,7 +47,7 @@ export const k8sDataNotLost: Rule = {
   ],
 };
 
-type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns">;
+type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns" | "hits">;
 
 function check({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
@@ -61,7 +61,7 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
   const deletes = `This update deletes ${named(prior)}`;
   if (Claim.is(prior)) {
     if (hasRetainedVolume(plan, prior)) return undefined;
-    return volumeNameOf(prior)
+    return (volumeNameOf(prior) ?? prior.renderedBy)
       ? { id: "claim", consequence: `${deletes}, and with it the volume and its data.` }
       : {
           id: "claim",
@@ -75,11 +75,15 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
       : { id: "volume", consequence: `${deletes}, whose reclaim policy deletes the disk.` };
   if (StatefulSet.is(prior)) return statefulHarm(plan, prior, loss);
   if (Release.is(prior)) {
-    const inside = contentsOf(plan, prior).filter((each) => hasClaims(each) && plan.priorOf(each));
+    const inside = [
+      ...contentsOf(plan, prior).filter((each) => plan.priorOf(each)),
+      ...deployedIn(plan, prior).filter(({ inStack }) => inStack),
+    ].filter(hasClaims);
     if (inside.length > 0)
       return {
         id: "contents",
         consequence: `This update uninstalls ${named(prior)}, and with it ${allNamed(plan, inside)} and any data in them.`,
+        hits: inside,
       };
     const count = heldBy(prior, "PersistentVolumeClaim", "CustomResourceDefinition");
     return count > 0
@@ -101,8 +105,9 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
     return {
       id: "contents",
       consequence: `${deletes}, and with it ${allNamed(plan, contents)} and any data in them.`,
+      hits: contents,
     };
-  if (Crd.is(prior) && deployedIn(plan, prior).length === 0)
+  if (Crd.is(prior) && deployedIn(plan, prior).length === 0 && !plan.sight?.hasAllObjects)
     return {
       id: "contents",
       consequence: `${deletes}, with every object of its kind. This stack has none. ${OTHER_STACKS}`,

@@ -27,6 +27,8 @@ export const listedResourcesStay: Rule = {
       "Type tokens, such as aws:rds/instance:Instance or aws:rds:Instance, or URNs. In both, * stops at a colon and ** does not.",
   },
   needsState: true,
+  insistsOnState: true,
+  isIdle: ({ lists }) => !lists.resources?.length,
   guards: (plan, settings) => plan.deployed.all().some((prior) => isListed(prior, settings)),
   checks: [
     onLost([], lost),

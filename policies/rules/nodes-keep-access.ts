@@ -78,6 +78,7 @@ function unseenNodes(loss: Loss<AccessEntry>, plan: Plan): Finding | undefined {
   if (
     !isNodeEntry(prior) ||
     isLetIn ||
+    plan.sight?.hasAllStacks ||
     !after.hasSite(site) ||
     after.lacks(role) ||
     nodesWithRole(before, role, site).length > 0

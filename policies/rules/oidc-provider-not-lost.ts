@@ -43,6 +43,7 @@ function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined 
   if (
     !isEksIssuer(before, issuer) ||
     isRepair ||
+    plan.sight?.hasAllStacks ||
     !after.lacks(issuer) ||
     isDoomed(plan, cluster) ||
     before.users(issuer, Role).length > 0

@@ -2,9 +2,9 @@ import { capacityIn, hasFailed, seemsIdle } from "../aws/capacity";
 import { lossOnCluster } from "../locate/site";
 import { lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
-import { classOf } from "../kubernetes/duties";
+import { ALB, hasBalancer } from "../kubernetes/balancers";
 import type { Desired, Resource } from "../model/resource";
-import { at, differs, keysOf, UNKNOWN, type Value } from "../model/value";
+import { at, differs, UNKNOWN, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isLeftAlone, type Loss, type Replace } from "../plan/step";
@@ -38,20 +38,10 @@ export const trafficNotInterrupted: Rule = {
 };
 
 const NEW_ADDRESS = "gets a new load balancer with another address, and the old one is deleted.";
-const ALB = "alb.ingress.kubernetes.io";
 const ELB = "service.beta.kubernetes.io/aws-load-balancer";
 
 const annotation = ({ inputs }: Service | Ingress, key: string): Value =>
   at(inputs, "metadata", "annotations", key);
-
-function hasBalancer(object: Resource): boolean {
-  if (Service.is(object)) return at(object.inputs, "spec", "type") === "LoadBalancer";
-  if (!Ingress.is(object)) return false;
-  return (
-    classOf(object) === "alb" ||
-    keysOf(at(object.inputs, "metadata", "annotations")).some((key) => key.startsWith(ALB))
-  );
-}
 
 function effectOf(loss: Replace): string | undefined {
   const { prior, deletesFirst } = loss;

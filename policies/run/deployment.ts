@@ -1,8 +1,9 @@
 import * as v from "valibot";
+import { isRecord } from "../formats/parsed";
 import { Decoder, lacksSecret } from "../model/decode";
 import { block, texts } from "../model/field";
 import type { DeployedResource } from "../model/resource";
-import type { ResourceTypes } from "../model/resource-type";
+import { type ResourceTypes, RootStack } from "../model/resource-type";
 import { parseUrn, referencedUrn } from "../model/urn";
 import { contains, SEALED, textsOf } from "../model/value";
 import type { StateProblem } from "./export-command";
@@ -114,7 +115,9 @@ export function toDeployed(
   const kind = types.ofDeployed(type, id);
   const decoder = new Decoder();
   // A resource read with .get() has its settings in its outputs alone.
-  const inputs = decoder.inputs(external ? entry.outputs : entry.inputs, kind, type, replaceOnChanges);
+  const given = external ? entry.outputs : entry.inputs;
+  const isWatched = types.isWatched?.(entry) === true;
+  const inputs = decoder.inputs(given, kind, type, isWatched ? ["*"] : replaceOnChanges);
   const misshapen = [...decoder.misshapen];
   const outputs = decoder.props(entry.outputs, kind.outputs, kind.tokens?.[type]);
   return {
@@ -130,13 +133,16 @@ export function toDeployed(
     ignoreChanges: entry.ignoreChanges,
     pendingDelete: entry.delete,
     tainted: entry.taint,
+    raw: kind.keepsRaw || isWatched ? { inputs: given, outputs: entry.outputs } : undefined,
+    outputNames: kind === RootStack && isRecord(entry.outputs) ? Object.keys(entry.outputs) : undefined,
   };
 }
 
 /** Whether a value that rules compare is still ciphertext. A stack with nothing on a cluster has no such value. */
 export const needsSecrets = (resources: readonly DeployedResource[], types: ResourceTypes): boolean =>
-  resources.some((resource) => isSealed(resource, types)) &&
-  resources.some(({ type }) => types.isOnCluster(type));
+  (resources.some((resource) => isSealed(resource, types)) &&
+    resources.some(({ type }) => types.isOnCluster(type))) ||
+  resources.some((each) => each.holdsSecret && types.isWatched?.(each) && contains(each.inputs, SEALED));
 
 function isSealed(
   { kind, type, inputs, outputs, holdsSecret, replaceOnChanges }: DeployedResource,

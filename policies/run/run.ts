@@ -46,6 +46,13 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
   };
 }
 
+/** For an audit of an export, or a test of a rule. */
+export const runWithNoEngine = (mode: "audit" | "preview"): Run => ({
+  ...{ mode, env: process.env, cliVersion: () => undefined },
+  flags: flagsOf({ command: mode, values: new Map() }, {}, false),
+  ...{ executable: "pulumi", directory: process.cwd(), directoryIsGuess: false },
+});
+
 function modeOf(line: CommandLine | undefined, env: NodeJS.ProcessEnv): Run["mode"] {
   if (line?.command === "audit" || line?.command === "upkeep") return line.command;
   // The engine names the stack of every preview and update. So with neither a stack nor a command, this is neither.

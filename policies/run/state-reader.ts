@@ -17,12 +17,17 @@ export interface Baseline {
   readonly state: Promise<DeployedState>;
   /** Exports again, part-way through an update. */
   readonly readAgain: () => Promise<DeployedState>;
+  readonly decrypted: () => Promise<DeployedState>;
 }
 
 /** Starts the export before it returns, so that whatever the caller loads next overlaps with it. */
 export function startReadingState(env: NodeJS.ProcessEnv, types: ResourceTypes): Baseline {
   const run = describeRun(env, findEngineProcess());
-  return { run, state: readState(run, types), readAgain: () => readState(run, types) };
+  let decrypted: Promise<DeployedState> | undefined;
+  return {
+    ...{ run, state: readState(run, types), readAgain: () => readState(run, types) },
+    decrypted: () => (decrypted ??= exportStack(run, true).then((exported) => toState(exported, types))),
+  };
 }
 
 export async function readState(run: Run, types: ResourceTypes): Promise<DeployedState> {

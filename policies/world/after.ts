@@ -9,7 +9,7 @@ import { isLeftAlone, isPending, type Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { HEADINGS, thingsOf } from "./things";
-import { twinThatTakes } from "./twins";
+import { deployedTwins, twinThatTakes } from "./twins";
 
 /** The step by which the deployed thing goes. A cluster that only may be replaced is still there. */
 export function fateOf(plan: Plan, resource: Resource): Loss | undefined {
@@ -45,7 +45,9 @@ export function isThereThroughout(plan: Plan, resource: Resource): boolean {
 export function takerOf(plan: Plan, resource: Resource): Resource | undefined {
   const things = thingsOf(plan);
   const twin =
-    resource.side === "desired" ? (twinThatTakes(plan, resource) ?? otherOwnerOf(plan, resource)) : undefined;
+    resource.side === "desired"
+      ? (twinThatTakes(plan, resource) ?? otherOwnerOf(plan, resource))
+      : ownerHereOf(plan, resource);
   if (twin) return twin;
   const step = stepOf(plan, resource);
   const isMadeLater =
@@ -73,6 +75,17 @@ function otherOwnerOf(plan: Plan, desired: DesiredResource): Resource | undefine
       (owner) =>
         owner.side === "deployed" && owner.kind === desired.kind && fateOf(plan, owner)?.op === "delete",
     );
+}
+
+/** Two stacks may manage one thing, as when it is half-way from one to the other. */
+function ownerHereOf(plan: Plan, resource: Resource): Resource | undefined {
+  if (!resource.inStack) return undefined;
+  const things = thingsOf(plan);
+  const placeOf = (each: Resource): string => [things.siteOf(each), ...things.wholesOf(each)].join();
+  return [
+    ...things.keysOf(resource).flatMap((key) => things.under(HEADINGS.thing(key))),
+    ...deployedTwins(plan, resource).filter((twin) => placeOf(twin) === placeOf(resource)),
+  ].find((owner) => !owner.inStack && owner.kind === resource.kind && fateOf(plan, owner)?.op === "delete");
 }
 
 function isWritten(plan: Plan, lister: Resource): boolean {

@@ -38,6 +38,10 @@ export const declaredTwins = (plan: Plan, resource: Resource): DesiredResource[]
     .find(BY_OBJECT, textOf(BY_OBJECT(resource) as Value))
     .filter((twin) => shareAccount(plan, resource, twin));
 
+/** In any stack, account or region. */
+export const deployedTwins = (plan: Plan, resource: Resource): DeployedResource[] =>
+  plan.deployed.find(BY_OBJECT, textOf(BY_OBJECT(resource) as Value));
+
 /** The declared resource whose object this loss removes, or stands in the way of. */
 export function victimOf(plan: Plan, loss: Loss): DesiredResource | undefined {
   // One that is deleted and then created again is its own twin, and loses nothing.
@@ -48,7 +52,7 @@ export function victimOf(plan: Plan, loss: Loss): DesiredResource | undefined {
 
 /** The deployed resource whose loss removes the object that this one declares. */
 export const twinThatTakes = (plan: Plan, desired: DesiredResource): DeployedResource | undefined =>
-  plan.deployed.find(BY_OBJECT, textOf(BY_OBJECT(desired) as Value)).find((twin) => {
+  deployedTwins(plan, desired).find((twin) => {
     const loss = lossOf(plan, twin);
     // A replacement is shown with its old name, though its provider makes up another.
     const isRenamed =

@@ -135,5 +135,6 @@ const worlds = perPlanState((plan): Worlds => {
 });
 export const worldsOf = (plan: Plan): Worlds => worlds(plan, undefined);
 
-/** An audit shows what is deployed as if a program declared it. */
-export const auditedWorld = (plan: Plan): World => new World(plan, (each) => each.side === "desired");
+/** An audit shows what is deployed as if a program declared it. An audit of many has only other stacks. */
+export const auditedWorld = (plan: Plan): World =>
+  new World(plan, (each) => each.side === "desired" || each.inStack !== undefined);

@@ -102,9 +102,10 @@ export const changes: Record<string, Change & { rule: string }> = {
     fix: "undo",
   },
   "incident: another application takes the name of the one that holds the data": {
-    rule: "k8s-data-not-lost",
+    rule: "helm-upgrade-safe",
     program: (w) => w.release(w.at(CLAIM, ""), w.at("storage", "tool")),
-    warns: /its chart changes/,
+    reports: /and with it the volume and its data/,
+    also: ["k8s-data-not-lost"],
     fix: "undo",
   },
   "incident: a new instance type replaces the production node group": {

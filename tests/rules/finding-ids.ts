@@ -97,6 +97,8 @@ export const FINDING_IDS = {
   "teardown-order-safe": ["stranded", "unordered"],
   "traffic-keeps-backends": ["port", "selector", "service", "switch", "undeclared", "zero"],
   "traffic-not-interrupted": ["load-balancer", "replaced"],
+  "helm-upgrade-safe": ["need", "immutable", "api", "load-balancer", "unchecked"],
+  "other-stacks-keep-working": ["need", "output", "unread"],
   "update-is-previewed": ["blocked", "not-run"],
   "workloads-keep-dependencies": ["identity", "object", "restart", "role", "trust", "undeclared"],
 };

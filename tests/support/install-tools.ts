@@ -14,6 +14,7 @@ const forCluster = () =>
       tools.oldCli,
       tools.controlPlaneFolder,
       tools.actionlintFolder,
+      tools.helmFolder,
       tools.motoFolder,
       tools.newestNodePath,
       ...awsProviders,

@@ -23,7 +23,7 @@ async function start({ program: { file, path, args = [] }, env, cwd }) {
   let hasStarted = false;
   const language = new LanguageServer(async () => {
     hasStarted = true;
-    await program(...args);
+    return (await program(...args))?.stackOutputs;
   });
   session = { unfinished: 0 };
   const run = (call, respond) => {

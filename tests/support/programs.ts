@@ -2,10 +2,12 @@
 import {
   admin,
   aws,
+  aws7,
   awsAuth,
   cluster,
   configFile,
   eks,
+  k8s,
   kubeconfig,
   kubeconfigOf,
   mapRoles,
@@ -25,6 +27,7 @@ export const program = (name, ...args) => ({ file: __filename, path: ["programs"
 export const programs = {
   empty: () => undefined,
   roles: (...names) => names.map((name) => role(name)),
+  subnet: () => new aws.ec2.Subnet("private", { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24" }),
   noCluster: () => role("ci"),
   withAdmins: (names, args = {}) => cluster({ roleMappings: names.map(admin), ...args }),
   withManifest: (args = {}) => configFile(cluster(args).provider),
@@ -49,11 +52,36 @@ export const programs = {
     }
   },
 
+  /** From a private repository, with values in a file and a secret among the others. */
+  release(repo, version, file) {
+    const repositoryOpts = { repo, username: "team", password: pulumi.secret("planted-password") };
+    const valueYamlFiles = [new pulumi.asset.StringAsset(file)];
+    const values = { password: pulumi.secret("planted-value") };
+    new k8s.helm.v3.Release(
+      "shop",
+      { name: "shop", chart: "app", version, repositoryOpts, valueYamlFiles, values, skipAwait: true },
+      {
+        provider: provider({
+          kubeconfig: kubeconfig({ server: `https://127.0.0.1:${process.env.TEST_API_PORT}` }),
+        }),
+      },
+    );
+  },
+
+  /** Of a type that the pack does not declare. */
+  parameter: (args) =>
+    new aws7.ssm.Parameter("key", {
+      name: "/shop/key",
+      type: "SecureString",
+      value: pulumi.secret("planted"),
+      ...args,
+    }),
+
   /** A program that is a file. A host runs many, and the file may have changed since. */
   file(path) {
     Reflect.deleteProperty(require.cache, path);
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- the file is chosen at run time
-    require(path);
+    return { stackOutputs: { ...require(path) } };
   },
 
   /** aws-auth maps a role that is deleted before it is replaced, which takes aws-auth with it. */

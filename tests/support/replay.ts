@@ -1,9 +1,11 @@
 // Calls the policies as the SDK does, with no engine: for the cases that need other versions, types or a clock.
+import { delimiter, join } from "node:path";
 import { unknownCheckingProxy } from "@pulumi/policy";
 import * as sdk from "@pulumi/policy/deserialize";
 import { catalogue } from "../../policies/catalogue";
 import { Plan } from "../../policies/plan/plan";
-import { providers } from "../../policies/providers";
+import { providersFor } from "../../policies/own/registry";
+import { providers as ownProviders } from "../../policies/providers";
 import { toPolicies } from "../../policies/crossguard/policies";
 import { mendDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
 import { SIGNATURE_KEY, SIGNATURES } from "../../policies/model/decode";
@@ -13,6 +15,7 @@ import { flagsOf, UNSEEN_FLAGS } from "../../policies/run/flags";
 import { readExports } from "../../policies/run/state-reader";
 import { kubeconfig } from "./building-blocks";
 import { urnOf } from "./stack";
+import { BACKEND_CLI, standInBackend } from "./stand-ins/backend";
 import { SOME_CA } from "./tiers";
 
 export { UNKNOWN } from "./stand-ins/provider-server";
@@ -69,7 +72,7 @@ export const secret = {
 };
 
 /** Reads these resources through stand-in exports, which show a secret only when asked to. */
-const stateOf = (resources, canDecrypt = true) =>
+const stateOf = (resources, canDecrypt = true, providers = ownProviders) =>
   readExports(async (showSecrets) => {
     if (!resources) return { problem: { cause: "the export failed.", fix: "mend it." } };
     if (showSecrets && !canDecrypt) return { problem: { cause: "no passphrase.", fix: "give one." } };
@@ -111,7 +114,18 @@ function runOf({
   const flags = line ? flagsOf(line, env, false) : UNSEEN_FLAGS;
   const engine = line && { pid: 0, executable: "pulumi", directory };
   const project = { runtime, programDirectory: directory };
-  return { mode, env, flags, line, engine, directory, project, cliVersion: () => cliVersion };
+  const PATH = [join(__dirname, "stand-ins", "bin"), process.env.PATH].join(delimiter);
+  return {
+    mode,
+    env: { PATH, ...env },
+    executable: BACKEND_CLI,
+    flags,
+    line,
+    engine,
+    directory,
+    project,
+    cliVersion: () => cliVersion,
+  };
 }
 
 export function stepsOf(events) {
@@ -122,11 +136,11 @@ export function stepsOf(events) {
 
 /** The plan of a run that has been shown nothing yet. */
 export const planOf = async (settings) =>
-  new Plan(providers, runOf(settings), await stateOf(settings.deployed));
+  new Plan(ownProviders, runOf(settings), await stateOf(settings.deployed));
 
 /**
  * `atEnd` is false if the program crashes. `deployed` is null if the export fails. `ownPreview` stands in for the result
- * of the pack's own preview. What is not named here is for `runOf`.
+ * of the pack's own preview. `stacks` are the backend's others. What is not named here is for `runOf`.
  */
 export async function replay({
   deployed = [],
@@ -143,10 +157,13 @@ export async function replay({
   stackWaivers = undefined,
   engineEvents = undefined,
   ownPreview = { result: "not-run", problem: { cause: "a replay has no CLI.", fix: "use one." } },
+  stacks = {},
   ...settings
 }: Record<string, any>) {
-  const run = runOf(settings);
-  const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0 };
+  const backend = config["other-stacks-keep-working"]?.run && standInBackend(stacks);
+  const run = runOf({ ...settings, env: { ...backend?.env, ...settings.env } });
+  const providers = providersFor(rules);
+  const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0, decryptions: 0 };
   const levelOf = ({ name, enforcementLevel }) =>
     (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ?? enforcementLevel;
   const policies = toPolicies(rules, {
@@ -155,8 +172,15 @@ export async function replay({
     readState: () =>
       ({
         run,
-        state: run.mode === "audit" ? Promise.resolve({}) : stateOf(deployed, canDecrypt),
-        readAgain: async () => (later ? stateOf(later) : { problem: {} }),
+        state: run.mode === "audit" ? Promise.resolve({}) : stateOf(deployed, canDecrypt, providers),
+        decrypted: async () => {
+          result.decryptions++;
+          const json = JSON.stringify({ version: 3, deployment: { resources: withRoot(deployed) } });
+          return canDecrypt
+            ? readExports(async () => ({ json }), providers)
+            : { problem: { cause: "no passphrase.", fix: "give one." } };
+        },
+        readAgain: async () => (later ? stateOf(later, true, providers) : { problem: {} }),
       }) as any,
     warn: (message) => result.warnings.push(message),
     now: () => now,
@@ -201,6 +225,7 @@ export async function replay({
   }
   return {
     ...result,
+    backendCalls: backend ? backend.remove() : [],
     text: result.findings.map(({ message }) => message).join("\n"),
     warned: result.warnings.flatMap(
       (warning) => /^eks-guard: ([a-z0-9-]+): .* Cause: /.exec(warning)?.[1] ?? [],

@@ -89,12 +89,23 @@ function assertEngineAgrees(t, result, { plan, hasNoPlan, mispredicts = [] }) {
     );
 }
 
+function withWaivers(config = {}, result) {
+  const waived = Object.entries<object>(waiversIn(result)).map(([policy, allow]) => [
+    policy,
+    { ...(typeof config[policy] === "object" && config[policy]), ...allow },
+  ]);
+  return Object.fromEntries(waived);
+}
+
 async function applyFix(t, stack, entry, result) {
   const { fix, fixFirst, fixOptions, options } = entry.scenario;
   const [before, after] = [programsOf(entry, "before").slice(-1), programsOf(entry, "after")];
   const programs =
     typeof fix === "string" ? (fix === "undo" ? before : after) : programsOf(entry, "fix", printedBy(result));
-  const settings = { ...(fixOptions ?? options), ...(fix === "waiver" && { config: waiversIn(result) }) };
+  const settings = {
+    ...(fixOptions ?? options),
+    ...(fix === "waiver" && { config: withWaivers(options?.config, result) }),
+  };
   if (fix === "undo") assertUndoIsTheFix(t, printedBy(result));
   await fixFirst?.(stack);
   for (const step of programs.slice(0, -1)) {

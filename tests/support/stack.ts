@@ -47,6 +47,7 @@ export class TestStack {
   readonly folder = join(this.root, "infra");
   readonly backend = `file://${join(this.root, "state")}`;
   name = "dev";
+  project = "infra";
   account;
   env;
   private standIns;
@@ -170,8 +171,8 @@ export class TestStack {
       );
     const stack = {
       PULUMI_NODEJS_ORGANIZATION: "organization",
-      PULUMI_NODEJS_PROJECT: "infra",
-      PULUMI_NODEJS_STACK: "dev",
+      PULUMI_NODEJS_PROJECT: this.project,
+      PULUMI_NODEJS_STACK: this.name,
       PULUMI_NODEJS_DRY_RUN: `${dryRun}`,
     };
     return { flags, env: loadsFolders ? {} : { STAND_IN_PACK: pack, ...(dryRun !== undefined && stack) } };
@@ -211,8 +212,23 @@ export class TestStack {
   deploy = async (program, options?) =>
     succeeded(await this.upWithoutPreview(program, { ...options, pack: false }));
 
+  /** Does `work` on another stack of the same project, which it makes if need be. */
+  async beside(name, work) {
+    const own = this.name;
+    this.name = name;
+    try {
+      const secrets = this.tier.hasVault ? [`--secrets-provider=${VAULT_KEY}`] : [];
+      if (!existsSync(this.checkpoint)) await this.must("stack", "init", name, "--no-select", ...secrets);
+      return await work();
+    } finally {
+      this.name = own;
+    }
+  }
+
+  deployBeside = (name, program, options?) => this.beside(name, () => this.deploy(program, options));
+
   private get checkpoint() {
-    return join(this.root, "state", ".pulumi", "stacks", "infra", `${this.name}.json`);
+    return join(this.root, "state", ".pulumi", "stacks", this.project, `${this.name}.json`);
   }
 
   async resources(...flags) {
@@ -220,7 +236,10 @@ export class TestStack {
     const text = existsSync(this.checkpoint) && readFileSync(this.checkpoint, "utf8");
     if (text && (flags.length === 0 || !text.includes('"ciphertext"')))
       return JSON.parse(text).checkpoint.latest?.resources ?? [];
-    return JSON.parse((await this.must("stack", "export", ...flags)).stdout).deployment?.resources ?? [];
+    return (
+      JSON.parse((await this.must("stack", "export", `--stack=${this.name}`, ...flags)).stdout).deployment
+        ?.resources ?? []
+    );
   }
 
   /** What a killed update leaves behind. An import would drop it. */

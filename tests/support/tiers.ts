@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { startApiServer } from "./cluster/api-server";
 import { startTenantProxy } from "./cluster/tenant-proxy";
-import { currentCli, everydayCli, kubernetesProviderFolder } from "./toolchain";
+import { currentCli, everydayCli, helmFolder, kubernetesProviderFolder } from "./toolchain";
 
 /** Any certificate will do where nothing connects. */
 export const SOME_CA = Buffer.from(rootCertificates[0]).toString("base64");
@@ -21,7 +21,7 @@ export async function standInTier(cli = everydayCli) {
   return { cli: await cli(), server: "https://127.0.0.1:1", ca: SOME_CA, pluginFolders: [] };
 }
 
-/** The real CLI, the real Kubernetes provider and a real API server. Only AWS is stood in for. */
+/** The real CLI, the real Kubernetes provider, helm and a real API server. Only AWS is stood in for. */
 export async function clusterTier(cli = currentCli, apiOptions = {}) {
   const api = await startApiServer(apiOptions);
   const proxy = await startTenantProxy(api);
@@ -29,10 +29,11 @@ export async function clusterTier(cli = currentCli, apiOptions = {}) {
     cli: await cli(),
     server: proxy.url,
     ca: Buffer.from(api.certificate).toString("base64"),
-    pluginFolders: [await kubernetesProviderFolder()],
+    pluginFolders: [await kubernetesProviderFolder(), await helmFolder()],
     runner: QUICK_START,
     hasVault: true,
     api,
+    env: { TEST_API_PORT: `${api.port}` },
     async stop() {
       proxy.stop();
       await api.stop();

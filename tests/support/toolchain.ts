@@ -136,6 +136,7 @@ export async function kubernetesProviderFolder() {
 
 export const controlPlaneFolder = () =>
   fromConda("control-plane", "kube-apiserver", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd");
+export const helmFolder = () => fromConda("helm-4", "helm", "kubernetes-helm=4.2");
 export const actionlintFolder = () => fromConda("actionlint", "actionlint", "actionlint");
 
 /** For each major version of pulumi-aws: the release that the judge passes for, and the Terraform provider inside it. */

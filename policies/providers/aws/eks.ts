@@ -14,6 +14,9 @@ import { awsType } from "./aws-type";
 import { becomesUnknown, changed, changedFrom, givenAnew } from "./replaces";
 import { ENTRY, ROLE, SUBNET, TEMPLATE } from "./things";
 
+/** It tells two clusters of one name apart. */
+const ARN = { arn: leftSealed(text()) };
+
 export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()({
   noun: "node group",
   tokens: {
@@ -49,7 +52,7 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
     releaseVersion: text(),
     forceUpdateVersion: flag(),
   },
-  outputs: { status: text() },
+  outputs: { status: text(), ...ARN },
 });
 export type NodeGroup = Instance<typeof NodeGroup>;
 
@@ -68,7 +71,7 @@ export const FargateProfile = awsType<fargate.FargateProfileArgs, fargate.Fargat
     subnetIds: texts(changed),
     selectors: free(changed),
   },
-  outputs: { status: text() },
+  outputs: { status: text(), ...ARN },
 });
 export type FargateProfile = Instance<typeof FargateProfile>;
 
@@ -93,6 +96,7 @@ export const Addon = awsType<addon.AddonArgs, addon.Addon>()({
     serviceAccountRoleArn: text(),
     podIdentityAssociations: list(block({ roleArn: text() })),
   },
+  outputs: ARN,
 });
 export type Addon = Instance<typeof Addon>;
 

@@ -25,6 +25,7 @@ export const Crd = kubernetesType<crd.CustomResourceDefinitionArgs>()(
 );
 
 export const Release = kubernetesType<release.ReleaseArgs, release.Release>()("helm.sh:Release", {
+  keepsRaw: true,
   inputs: {
     name: leftSealed(text(edited)),
     namespace: leftSealed(text(edited)),

@@ -41,10 +41,12 @@ export function connectionOf(props: Props, directory: string): Connection {
   return active.ok ? { state: "active", ...active.value } : { state: "invalid", reason: active.reason };
 }
 
+export const isPath = (source: string): boolean =>
+  source.length <= 4096 && !isBase64OfKubeconfig(source) && !/^\s*[{["]|\n|: /.test(source);
+
 function load(source: Value, directory: string): Parsed<Kubeconfig> {
   if (typeof source !== "string") return parseKubeconfig(JSON.stringify(source));
-  const isContent = source.length > 4096 || isBase64OfKubeconfig(source) || /^\s*[{["]|\n|: /.test(source);
-  if (isContent) return parseKubeconfig(source);
+  if (!isPath(source)) return parseKubeconfig(source);
   const path = /^~(?:\/|$)/.test(source)
     ? join(userInfo().homedir, source.slice(1))
     : resolve(directory, source);

@@ -36,7 +36,7 @@ export const kubernetesType =
   <Args, Class = unknown>() =>
   <Inputs extends Fields, Outputs extends Fields = Record<never, never>>(
     token: string,
-    declaration: Pick<Declaration, "keepsAll" | "isQuoted" | "links"> & {
+    declaration: Pick<Declaration, "keepsAll" | "keepsRaw" | "isQuoted" | "links"> & {
       /** Other kinds with the same fields. */
       readonly alsoFor?: readonly string[];
       readonly inputs: Inputs & Fits<Inputs, Args>;

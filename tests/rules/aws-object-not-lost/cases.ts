@@ -22,13 +22,13 @@ testCases(test, "aws-object-not-lost", [
     "only its tags show a cluster",
     [subnet("old", MARKED)],
     [subnet("new", MARKED)],
-    warns(/cannot see other stacks/),
+    warns(/has not seen every other stack/),
   ],
   ["nothing does", [subnet("old")], [subnet("new")], false],
   [
     "only a policy's name does",
     [attached("old")],
     [attached("new")],
-    warns(/It ends green.*cannot see other stacks/),
+    warns(/It ends green.*has not seen every other stack/),
   ],
 ]);

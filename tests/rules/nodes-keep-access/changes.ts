@@ -58,7 +58,7 @@ export const changes: Record<string, Change> = {
   },
   "the entry goes, and its nodes may be in another stack": {
     program: (w) => [w.cluster(), w.before && w.entry("nodes", LINUX)],
-    warns: /This stack has none. The pack cannot see other stacks/,
+    warns: /This stack has none. The pack has not seen every other stack/,
     fix: "undo",
   },
   "a standard entry is put over a node role": {

@@ -16,6 +16,8 @@ const CONFIG = {
   "listed-resources-stay": { ...FULL["listed-resources-stay"], ...LISTED },
   // Changes share a stack on the real providers, so none of them empties it.
   "stack-not-emptied": "disabled",
+  // The backend has no other stack, so it would settle every warning about one.
+  "other-stacks-keep-working": "disabled",
 };
 const NOTHING_SAID = { findings: [], output: "" };
 const SLOW = { seconds: 900, flags: ["--parallel=64"] };
@@ -162,7 +164,11 @@ async function assertChange(t, batch, change) {
   const recorded = {
     deployed: slice(batch.deployed),
     program: slice(batch.program),
-    config: { "listed-resources-stay": LISTED, "stack-not-emptied": "disabled" },
+    config: {
+      "listed-resources-stay": LISTED,
+      "stack-not-emptied": "disabled",
+      "helm-upgrade-safe": FULL["helm-upgrade-safe"],
+    },
     directory: batch.directory,
   };
   const inUpdate = async (...args) =>

@@ -1,4 +1,5 @@
 // The pieces of one change's program. Many changes share a stack, so every name starts with the change's id.
+import { join } from "node:path";
 import {
   aws7,
   ca,
@@ -20,6 +21,7 @@ export const NODE_POLICIES = [
   "AmazonEKS_CNI_Policy",
   "AmazonEC2ContainerRegistryReadOnly",
 ];
+export const APP_CHART = join(__dirname, "..", "charts", "app");
 export const SUBNETS = ["subnet-1", "subnet-2"];
 export const mode = (authenticationMode, bootstrapClusterCreatorAdminPermissions = false) => ({
   accessConfig: { authenticationMode, bootstrapClusterCreatorAdminPermissions },
@@ -212,6 +214,19 @@ export class World {
       spec: { replicas, selector: { matchLabels }, template },
     });
   }
+
+  /** A release of `tests/support/charts/app`. */
+  app = (values) =>
+    new k8s.helm.v3.Release(
+      this.name("app"),
+      {
+        name: this.name("app"),
+        chart: APP_CHART,
+        values: { group: `${this.id}.example.com`, ...values },
+        skipAwait: true,
+      },
+      { provider: this.provider() },
+    );
 
   /** A chart is known by its folder's name. */
   release = (template, chartName = "chart", name = "release", opts = {}, helmName = name) =>

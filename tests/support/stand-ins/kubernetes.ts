@@ -1,21 +1,19 @@
 // A stand-in for the Kubernetes plugin. Its diff is a rough copy, so that previews read right; `test:cluster` is the judge.
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { loadAll } from "js-yaml";
+import { render } from "./helm.cjs";
 import { UNKNOWN } from "./provider-server";
 
 const CLUSTER_WIDE = /:(?:Namespace|PersistentVolume|CustomResourceDefinition|NodePool|NodeClass)$/;
 const isRelease = (type) => type.endsWith(":Release");
 
-/** What a chart of `building-blocks.ts` holds, as the provider lists it. */
-function resourceNames({ chart, name, namespace }) {
-  const file = join(chart, "templates", "objects.yaml");
-  const text = existsSync(file) ? readFileSync(file, "utf8").replaceAll("{{ .Release.Name }}", name) : "";
+/** What a chart holds, as the provider lists it. */
+function resourceNames({ chart, name, values }) {
+  const text = render(chart, name, values);
   const names = {};
   for (const { kind, apiVersion, metadata } of loadAll(text).filter(Boolean) as any[]) {
     const group = apiVersion.includes("/") ? `.${apiVersion.split("/")[0]}` : "";
     (names[`${kind}${group}/${apiVersion}`] ??= []).push(
-      `${metadata.namespace ?? namespace}/${metadata.name}`,
+      [metadata.namespace ?? [], metadata.name].flat().join("/"),
     );
   }
   return names;

@@ -50,6 +50,7 @@ export class StandInStack {
   /** More settings for `replay`. */
   settings?: Record<string, any>;
   private deployment: Record<string, any> = { resources: [] };
+  private readonly others = {};
 
   remove() {
     process.env = OWN_ENV;
@@ -60,6 +61,14 @@ export class StandInStack {
   write = (name, text) => writeFileSync(join(this.folder, name), text);
   resources = async () => this.deployment.resources;
   editState = async (edit) => edit(this.deployment.resources, this.deployment);
+
+  /** Deploys another stack of the backend. */
+  async deployBeside(name, program) {
+    const own = this.deployment;
+    this.deployment = { resources: [] };
+    await this.deploy(program);
+    [this.others[name], this.deployment] = [this.deployment, own];
+  }
 
   private async run(
     { file, path, args = [] },
@@ -78,6 +87,7 @@ export class StandInStack {
       env,
       directory: this.folder,
       config,
+      stacks: this.others,
       cliVersion: this.settings?.cliVersion,
     };
     const aws = () => awsStandIn(this.account);

@@ -1,0 +1,58 @@
+// Several stacks as one estate: the needs are asked of all of them together.
+import { catalogue } from "../policies/catalogue";
+import { urnAtHome, withStacks } from "../policies/estate/join";
+import { type Link, linksAmong } from "../policies/estate/links";
+import { auditRules, type Told } from "../policies/needs/wider";
+import { groupBy } from "../policies/plan/memo";
+import { Plan } from "../policies/plan/plan";
+import { providers } from "../policies/providers";
+import { type Finding, onAudit, type Rule } from "../policies/rule";
+import type { Stack } from "../policies/run/other-stacks";
+import { runWithNoEngine } from "../policies/run/run";
+
+export class Estate {
+  links: readonly Link[] = [];
+  private readonly stacks = new Map<string, Stack>();
+  private found?: Map<string | undefined, Told[]>;
+
+  add(stack: Stack): void {
+    this.stacks.set(stack.name, stack);
+  }
+
+  /** Call it once every stack is added. One stack alone is judged by itself. */
+  judge(): void {
+    if (this.stacks.size < 2) return;
+    const stacks = [...this.stacks.values()].sort((a, b) => a.name.localeCompare(b.name));
+    const plan = withStacks(new Plan(providers, runWithNoEngine("audit"), {}), "", stacks, false);
+    this.found = groupBy(auditRules(catalogue, plan), ({ finding }) => finding.resource.inStack);
+    this.links = linksAmong(plan, stacks);
+  }
+
+  /** The catalogue for one stack, with the estate's answers in place of those that the stack alone would give. */
+  rulesFor(stack: string): Rule[] {
+    const atHome = (plan: Plan, { finding }: Told): Finding | undefined => {
+      const resource = plan.program.get(urnAtHome(finding.resource));
+      const plain = (text: string): string => text.replaceAll(`" in ${stack}`, '"');
+      return (
+        resource && {
+          ...finding,
+          resource,
+          consequence: plain(finding.consequence),
+          cause: plain(finding.cause),
+        }
+      );
+    };
+    return catalogue.map((rule) => {
+      const own = rule.checks.filter(({ on }) => on === "audit");
+      if (own.length === 0) return rule;
+      const together = onAudit((plan, settings) =>
+        this.found
+          ? (this.found.get(stack) ?? [])
+              .filter(({ policy }) => policy === rule.name)
+              .map((each) => atHome(plan, each))
+          : own.flatMap((check) => (check.on === "audit" ? check.run(plan, settings) : [])),
+      );
+      return { ...rule, checks: [...rule.checks.filter((check) => !own.includes(check)), together] };
+    });
+  }
+}

@@ -1,0 +1,3 @@
+name: apps
+runtime: nodejs
+description: A Helm release on the cluster of the cluster stack

@@ -1,0 +1,3 @@
+name: cluster
+runtime: nodejs
+description: An EKS cluster in the subnets of the network stack

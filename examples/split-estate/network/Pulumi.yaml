@@ -1,0 +1,3 @@
+name: network
+runtime: nodejs
+description: A VPC whose private subnets reach out through a NAT gateway

@@ -1,0 +1,50 @@
+// Which stack stands on which, and through what.
+import { clusterAt } from "../locate/site";
+import type { DeployedResource } from "../model/resource";
+import { groupBy } from "../plan/memo";
+import type { Plan } from "../plan/plan";
+import type { Stack } from "../run/other-stacks";
+import { HEADINGS, thingsOf } from "../world/things";
+import { referredAmong } from "./references";
+
+export interface Link {
+  readonly stack: string;
+  readonly standsOn: string;
+  /** Kinds of things, and `outputs` for a stack reference. */
+  readonly through: readonly string[];
+}
+
+/** `estate` holds all of `stacks`. */
+export function linksAmong(estate: Plan, stacks: readonly Stack[]): Link[] {
+  const [things, referred] = [thingsOf(estate), referredAmong(stacks)];
+  const used = (user: DeployedResource): [string?, string?, string?][] => {
+    const owners = [...new Set(Object.values(user.kind.links?.refers ?? {}))]
+      .flatMap((kind) => things.refs(user, kind))
+      .map((key) => (typeof key === "string" ? things.everUnder(HEADINGS.thing(key)) : []))
+      .flatMap((all) => (all.some(({ inStack }) => inStack === user.inStack) ? [] : all.slice(0, 1)));
+    return [...owners, clusterAt(estate, things.siteOf(user))].map((owner) => [
+      user.inStack,
+      owner?.inStack,
+      owner?.kind.noun,
+    ]);
+  };
+  const edges = [
+    ...estate.deployed.all().flatMap(used),
+    ...stacks.flatMap((stack) =>
+      stack.resources.map((each) => [stack.name, referred(stack, each)?.name, "outputs"]),
+    ),
+  ].flatMap(([stack, standsOn, noun]) =>
+    stack && standsOn && noun && stack !== standsOn ? { stack, standsOn, noun } : [],
+  );
+  return [...groupBy(edges, ({ stack, standsOn }) => JSON.stringify([stack, standsOn]))]
+    .sort(([a], [b]) => a.localeCompare(b))
+    .flatMap(([, some]) =>
+      some
+        .slice(0, 1)
+        .map(({ stack, standsOn }) => ({
+          stack,
+          standsOn,
+          through: [...new Set(some.map(({ noun }) => noun))].sort(),
+        })),
+    );
+}

@@ -1,0 +1,86 @@
+// Whether an update can reach beyond its stack. If not, no other stack is read.
+import { isTainted, zeroedSize } from "../aws/capacity";
+import { runsPods, WORKLOADS } from "../kubernetes/pods";
+import type { Resource } from "../model/resource";
+import { RootStack } from "../model/resource-type";
+import { differs, type Value, valueAt } from "../model/value";
+import type { Plan } from "../plan/plan";
+import { stepOf } from "../plan/predict";
+import { doubtOf } from "../plan/step";
+import { Cluster } from "../providers/aws/cluster";
+import { CloudFormationStack, LaunchTemplate, ScalingGroup } from "../providers/aws/compute";
+import { AccessEntry, AccessPolicy, Addon, NodeGroup, PodIdentity } from "../providers/aws/eks";
+import { chartName } from "../providers/kubernetes/chart";
+import { Crd, Namespace, Release } from "../providers/kubernetes/cluster-wide";
+import { AwsAuth, ConfigMap, Secret } from "../providers/kubernetes/config";
+import { NodePool } from "../providers/kubernetes/karpenter";
+import { isAutoNamed } from "../providers/kubernetes/model";
+import { Claim } from "../providers/kubernetes/storage";
+import { LABEL } from "../providers/kubernetes/things";
+import { Service } from "../providers/kubernetes/traffic";
+import { fateOf } from "../world/after";
+import { type World, worldsOf } from "../world/world";
+
+const isOneOf = (resource: Resource, types: readonly { is: (each: Resource) => boolean }[]): boolean =>
+  types.some((type) => type.is(resource));
+
+const isNeeded = (resource: Resource): boolean =>
+  resource.kind.links !== undefined ||
+  isOneOf(resource, [AwsAuth, Crd, Release, NodePool, CloudFormationStack]);
+
+/** Images, sizes, versions and data change every day. Of these types, others rely only on what they are and refer to. */
+const EDITED_DAILY = [
+  ...[...WORKLOADS, NodeGroup, ScalingGroup, LaunchTemplate, CloudFormationStack, NodePool, Addon],
+  ...[ConfigMap, Secret, Claim, Namespace, Crd, Release],
+];
+
+function reliedOn(world: World, resource: Resource): Value {
+  const inputs = (names: string[]): Value => names.map((name) => valueAt(resource.inputs, [name]));
+  if (Service.is(resource)) return inputs(["spec"]);
+  if (Cluster.is(resource)) return inputs(Object.keys(Cluster.inputs));
+  if (!isOneOf(resource, EDITED_DAILY)) return inputs(Object.keys(resource.kind.inputs));
+  return [
+    [...new Set(world.things.headingsOf(resource))]
+      .filter((heading) => !/ uses (?:core:|label |urn:)/.test(heading))
+      .sort(),
+    ...[runsPods(world, resource), isTainted(world, resource), zeroedSize(world, resource) ?? ""],
+    Release.is(resource) ? (chartName(resource) ?? "") : "",
+  ];
+}
+
+/** A label that pods gain breaks no selector. */
+function losesLabel({ things }: World, prior: Resource, desired: Resource): boolean {
+  const now = things.refs(desired, LABEL);
+  return things.refs(prior, LABEL).some((label) => !now.includes(label));
+}
+
+function reaches(plan: Plan, resource: Resource): boolean {
+  if (!isNeeded(resource)) return false;
+  const { prior, desired } = plan.pairOf(resource);
+  const { before, after } = worldsOf(plan);
+  // These take over from something that is there already.
+  if (!prior)
+    return resource.kind.links?.exclusive
+      ? resource.kind.links.is === undefined
+      : isOneOf(resource, [AccessEntry, AccessPolicy, AwsAuth, PodIdentity]);
+  const fate = fateOf(plan, prior);
+  // New data replaces one of these, and nobody else can name one whose name is made up.
+  if (fate?.op === "replace" && (ConfigMap.is(prior) || Secret.is(prior)))
+    return !isAutoNamed(prior) && after.keyOf(fate.desired) !== before.keyOf(prior);
+  if (fate || doubtOf(stepOf(plan, resource))) return true;
+  if (!desired || !differs(prior.inputs, desired.inputs)) return false;
+  return differs(reliedOn(before, prior), reliedOn(after, desired)) || losesLabel(before, prior, desired);
+}
+
+/** Whether it takes away or alters a thing of a kind that other stacks need. */
+export const reachesOtherStacks = (plan: Plan): boolean =>
+  [...plan.program.all(), ...plan.deployed.all().filter((prior) => !plan.successorOf(prior))].some(
+    (resource) => reaches(plan, resource),
+  );
+
+/** The stack's outputs that this update removes. */
+export function lostOutputs(plan: Plan): string[] {
+  const [[prior], [root]] = [plan.deployed.of(RootStack), plan.program.of(RootStack)];
+  const now = new Set(root?.outputNames ?? prior?.outputNames);
+  return (prior?.outputNames ?? []).filter((name) => !now.has(name));
+}

@@ -1,0 +1,142 @@
+// A user's rule about change, as one of the pack's own.
+import { quoted } from "../explain/wording";
+import { canMatchAnything, matchesAny } from "../model/patterns";
+import type { Resource } from "../model/resource";
+import { printedType } from "../model/urn";
+import { SEALED, UNKNOWN } from "../model/value";
+import type { Plan } from "../plan/plan";
+import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { pageAt } from "../run/pages";
+import type { Change, ChangePolicyArgs, ResourceClass } from "./change";
+import { guarded, inputsOf, pathsOf, Unreadable, withoutSecrets } from "./inputs";
+import { type Reading, readingsOf } from "./readings";
+
+type Args = ChangePolicyArgs<string | ResourceClass>;
+
+function refuseUnfit({ name, types, validateChange }: Args): void {
+  const fits = (type: unknown): boolean =>
+    typeof type === "string"
+      ? canMatchAnything(type) && !type.startsWith("urn:")
+      : typeof (type as Partial<ResourceClass> | undefined)?.isInstance === "function";
+  const given: unknown = types;
+  if (!Array.isArray(given) || given.length === 0 || !given.every(fits))
+    throw new Error(
+      `changePolicy "${name}": types must list type tokens such as "aws:rds/instance:Instance", patterns such as "aws:rds/**", or classes such as aws.rds.Instance.`,
+    );
+  if (typeof validateChange !== "function")
+    throw new Error(`changePolicy "${name}": validateChange must be a function.`);
+}
+
+export function toRule(args: Args): Rule {
+  refuseUnfit(args);
+  const {
+    name,
+    description,
+    enforcementLevel = "advisory",
+    remediationSteps = "",
+    url = pageAt("api.md"),
+  } = args;
+  const patterns = args.types.filter((type) => typeof type === "string");
+  const classes = args.types.filter((type) => typeof type !== "string");
+  const watches = ({ type }: Pick<Resource, "type">): boolean =>
+    [type, printedType(type)].some((token) => matchesAny(patterns, token)) ||
+    classes.some((each) => each.isInstance({ __pulumiType: type }));
+  const check = (resource: Resource, plan: Plan): Finding[] =>
+    watches(resource) ? judge(args, plan, resource) : [];
+  return {
+    ...{ name, displayName: name, description, remediationSteps, url, level: enforcementLevel, watches },
+    ...{
+      protects: "Workloads, their data and their roles",
+      reports: description,
+      stopsWithNoPreview: "partly",
+    },
+    ...{ severity: "high", tags: [], needsState: true, insistsOnState: true },
+    guards: (plan) => plan.deployed.all().some(watches),
+    checks: [
+      onDeclared([], check, "preview"),
+      onLost([], (loss, plan) => (loss.op === "delete" ? check(loss.prior, plan) : []), "program"),
+    ],
+  };
+}
+
+interface Answer {
+  readonly messages: readonly string[];
+  readonly unread?: Unreadable;
+  readonly fault?: string;
+}
+
+function ask(
+  { validateChange }: Args,
+  plan: Plan,
+  resource: Resource,
+  reading: Reading,
+  certain: boolean,
+): Answer {
+  const { prior, desired } = plan.pairOf(resource);
+  const [before, after] = [inputsOf(reading.op === "create" ? undefined : prior), inputsOf(desired)];
+  const answer: { messages: string[]; unread?: Unreadable; fault?: string } = { messages: [] };
+  const note = (error: Unreadable): void => void (answer.unread ??= error);
+  const { op, changed, retained, story } = reading;
+  const change = {
+    ...{
+      op,
+      changed: [...changed],
+      retained,
+      certain,
+      urn: resource.urn,
+      name: resource.name,
+      type: resource.type,
+    },
+    before: op === "create" ? undefined : guarded(before, note),
+    after: op === "delete" ? undefined : guarded(after, note),
+    cause: op === "replace" ? story.cause : undefined,
+    ...{ unknown: pathsOf(after, UNKNOWN), sealed: pathsOf(before, SEALED) },
+  } as Change;
+  const safe = (text: unknown): string => withoutSecrets(String(text), [prior, desired]);
+  try {
+    const result: unknown = validateChange(change, (message) => void answer.messages.push(safe(message)));
+    if (result instanceof Promise) {
+      result.catch(() => undefined);
+      answer.fault = "validateChange returned a promise, and must not be async.";
+    }
+  } catch (error) {
+    if (!(error instanceof Unreadable)) answer.fault = `validateChange threw ${safe(error).slice(0, 300)}.`;
+  }
+  return answer;
+}
+
+function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
+  const [reading, ...others] = readingsOf(plan, resource);
+  const { messages, unread, fault } = ask(args, plan, resource, reading, others.length === 0);
+  const { op, changed, story } = reading;
+  const found: Finding[] = [];
+  if (messages.length > 0)
+    found.push({
+      ...{ id: op, resource, consequence: messages.join(" "), cause: story.cause, canBeDeliberate: true },
+      fix: args.remediationSteps ?? story.fix,
+      reason: op === "update" ? changed.join(", ") : undefined,
+    });
+  if (fault)
+    found.push({
+      ...{ id: "failed", resource, cause: fault, fix: "mend the rule.", canBeDeliberate: true },
+      consequence: `This policy could not check ${quoted(resource)}.`,
+    });
+  if (found.length > 0 || args.warnIfUnsure === false) return found;
+
+  const doubt = { id: "unsure", resource, couldNotTell: true };
+  if (unread)
+    return [
+      {
+        ...doubt,
+        consequence: `Could not tell whether ${quoted(resource)} passes this policy.`,
+        cause: `the rule reads a value that is not there: ${unread.message}`,
+        fix: "check that value yourself. An update judges it once it is known.",
+      },
+    ];
+  return others.flatMap((other) => {
+    const answer = ask(args, plan, resource, other, false);
+    const feared = answer.messages.join(" ") || (answer.fault ?? answer.unread?.message);
+    const consequence = `Could not tell whether this update ${other.op === "replace" ? "replaces" : "only changes"} ${quoted(resource)}. If so: ${feared}`;
+    return feared ? { ...doubt, consequence, ...other.story } : [];
+  });
+}

@@ -1,0 +1,143 @@
+import { withCharts } from "../charts/join";
+import { withStacks } from "../estate/join";
+import { lostOutputs, reachesOtherStacks } from "../estate/reach";
+import { referredAmong } from "../estate/references";
+import { onRelease } from "../explain/chart-story";
+import { counted, listed } from "../explain/wording";
+import type { Resource } from "../model/resource";
+import { RootStack } from "../model/resource-type";
+import { askRules, keyOf, onlyIn, type Told } from "../needs/wider";
+import { groupBy, remembered } from "../plan/memo";
+import type { Plan } from "../plan/plan";
+import { KubernetesProvider } from "../providers/kubernetes/provider";
+import { type Finding, isWarning, onProgram, type Rule } from "../rule";
+import { needsSecrets } from "../run/deployment";
+import { type Gap, type OtherStacks, ownName, readOtherStacks, type Stack } from "../run/other-stacks";
+
+/** By the program, which every copy of a run's plan shares. */
+const read = new WeakMap<Plan["program"], OtherStacks>();
+
+/** It asks `rules` again, of a plan that holds the other stacks too. */
+export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
+  const verdictOf = remembered((_, plan: Plan) => judge(rules, plan));
+  return {
+    name: "other-stacks-keep-working",
+    displayName: "Other stacks keep working",
+    description: "An update must not take away what another stack stands on.",
+    remediationSteps: "Move the other stack off it first, and make this change in a later update.",
+    protects: "Other stacks, and Helm releases",
+    reports: "A need of another stack that this update breaks, or an output that it reads",
+    stopsWithNoPreview: "no",
+    level: "disabled",
+    recommended: "mandatory",
+    severity: "critical",
+    tags: ["estate"],
+    options: { run: "Read other stacks with `pulumi stack export`, when an update could break one." },
+    lists: { stacks: "The stacks to read, such as acme/*/prod. With none, the pack finds them." },
+    recommendedOptions: ["run"],
+    needsState: true,
+    isIdle: ({ options }) => !options.has("run"),
+    guards: (plan, { options }) => options.has("run") && plan.deployed.all().some(({ kind }) => kind.links),
+    async gather(plan, { lists }): Promise<void> {
+      if (read.has(plan.program) || !(reachesOtherStacks(withCharts(plan)) || lostOutputs(plan).length > 0))
+        return;
+      const types = { ...plan.providers, isWatched: undefined };
+      const found = await readOtherStacks(plan.run, types, ownStack(plan), lists.stacks ?? []);
+      read.set(plan.program, { ...found, gaps: [...found.gaps, ...sealedIn(plan, found)] });
+    },
+    settles: (plan, policy, finding) => verdictOf(plan, plan).settled.has(keyOf({ policy, finding })),
+    checks: [onProgram((plan) => verdictOf(plan, plan).findings)],
+  };
+}
+
+const ownStack = (plan: Plan): Stack => ({ name: ownName(plan.run.env), resources: plan.deployed.all() });
+
+/** A sealed kubeconfig is usual, and a stack reference makes up for it. */
+const sealedIn = (plan: Plan, { stacks }: OtherStacks): Gap[] =>
+  stacks
+    .filter(({ resources }) =>
+      needsSecrets(
+        resources.filter((each) => !KubernetesProvider.is(each)),
+        { ...plan.providers, isWatched: undefined },
+      ),
+    )
+    .map(({ name }) => ({
+      stack: name,
+      cause: "a value that the rules read is a secret there, and the pack decrypts no other stack.",
+      fix: "check by hand that it does not use what this update changes.",
+    }));
+
+function judge(rules: readonly Rule[], plan: Plan): { findings: Finding[]; settled: ReadonlySet<string> } {
+  const [others, [root]] = [read.get(plan.program), plan.program.of(RootStack)];
+  if (!others || !root) return { findings: [], settled: new Set() };
+  const isWhole = !others.isByReference && others.gaps.length === 0;
+  const own = withCharts(plan);
+  const estate = withStacks(own, ownName(plan.run.env), others.stacks, isWhole);
+  const [narrow, wide] = [askRules(rules, own), askRules(rules, estate)];
+  const fresh = onlyIn(wide, narrow, ({ inStack }) => inStack);
+  const [stillSaid, blamed] = [
+    new Set(wide.map(keyOf)),
+    new Set(fresh.map(({ finding }) => finding.resource.urn)),
+  ];
+  for (const each of fresh) stillSaid.delete(keyOf(each));
+  const settled = narrow.filter(
+    (each) =>
+      isWarning(each.finding) &&
+      !stillSaid.has(keyOf(each)) &&
+      (isWhole || blamed.has(each.finding.resource.urn)),
+  );
+  return {
+    findings: [
+      ...fresh.map((each) => asOwn(own, each, root)),
+      ...outputFindings(plan, others, root),
+      ...unread(others, root),
+    ],
+    settled: new Set(settled.map(keyOf)),
+  };
+}
+
+function asOwn(plan: Plan, { policy, finding }: Told, root: Resource): Finding {
+  const { resource, lost, ...rest } = onRelease(plan, finding);
+  return {
+    ...rest,
+    ...{ id: `need:${policy}:${rest.id}`, foldsUnder: undefined, canBeDeliberate: true },
+    ...(resource.inStack ? { resource: root } : { resource, lost }),
+  };
+}
+
+function outputFindings(plan: Plan, { stacks }: OtherStacks, root: Resource): Finding[] {
+  const lost = lostOutputs(plan).map((name) => JSON.stringify(name));
+  const referred = referredAmong([ownStack(plan)]);
+  const readers = stacks.filter((stack) => stack.resources.some((each) => referred(stack, each)));
+  if (lost.length === 0 || readers.length === 0) return [];
+  return [
+    {
+      id: "output",
+      resource: root,
+      consequence: `This update removes the output ${listed(lost)}, which ${listed(readers.map(({ name }) => name))} may read.`,
+      cause: "they refer to this stack, and state does not show which output they use.",
+      fix: "search their programs for it, and keep it until none reads it.",
+      onlyWarns: true,
+    },
+  ];
+}
+
+function unread({ gaps }: OtherStacks, root: Resource): Finding[] {
+  const [first] = gaps;
+  if (!first) return [];
+  const names = [...new Set(gaps.flatMap(({ stack }) => stack ?? []))];
+  const causes = [...groupBy(gaps, ({ cause }) => cause)].map(([cause, some]) => {
+    const stacks = some.flatMap(({ stack }) => stack ?? []);
+    return stacks.length > 0 ? `${listed(stacks)}: ${cause}` : cause;
+  });
+  return [
+    {
+      id: "unread",
+      resource: root,
+      consequence: `Could not tell whether this update breaks ${names.length > 0 ? counted(names.length, "other stack") : "other stacks"}.`,
+      cause: causes.join(" "),
+      fix: [...new Set(gaps.map(({ fix }) => fix))].join(" Also, "),
+      couldNotTell: true,
+    },
+  ];
+}

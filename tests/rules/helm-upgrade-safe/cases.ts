@@ -1,0 +1,139 @@
+import test from "ava";
+import { APP_CHART } from "../../support/changes/world";
+import { k8sProvider, on, replay, resource, secret, testCases, UNKNOWN, warns } from "../../support/replay";
+
+const RULE = "helm-upgrade-safe";
+const config = { [RULE]: { enforcementLevel: "mandatory", run: true } };
+const NAMES = {
+  "Deployment.apps/apps/v1": ["shop-web"],
+  "Service/v1": ["shop-web"],
+  "ConfigMap/v1": ["shop-settings"],
+  "PersistentVolumeClaim/v1": ["shop-data"],
+};
+
+function release(values, more = {}, resourceNames: unknown = NAMES) {
+  const inputs = { name: "shop", namespace: "default", chart: APP_CHART, version: "1.0.0", values, ...more };
+  const state = { id: "default/shop", ...on(k8sProvider()), outputs: { ...inputs, resourceNames } };
+  return [k8sProvider(), resource("kubernetes:helm.sh/v3:Release", "shop", inputs, state)];
+}
+const next = (values, more?) => release(values, more, UNKNOWN);
+const [DEPLOYED, OFF] = [release({ replicas: 3 }), { persistence: false }];
+const LOSES_CLAIM = /deletes PersistentVolumeClaim "shop-data"/;
+const asset = (text) => ({ "4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", text });
+
+testCases(
+  test,
+  RULE,
+  [
+    ["without run it does nothing", DEPLOYED, next(OFF), false, { config: { [RULE]: "mandatory" } }],
+    [
+      "values in a file that the provider has not merged",
+      DEPLOYED,
+      next({}, { valueYamlFiles: [asset("\ufeffpersistence: no\r\n")] }),
+      LOSES_CLAIM,
+    ],
+    [
+      "values win over files",
+      DEPLOYED,
+      next({ persistence: true }, { valueYamlFiles: [asset("persistence: false")] }),
+      false,
+    ],
+    [
+      "a file that is not YAML",
+      DEPLOYED,
+      next({}, { valueYamlFiles: [asset("a: [")] }),
+      warns(/missing or not YAML/),
+    ],
+    [
+      "with no values at all, Helm keeps the old ones",
+      release({ service: "www" }, {}, { ...NAMES, "Service/v1": ["shop-www"] }),
+      next({}, {}),
+      false,
+    ],
+    [
+      "reuseValues with another version",
+      DEPLOYED,
+      next(OFF, { reuseValues: true, version: "2.0.0" }),
+      warns(/with reuseValues/),
+    ],
+    ["a postrender", DEPLOYED, next(OFF, { postrender: "./patch" }), warns(/runs no program of yours/)],
+    ["no helm", DEPLOYED, next(OFF), warns(/helm is not on PATH/), { env: { PATH: "/nowhere" } }],
+    [
+      "a time limit that is no number",
+      DEPLOYED,
+      next(OFF),
+      warns(/EKS_GUARD_HELM_TIMEOUT is not/),
+      { env: { EKS_GUARD_HELM_TIMEOUT: "soon" } },
+    ],
+    [
+      "a repository that only helm's own list has",
+      DEPLOYED,
+      next(OFF, { chart: "mine/app" }),
+      warns(/no repository URL/),
+    ],
+    [
+      "a chart whose name is a secret",
+      DEPLOYED,
+      next(OFF, { chart: secret.onWire(APP_CHART) }),
+      warns(/must not go on a command line/),
+    ],
+    [
+      "a folder that was edited in place loses a claim",
+      release({}, { version: "0.9.0" }),
+      next(OFF),
+      LOSES_CLAIM,
+    ],
+    [
+      "and one that loses none",
+      release({}, { version: "0.9.0" }),
+      next({}),
+      warns(/Only the objects that it drops were checked/),
+    ],
+    [
+      "a secret value that changes",
+      release({ persistence: secret.inState(true) }),
+      next({ persistence: secret.onWire(false) }),
+      LOSES_CLAIM,
+    ],
+    [
+      "and cannot be decrypted",
+      release({ persistence: secret.inState(true) }),
+      next(OFF),
+      warns(/no passphrase/),
+      { canDecrypt: false },
+    ],
+  ].map(([title, deployed, program, expected, settings]) => [
+    title,
+    deployed,
+    program,
+    expected,
+    { config, ...(settings as object) },
+  ]),
+);
+
+test.serial(`${RULE}: a release that does not change needs neither helm nor its secrets`, async (t) => {
+  const { outcomes, decryptions } = await replay({
+    ...{
+      deployed: release({ password: secret.inState("x") }),
+      program: release({ password: secret.onWire("x") }),
+    },
+    ...{ config, only: RULE, env: { PATH: "/nowhere" } },
+  });
+  t.deepEqual([outcomes, decryptions], [[], 0]);
+});
+
+test.serial(`${RULE}: the name of a new object may come from a secret, and is not printed`, async (t) => {
+  const program = next({
+    service: secret.onWire("planted"),
+    serviceType: "LoadBalancer",
+    budgetApi: "policy/v1beta1",
+  });
+  const { text, outcomes } = await replay({
+    deployed: release({ serviceType: "LoadBalancer" }),
+    program,
+    config,
+    only: RULE,
+  });
+  t.regex(text, /another address/);
+  t.notRegex(JSON.stringify(outcomes), /planted/);
+});

@@ -1,0 +1,232 @@
+import test from "ava";
+import { roleArn } from "../../support/building-blocks";
+import { managedPolicy } from "../../support/changes/world";
+import {
+  eksCluster,
+  eksKubeconfig,
+  k8sProvider,
+  on,
+  replay,
+  resource,
+  testCases,
+  warns,
+} from "../../support/replay";
+
+const RULE = "other-stacks-keep-working";
+const configWith = (more = {}) => ({ [RULE]: { enforcementLevel: "mandatory", run: true, ...more } });
+const SEALED = { "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", ciphertext: "v1:" };
+
+const root = (outputs) => resource("pulumi:pulumi:Stack", "infra-dev", {}, { outputs });
+const reference = (id) => resource("pulumi:pulumi:StackReference", "ref", {}, { id, external: true });
+const eksArn = (account, rest) => `arn:aws:eks:us-west-2:${account}:${rest}`;
+const clusterIn = (account) => {
+  const made = eksCluster();
+  return { ...made, outputs: { ...made.outputs, arn: eksArn(account, "cluster/prod") } };
+};
+const CLUSTER = clusterIn("111122223333");
+const member = (type, name, inputs, account = "111122223333") => {
+  const made = resource(`aws:eks/${type}`, name, { clusterName: "prod", ...inputs });
+  return { ...made, outputs: { ...made.outputs, arn: eksArn(account, name) } };
+};
+const nodes = (more = {}, account?) =>
+  member(
+    "nodeGroup:NodeGroup",
+    "workers",
+    { nodeRoleArn: roleArn("nodes"), subnetIds: ["private"], scalingConfig: { desiredSize: 2 }, ...more },
+    account,
+  );
+const DRIVER = member("addon:Addon", "disks", { addonName: "aws-ebs-csi-driver" });
+const SUBNET = resource("aws:ec2/subnet:Subnet", "private", { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24" });
+const ATTACHMENT = resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment", "worker", {
+  role: "nodes",
+  policyArn: managedPolicy("AmazonEKSWorkerNodePolicy"),
+});
+
+const object = (type, name, inputs = {}, id = `shop/${name}`) =>
+  resource(
+    `kubernetes:${type}`,
+    name,
+    { metadata: { name, ...(id !== name && { namespace: "shop" }) }, ...inputs },
+    { id, ...on(k8sProvider()) },
+  );
+const CLAIM = object("core/v1:PersistentVolumeClaim", "orders", { spec: { volumeName: "disk" } });
+const NAMESPACE = object("core/v1:Namespace", "shop", {}, "shop");
+const web = (image) =>
+  object("apps/v1:Deployment", "web", {
+    spec: {
+      template: {
+        metadata: { labels: { app: "web" } },
+        spec: { containers: [{ image, envFrom: [{ secretRef: { name: "login" } }] }] },
+      },
+    },
+  });
+const sealedProvider = (dependencies) =>
+  k8sProvider({ kubeconfig: SEALED }, "k8s", { dependencies: dependencies.map(({ urn }) => urn) });
+const APP = [reference("dev"), sealedProvider([reference("dev")]), CLAIM];
+
+const CASES = [
+  [
+    "the disk driver of a stack whose kubeconfig is sealed",
+    [CLUSTER, DRIVER],
+    [CLUSTER],
+    /That hits PersistentVolumeClaim "orders" in organization\/infra\/app/,
+    { app: APP },
+  ],
+  [
+    "and of one whose kubeconfig names the server",
+    [CLUSTER, DRIVER],
+    [CLUSTER],
+    /That hits/,
+    { app: [k8sProvider(), CLAIM] },
+  ],
+  [
+    "not of one on another cluster",
+    [CLUSTER, DRIVER],
+    [CLUSTER],
+    false,
+    { app: [k8sProvider({ kubeconfig: eksKubeconfig({ server: "https://other" }) }), CLAIM] },
+  ],
+  [
+    "a namespace with another stack's claim",
+    [CLUSTER, k8sProvider(), NAMESPACE],
+    [CLUSTER, k8sProvider()],
+    /and with it PersistentVolumeClaim "orders" in/,
+    { app: APP },
+  ],
+  [
+    "a Secret that another stack's pods read",
+    [k8sProvider(), object("core/v1:Secret", "login")],
+    [k8sProvider()],
+    /Deployment "web" in organization\/infra\/app needs/,
+    { app: [k8sProvider(), web("web:1")] },
+  ],
+  [
+    "a policy of another stack's nodes",
+    [ATTACHMENT],
+    [],
+    /from the role of node group "workers" in/,
+    { cluster: [CLUSTER, nodes()] },
+  ],
+  [
+    "even if that stack attaches it too",
+    [ATTACHMENT],
+    [],
+    /from the role of node group "workers" in/,
+    { cluster: [CLUSTER, nodes(), ATTACHMENT] },
+  ],
+  [
+    "a subnet that the other stack has also read with .get()",
+    [SUBNET],
+    [],
+    /still uses/,
+    { cluster: [{ ...SUBNET, external: true }, CLUSTER, nodes()] },
+  ],
+  [
+    "the last nodes of another stack's cluster",
+    [nodes()],
+    [],
+    /leaves cluster "prod" in organization\/infra\/cluster with no nodes, so/,
+    { cluster: [CLUSTER] },
+  ],
+  ["which has others", [nodes()], [], false, { cluster: [CLUSTER, nodes()] }],
+  [
+    "a cluster of the same name in another account has them",
+    [nodes()],
+    [],
+    /cluster "prod" in organization\/infra\/cluster with no/,
+    { a: [clusterIn("999988887777"), nodes({}, "999988887777")], cluster: [CLUSTER] },
+  ],
+  [
+    "an output goes while a stack refers to this one",
+    [root({ vpcId: "a", name: "b" })],
+    [root({ name: "b" })],
+    warns(/the output "vpcId", which organization\/infra\/app may read/),
+    { app: APP },
+  ],
+  [
+    "and while none does",
+    [root({ vpcId: "a" })],
+    [root({})],
+    false,
+    { app: [reference("organization/other/dev")] },
+  ],
+  [
+    "a stack that cannot be read",
+    [SUBNET],
+    [],
+    warns(/breaks 1 other stack\. Cause: organization\/infra\/lost: `pulumi stack export` failed/),
+    { lost: null },
+  ],
+  ["stops no other", [SUBNET], [], /still uses/, { lost: null, cluster: [CLUSTER, nodes()] }],
+  [
+    "a stack in the middle of an update",
+    [SUBNET],
+    [],
+    warns(/busy: it is in the middle/),
+    { busy: { resources: [], pending_operations: [{ type: "creating", resource: { urn: "urn" } }] } },
+  ],
+  [
+    "a stack whose subnets are a secret",
+    [SUBNET],
+    [],
+    warns(/decrypts no other stack/),
+    { cluster: [CLUSTER, nodes({ subnetIds: SEALED })] },
+  ],
+  [
+    "only the stacks that the list names",
+    [SUBNET],
+    [],
+    false,
+    { cluster: [CLUSTER, nodes()], app: [] },
+    { stacks: ["*/infra/app"] },
+  ],
+  ["a pattern that matches none", [SUBNET], [], warns(/matches "prod"/), { app: [] }, { stacks: ["prod"] }],
+];
+
+testCases(
+  test,
+  RULE,
+  CASES.map(([title, deployed, program, expected, stacks, more]) => [
+    title,
+    deployed,
+    program,
+    expected,
+    { stacks, config: configWith(more) },
+  ]),
+);
+
+test.serial(`${RULE}: a routine preview reads no other stack, and nor does any without run`, async (t) => {
+  const stack = (isNew) => [
+    ...[{ ...CLUSTER, inputs: { ...CLUSTER.inputs, tags: { isNew } } }, k8sProvider(), web(`web:${isNew}`)],
+    nodes({ scalingConfig: { desiredSize: isNew ? 3 : 2 }, releaseVersion: `${isNew}` }),
+    { ...DRIVER, inputs: { ...DRIVER.inputs, addonVersion: `${isNew}` } },
+    ...[object("core/v1:ConfigMap", "settings", { data: { isNew: `${isNew}` } }), ...(isNew ? [SUBNET] : [])],
+  ];
+  const callsOf = async (program, config) =>
+    (await replay({ deployed: stack(false), program, config, stacks: { app: APP } })).backendCalls;
+  t.deepEqual(await callsOf(stack(true), configWith()), []);
+  t.deepEqual(await callsOf([], configWith({ run: false })), []);
+  t.deepEqual(await callsOf([], configWith()), [
+    "stack ls --all --json --fully-qualify-stack-names --non-interactive",
+    "stack export --stack=organization/infra/app --non-interactive",
+  ]);
+});
+
+test.serial(
+  `${RULE}: a warning about other stacks gives way only to a finding, or once all were read`,
+  async (t) => {
+    const saidWith = async (stacks) => {
+      const { outcomes } = await replay({
+        deployed: [CLUSTER, DRIVER],
+        program: [CLUSTER],
+        config: configWith(),
+        stacks,
+      });
+      return outcomes.map(({ rule, status }) => `${rule} ${status}`);
+    };
+    t.deepEqual(await saidWith({ app: APP, lost: null }), [`${RULE} reported`, `${RULE} warned`]);
+    t.deepEqual(await saidWith({ app: [] }), []);
+    t.deepEqual(await saidWith({ lost: null }), ["core-addon-not-removed warned", `${RULE} warned`]);
+    t.deepEqual(await saidWith({ app: [sealedProvider([]), CLAIM] }), ["core-addon-not-removed warned"]);
+  },
+);

@@ -1,0 +1,14 @@
+image: web:1
+replicas: 2
+tier: front
+selects: front
+service: web
+serviceType: ClusterIP
+port: 80
+settings: true
+persistence: true
+keep: false
+crd: false
+group: example.com
+budgetApi: ""
+password: none
