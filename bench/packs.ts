@@ -31,7 +31,15 @@ async function stagedPack(root: string): Promise<Pack> {
   return {
     name: "eks-guard",
     folder,
-    config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
+    config: Object.fromEntries(
+      catalogue.map(({ name, recommendedOptions = [] }) => [
+        name,
+        {
+          enforcementLevel: "advisory",
+          ...Object.fromEntries(recommendedOptions.map((option) => [option, true])),
+        },
+      ]),
+    ),
   };
 }
 

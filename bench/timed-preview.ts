@@ -17,7 +17,7 @@ export interface Sample extends Usage {
 const TICKS_PER_SECOND = 100;
 
 /** From Linux's /proc. The launcher leaves the pack's process id in a file. Undefined once the pack has ended. */
-function usageOf(pidFile: string): Usage | undefined {
+export function usageOf(pidFile: string): Usage | undefined {
   try {
     const folder = `/proc/${readFileSync(pidFile, "utf8").trim()}`;
     const ticks = readFileSync(`${folder}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 15);

@@ -34,17 +34,31 @@ const HEAD =
   "| Policy | Default | Recommended | Reports | With no preview |\n| --- | --- | --- | --- | --- |\n";
 
 const rowOf = ({ name, level, recommended = level, reports, stopsWithNoPreview }: Rule): string =>
-  `| [${name}](docs/rules/${name}.md) | ${level} | ${recommended} | ${reports} | ${stopsWithNoPreview} |\n`;
+  `| [${name}](${name}.md) | ${level} | ${recommended} | ${reports} | ${stopsWithNoPreview} |\n`;
 
-function withRuleTables(readme: string): string {
+function withRuleTables(page: string): string {
   const tables = PROTECTED.map(
     (group) =>
-      `### ${group}\n\n${HEAD}${catalogue
+      `## ${group}\n\n${HEAD}${catalogue
         .filter(({ protects }) => protects === group)
         .map(rowOf)
         .join("")}\n`,
   );
-  return readme.replace(/^### [^]*?(?=^## )/m, () => tables.join(""));
+  return page.replace(/^## [^]*?(?=^## The examples)/m, () => tables.join(""));
+}
+
+function withGroups(readme: string): string {
+  const rows = PROTECTED.map((group) => {
+    const anchor = group
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-");
+    return `| [${group}](docs/rules/README.md#${anchor}) | ${catalogue.filter(({ protects }) => protects === group).length} |\n`;
+  });
+  return readme.replace(
+    /^\| It guards .*\n(?:\|.*\n)*/m,
+    () => `| It guards | Rules |\n| --- | --: |\n${rows.join("")}`,
+  );
 }
 
 /** The files that follow from the catalogue, by their paths in the checkout. */
@@ -53,7 +67,9 @@ export async function generatedFiles(checkout: string): Promise<Map<string, stri
     ...Object.entries(STAGES).map(
       ([stage, levelOf]) => [`config/${stage}.json`, stageConfig(levelOf)] as const,
     ),
-    ["README.md", withRuleTables(readFileSync(join(checkout, "README.md"), "utf8"))] as const,
+    ...Object.entries({ "README.md": withGroups, "docs/rules/README.md": withRuleTables }).map(
+      ([path, fill]) => [path, fill(readFileSync(join(checkout, path), "utf8"))] as const,
+    ),
   ];
   const files = new Map<string, string>();
   for (const [path, text] of drafts)

@@ -9,6 +9,7 @@ import { ROOT } from "./support/process";
 import { allScenarios } from "./support/scenario";
 
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
+const HEADINGS = ["Why", "Reports", "Only warns", "Passes", "Example", "Fix", "When to waive this", "Limits"];
 const names = catalogue.map(({ name }) => name);
 
 for (const rule of catalogue) {
@@ -17,12 +18,8 @@ for (const rule of catalogue) {
     t.true(
       [rule.displayName, rule.description, rule.remediationSteps, rule.severity, rule.tags[0]].every(Boolean),
     );
-    t.regex(
-      pageOf(rule.name),
-      new RegExp(
-        `^# ${rule.name}\n\nDefault level: ${rule.level}\\.[^]*## Why[^]*## Example[^]*## Fix[^]*## When to waive this[^]*## Limits`,
-      ),
-    );
+    t.true(pageOf(rule.name).startsWith(`# ${rule.name}\n\nDefault level: ${rule.level}.`));
+    t.deepEqual(pageOf(rule.name).match(/(?<=^## ).*/gm), HEADINGS);
     t.truthy(examplesOf(rule.name).reported && examplesOf(rule.name).passing);
 
     const own = allScenarios()
@@ -63,7 +60,7 @@ test("every scenario with a finding applies its fix, or names one that does", (t
   );
 });
 
-test("the configs and the README's table are as `npm run generate` writes them", async (t) => {
+test("the configs and the tables of rules are as `npm run generate` writes them", async (t) => {
   for (const [path, text] of await generatedFiles(ROOT)) t.is(read(path), text, path);
 });
 

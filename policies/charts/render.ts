@@ -21,6 +21,7 @@ import {
   withListsOpened,
 } from "./manifest";
 import { type ChartSettings, settingsOf, valuesForUpgrade, valuesInEffect } from "./settings";
+import { UNKNOWN_VALUE } from "./unknowns";
 
 export interface Upgrade {
   readonly before: readonly ChartObject[];
@@ -70,11 +71,7 @@ async function jobFor(
   if (!release) return undefined;
   const directory = plan.run.project?.programDirectory ?? plan.run.directory;
   const next = settingsOf(desired.raw?.inputs, directory);
-  if (typeof next === "symbol")
-    refuse(
-      "its chart or one of its values is not known until the update.",
-      "deploy what that comes from first. Otherwise the update checks it, before that step.",
-    );
+  if (typeof next === "symbol") throw new NotRendered(UNKNOWN_VALUE);
   let prior: Resource = release;
   if (settingsOf(prior.raw?.inputs, directory) === SEALED) {
     // The preview of any change leaves these unknown, so this saves decrypting.

@@ -39,12 +39,10 @@ export function linksAmong(estate: Plan, stacks: readonly Stack[]): Link[] {
   return [...groupBy(edges, ({ stack, standsOn }) => JSON.stringify([stack, standsOn]))]
     .sort(([a], [b]) => a.localeCompare(b))
     .flatMap(([, some]) =>
-      some
-        .slice(0, 1)
-        .map(({ stack, standsOn }) => ({
-          stack,
-          standsOn,
-          through: [...new Set(some.map(({ noun }) => noun))].sort(),
-        })),
+      some.slice(0, 1).map(({ stack, standsOn }) => ({
+        stack,
+        standsOn,
+        through: [...new Set(some.map(({ noun }) => noun))].sort(),
+      })),
     );
 }

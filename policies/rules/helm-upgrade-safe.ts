@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { moveOf } from "../aws/versions";
 import { chartAlone, renderingsOf, withCharts } from "../charts/join";
 import { renderUpgrade } from "../charts/render";
+import { hiddenUnknown } from "../charts/unknowns";
 import { onRelease } from "../explain/chart-story";
 import { named } from "../explain/wording";
 import { removedIn } from "../formats/kubernetes-version";
@@ -104,15 +105,15 @@ function harmsIn(
 
 function notChecked(plan: Plan, release: Desired<Release>): Finding | undefined {
   const rendering = renderingsOf(plan).get(release.urn);
-  if (!rendering) return undefined;
   const doubt = { id: "unchecked", resource: release, couldNotTell: true };
-  if ("problem" in rendering)
+  const problem = rendering && "problem" in rendering ? rendering.problem : hiddenUnknown(plan, release);
+  if (problem)
     return {
       ...doubt,
       consequence: `Could not tell what this update does to the objects of ${named(release)}.`,
-      ...rendering.problem,
+      ...problem,
     };
-  if (!rendering.hasOnlyNames) return undefined;
+  if (!rendering || "problem" in rendering || !rendering.hasOnlyNames) return undefined;
   return {
     ...doubt,
     consequence: `Could not tell whether ${named(release)} changes a field that matters. Only the objects that it drops were checked.`,

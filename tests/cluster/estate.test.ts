@@ -34,7 +34,10 @@ test("examples/split-estate, on a self-managed backend", async (t) => {
   const { stdout } = await previewThroughCommand(stack, cutOff, { args: ["--format=json"] });
   const [{ outcomes }] = reportIn(t, stdout).stacks;
   t.like(outcomes, [{ policy: RULE, blocks: true, way: { from: ['Route "out"'] } }]);
-  t.deepEqual(outcomes[0].way.to[0], { stack: "organization/cluster/dev", resource: 'NodeGroup "workers"' });
+  t.deepEqual(outcomes[0].way.to.at(-1), {
+    stack: "organization/cluster/dev",
+    resource: 'NodeGroup "workers"',
+  });
 
   const renamed = await stack.preview(
     edited(stack, "network", "export const subnetIds", "export const subnets"),

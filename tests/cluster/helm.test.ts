@@ -9,15 +9,16 @@ import { listenOnLoopback, mustRun } from "../support/process";
 import { program } from "../support/programs";
 import { k8sProvider, on, replay, resource, secret, UNKNOWN } from "../support/replay";
 import { TestStack } from "../support/stack";
-import { clusterTierFor } from "../support/tiers";
-import { helmFolder } from "../support/toolchain";
+import { clusterTier } from "../support/tiers";
+import { currentCli, helmFolder } from "../support/toolchain";
 import { assertFindings, assertPasses, assertWarnings } from "../support/verdict";
 
 const RULE = "helm-upgrade-safe";
 const config = { [RULE]: { enforcementLevel: "mandatory", run: true } };
 const LOSES_CLAIM = /deletes PersistentVolumeClaim "shop-data"/;
 const LOGIN = `Basic ${Buffer.from("team:planted-password").toString("base64")}`;
-const tier = clusterTierFor(test);
+const tier = clusterTier(currentCli, { withAllApis: true });
+test.after.always(async () => (await tier).stop());
 
 /** A repository on loopback. Version 2.0.0 of its chart has no claim by default. `elsewhere` serves the archives. */
 async function repositoryFor(t, { isPrivate = false, elsewhere = false } = {}) {

@@ -12,8 +12,11 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import test from "ava";
 import { catalogue } from "../../policies/catalogue";
+import { awsTier } from "../support/aws-judge/tier";
 import { startCloud } from "../support/cloud/server";
 import { npmSettings } from "../support/cloud/suite";
+import { previewThroughCommand, reportIn } from "../support/command";
+import { codeOf } from "../support/pages";
 import { mustRun, ROOT, run } from "../support/process";
 import { withProgram } from "../support/program-pool";
 import { program } from "../support/programs";
@@ -100,6 +103,84 @@ test.serial(
       ["aws-auth-not-replaced", "clusters-name-their-team"],
       result.output,
     );
+    const { stdout } = await previewThroughCommand(stack, program("withAdmins", ["ops"]), {
+      args: [`--pack=${join(scratch, "own-pack")}`],
+    });
+    t.regex(stdout, /\[advice\] .* clusters-name-their-team on Cluster "prod-eksCluster"\n +Add tags.team\./);
+  },
+);
+
+test.serial("the tests of that pack pass, and the examples of docs/api.md compile in it", async (t) => {
+  const cwd = join(scratch, "own-pack");
+  t.regex((await mustRun("npm", ["test"], { cwd, seconds: 300 })).output, /pass 4\n.* fail 0/);
+  const folder = join(cwd, "page");
+  mkdirSync(join(folder, "node_modules", "@pulumi"), { recursive: true });
+  symlinkSync(join(ROOT, "node_modules", "aws-7"), join(folder, "node_modules", "@pulumi", "aws"));
+  const { pack, typed, test: tested } = codeOf("api.md");
+  const files = {
+    "rules.ts": pack.code,
+    "typed.ts": typed.code,
+    "test.ts": tested.code,
+    "wrong.ts": typed.code.replace("after.multiAz", "after.multiZone"),
+  };
+  for (const [name, code] of Object.entries(files)) writeFileSync(join(folder, name), code);
+  const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "node16", "--target", "es2022"];
+  const { output } = await run(join(cwd, "node_modules", ".bin", "tsc"), [...flags, ...Object.keys(files)], {
+    cwd: folder,
+    seconds: 400,
+  });
+  t.regex(output, /^wrong.ts.*'multiZone' does not exist.*\n$/);
+});
+
+test.serial(
+  "its rule judges a type that eks-guard does not declare, on the real provider and through the command",
+  async (t) => {
+    const tier = await awsTier();
+    t.teardown(() => tier.stop());
+    const real = await TestStack.for(t, { ...tier, runner: undefined });
+    const pack = join(scratch, "own-pack");
+    await real.deploy(program("parameter", {}));
+    const renamed = program("parameter", { name: "/store/key" });
+    const replaced = await real.preview(renamed, { pack });
+    t.like(replaced.findings, [{ policy: "parameters-stay-encrypted", level: "mandatory" }], replaced.output);
+    t.regex(replaced.output, /Whatever reads \/shop\/key will no longer find it/);
+    t.like(await real.preview(program("parameter", { description: "new" }), { pack }), {
+      exitCode: 0,
+      findings: [],
+    });
+
+    const bin = join(pack, "node_modules", ".bin", "eks-guard");
+    const options = {
+      cwd: real.folder,
+      env: {
+        ...real.env,
+        PATH: [join(ROOT, "tests", "support", "cloud", "language-host"), real.env.PATH].join(delimiter),
+      },
+    };
+    const through = async (what, ...args) => {
+      const { stdout } = await withProgram(what, options, (client) =>
+        run(bin, [...args, `--pack=${pack}`, "--format=json", "--", "--non-interactive", client], options),
+      );
+      return reportIn(t, stdout);
+    };
+    const [outcome] = (await through(renamed, "preview")).stacks[0].outcomes;
+    t.like(outcome, {
+      policy: "parameters-stay-encrypted",
+      finding: "replace",
+      blocks: true,
+      sources: ["this command's config"],
+    });
+    t.like(await through(program("parameter", { type: "String" }), "up"), {
+      result: "blocked",
+      update: "not-started",
+    });
+    const config = real.write("team.json", {
+      [outcome.policy]: { allow: [{ ...outcome.offeredWaiver, reason: "planned" }] },
+      misspelt: "advisory",
+    });
+    const waived = await through(renamed, "preview", `--config=${config}`);
+    t.like(waived, { result: "passed", stacks: [{ outcomes: [{ status: "waived" }] }] });
+    t.regex(waived.stacks[0].notices.join(), /names "misspelt"/);
   },
 );
 

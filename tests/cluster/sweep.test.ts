@@ -1,5 +1,5 @@
 import test from "ava";
-import { awsTierFor } from "../support/aws-judge/tier";
+import { awsTier, awsTierFor } from "../support/aws-judge/tier";
 import { brokenPack } from "../support/broken-pack";
 import { ROOT } from "../support/process";
 import { describeResult, outcomeOf, sweep } from "../sweep/batch";
@@ -37,4 +37,20 @@ test("no harm in a slice of the sweep passes in silence, and a need that is brok
   ]);
   t.true(results.map(outcomeOf).includes("harmless, silent"));
   t.is(outcomeOf(withBlind[0]), "harmful, silent");
+});
+
+test("the same in four stacks, and in a release", async (t) => {
+  const own = await awsTier();
+  t.teardown(() => own.stop());
+  const removal = (cell, stack, part): Trial => ({ cell, stack, edits: [{ part, kind: "remove" }] });
+  const trials = [
+    ...[removal("network", "network", "route"), removal("storage", "apps", "data")],
+    ...[removal("irsa", "identity", "oidc"), removal("network", "network", "office")],
+  ];
+  const [results] = await sweep(own, trials);
+  t.deepEqual(
+    results.map(outcomeOf),
+    [...Array(3).fill("harmful, blocked"), "harmless, silent"],
+    results.map(describeResult).join("\n"),
+  );
 });

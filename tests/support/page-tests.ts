@@ -16,9 +16,10 @@ const programOf = (...args) => ({
 
 async function runPage(t, name, tier) {
   const stack = await TestStack.for(t, tier);
-  const { deployed, reported, passing, config: given } = examplesOf(name);
+  const { deployed, reported, passing, config: given, other } = examplesOf(name);
   const on = { [name]: { ...(given && JSON.parse(given.code)[name]), enforcementLevel: "mandatory" } };
   if (deployed) await stack.deploy(programOf(deployed.code));
+  if (other) await stack.deployBeside("shop", programOf(other.code));
   const server = (await stack.resources()).find(({ type }) => type === "aws:eks/cluster:Cluster")?.outputs
     .endpoint;
   // A shell example sets a variable for a preview of the deployed program.

@@ -14,7 +14,7 @@ import {
   roleArn,
   settingsManifest,
 } from "./building-blocks";
-import { accessPolicyArn } from "./changes/world";
+import { accessPolicyArn, APP_CHART } from "./changes/world";
 import { ROOT } from "./process";
 
 export const pageOf = (rule) => readFileSync(join(ROOT, "docs", "rules", `${rule}.md`), "utf8");
@@ -27,7 +27,7 @@ export function codeOf(...path) {
   return Object.fromEntries([...blocks].map(([, language, role, code]) => [role, { language, code }]));
 }
 
-/** A rule's page has the blocks deployed, reported and passing. */
+/** A rule's page has the blocks deployed, reported and passing, and may have config and other. */
 export const examplesOf = (rule) => codeOf("rules", `${rule}.md`);
 
 /** Runs an example as a program, with the names that docs/rules/README.md lists. */
@@ -57,6 +57,7 @@ export function runExample(code, server = endpoint()) {
       };
       return new k8s.apps.v1.Deployment(name, { spec: { selector: { matchLabels }, template } }, opts);
     },
+    chart: APP_CHART,
     issuer: "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF",
     // A stand-in with the component's type token: the real one needs the aws-iam plugin.
     awsIam: {

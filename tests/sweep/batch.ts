@@ -9,6 +9,7 @@ import { describeTrial, type Trial } from "./edits";
 import { readLive, without } from "./live";
 import { faultsOf, missingFrom } from "./oracle";
 import { idOf } from "./program";
+import { isInRelease, STACKS } from "./split";
 
 const SLOW = { seconds: 600, flags: ["--parallel=200"] };
 /** Where it goes on past a failed step, the engine may write a state that it then refuses, and so fail every other. */
@@ -44,10 +45,11 @@ function verdictOf(preview, isOwn) {
 /** For each of `packs`, every trial with its harms and that pack's verdict. */
 export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
   const run = `r${randomBytes(2).toString("hex")}`;
-  const programWith = (applied) => ({
+  const names = trials.some(({ stack }) => stack) ? STACKS : [undefined];
+  const programOf = (name, applied) => ({
     file: join(__dirname, "program.ts"),
     path: ["program"],
-    args: [run, trials, applied],
+    args: [run, trials, applied, ...(name ? [name] : [])],
   });
   const mentions = (index) => (text) => text.includes(`${idOf(run, index)}-`);
   const errorOf = ({ errors }, index) =>
@@ -55,44 +57,56 @@ export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
       ({ urn, message }) => !/context canceled/.test(message) && mentions(index)(`${urn} ${message}`),
     )?.message;
   const stack = await TestStack.create(tier);
+  /** Does `work` on each stack in turn, and has the results by the stack's name. */
+  const onEach = async (work) => {
+    const results = new Map();
+    for (const name of names) results.set(name, await stack.beside(name ?? "dev", () => work(name)));
+    return results;
+  };
   try {
-    await stack.deploy(programWith([]), SLOW);
-    stack.write(
-      "deployed.json",
-      Object.fromEntries(
-        (await stack.resources()).map(({ urn, id, outputs }) => [nameOf(urn), { ...outputs, id }]),
-      ),
-    );
+    const outputs = {};
+    await onEach(async (name) => {
+      await stack.deploy(programOf(name, []), SLOW);
+      for (const each of await stack.resources())
+        outputs[nameOf(each.urn)] = { ...each.outputs, id: each.id };
+      stack.write("deployed.json", outputs);
+    });
     const first = await readLive(tier);
     const unsound = [...trials.keys()].flatMap((index) => faultsOf(first, first, idOf(run, index)));
     if (unsound.length > 0) throw new Error(`the oracle finds faults before any edit: ${unsound.join("; ")}`);
 
     // A provider that refuses an edit ends the preview for all of them.
     const refused = new Map();
-    const accepted = () => [...trials.keys()].filter((index) => !refused.has(index));
-    const previewWith = async (pack) => {
-      const preview = await stack.preview(programWith(accepted()), { ...SLOW, pack, config: CONFIG });
+    const accepted = (name) =>
+      [...trials.keys()].filter((index) => !refused.has(index) && trials[index].stack === name);
+    const previewWith = async (pack, name) => {
+      const preview = await stack.preview(programOf(name, accepted(name)), { ...SLOW, pack, config: CONFIG });
       if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
-      const culprits = accepted().filter((index) => errorOf(preview, index));
+      const culprits = accepted(name).filter((index) => errorOf(preview, index));
       if (culprits.length === 0) throw new Error(`the preview did not finish:\n${preview.output}`);
       for (const index of culprits) refused.set(index, errorOf(preview, index));
-      return previewWith(pack);
+      return previewWith(pack, name);
     };
     const previews = [];
-    for (const pack of packs) previews.push(await previewWith(pack));
+    for (const pack of packs) previews.push(await onEach((name) => previewWith(pack, name)));
 
-    const update = await stack.upWithoutPreview(programWith(accepted()), {
-      ...SLOW,
-      pack: false,
-      flags: [...SLOW.flags, ...PAST_FAILURES],
-    });
-    const [planned, taken] = [previews[0], update].map(({ steps }) => engineSteps(steps));
+    const updates = await onEach((name) =>
+      stack.upWithoutPreview(programOf(name, accepted(name)), {
+        ...SLOW,
+        pack: false,
+        flags: [...SLOW.flags, ...PAST_FAILURES],
+      }),
+    );
+    const [planned, taken] = [previews[0], updates].map(
+      (results) => new Map([...results.values()].flatMap(({ steps }) => [...engineSteps(steps)])),
+    );
     const live = await readLive(tier);
-    const declared = await stack.resources();
+    const declared = [...(await onEach(() => stack.resources())).values()].flat();
     const remade = declared.filter(({ urn }) => taken.get(urn)?.deletesFirst);
     const midway = without(live, remade);
 
     const harmsOf = (index) => {
+      const update = updates.get(trials[index].stack);
       const [id, error] = [idOf(run, index), errorOf(update, index)];
       if (error) return [`the update fails half-way: ${error.replace(/\s+/g, " ").slice(0, 200)}`];
       if ([...planned].some(([urn, { op }]) => mentions(index)(urn) && op !== "keep" && !taken.has(urn)))
@@ -112,10 +126,10 @@ export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
     };
     return previews.map((preview) =>
       trials.map((trial, index) => ({
-        trial: describeTrial(trial),
+        trial: describeTrial(trial) + (trial.stack && isInRelease(trial.cell, index) ? ", in a release" : ""),
         ...(refused.has(index)
           ? { harms: [], verdict: "refused", said: [refused.get(index)] }
-          : { harms: harmsOf(index), ...verdictOf(preview, mentions(index)) }),
+          : { harms: harmsOf(index), ...verdictOf(preview.get(trial.stack), mentions(index)) }),
       })),
     );
   } finally {

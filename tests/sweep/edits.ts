@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { type Cell, CELLS } from "./cells";
+import { stackOf } from "./split";
 
 export interface Edit {
   part: string;
@@ -13,6 +14,8 @@ export interface Edit {
 export interface Trial {
   cell: string;
   edits: Edit[];
+  /** In a split estate: the one that is edited. */
+  stack?: string;
 }
 
 const WHOLE = ["remove", "remove with users", "rename", "rename with alias"] as const;
@@ -30,16 +33,20 @@ export const editsOf = (cell: Cell): Edit[] =>
     ];
   });
 
-/** Each single edit is as likely as any other. One trial in four has a second edit, of another part of the same cell. */
-export function generateTrials(seed, count): Trial[] {
+/** Each single edit is as likely as any other. One trial in four has a second edit, of another part of the same cell and, if `isSplit`, stack. */
+export function generateTrials(seed, count, isSplit = false): Trial[] {
   const draws = fc.sample(fc.tuple(fc.nat(), fc.nat(), fc.nat(3)), { seed, numRuns: count, unbiased: true });
   return draws.map(([first, second, pairing], index) => {
     const all = Object.entries(CELLS).flatMap(([cell, make]) =>
       editsOf(make(index)).map((edit) => ({ cell, edit })),
     );
     const { cell, edit } = all[first % all.length];
-    const others = all.filter((each) => each.cell === cell && each.edit.part !== edit.part);
-    return { cell, edits: pairing === 0 ? [edit, others[second % others.length].edit] : [edit] };
+    const placeOf = ({ part }) => (isSplit ? stackOf(CELLS[cell](index)[part]) : undefined);
+    const others = all.filter(
+      (each) => each.cell === cell && each.edit.part !== edit.part && placeOf(each.edit) === placeOf(edit),
+    );
+    const edits = pairing === 0 && others.length > 0 ? [edit, others[second % others.length].edit] : [edit];
+    return { cell, edits, stack: placeOf(edit) };
   });
 }
 
@@ -66,5 +73,5 @@ export function edited(cell: Cell, edits: Edit[]): Cell {
   return Object.fromEntries(Object.entries(parts).filter(([, { isSpare }]) => !isSpare));
 }
 
-export const describeTrial = ({ cell, edits }: Trial) =>
-  `${cell}: ${edits.map(({ part, kind, path, value }) => `${kind} ${part}${path ? `.${path} = ${JSON.stringify(value)?.slice(0, 110)}` : ""}`).join("; ")}`;
+export const describeTrial = ({ cell, edits, stack }: Trial) =>
+  `${cell}${stack ? ` in ${stack}` : ""}: ${edits.map(({ part, kind, path, value }) => `${kind} ${part}${path ? `.${path} = ${JSON.stringify(value)?.slice(0, 110)}` : ""}`).join("; ")}`;

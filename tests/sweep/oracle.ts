@@ -205,7 +205,7 @@ export function faultsOf(live, first, id): string[] {
 export function missingFrom(live, resources): string[] {
   const isThere = ({ type, outputs }) => {
     const kind = type.split(":").pop().toLowerCase();
-    if (type.startsWith("kubernetes:"))
+    if (type.startsWith("kubernetes:") && kind !== "release")
       return named(live, kind.endsWith("s") ? `${kind}es` : `${kind}s`, outputs.metadata.name);
     if (kind !== "rolepolicyattachment") return true;
     return live.roles

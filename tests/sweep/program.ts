@@ -1,14 +1,16 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { aws7, ca, k8s, kubeconfig, pulumi } from "../support/building-blocks";
 import { type Cell, CELLS, SHARED } from "./cells";
 import { edited, type Trial } from "./edits";
+import { asObjects, isInRelease, partsIn } from "./split";
 
 export const idOf = (run, index) => `${run}s${index}x`;
 
 const REFERENCE = /\$\{([\w-]+)\.([\w.]+)\}/;
 const along = (start, path) => path.split(".").reduce((value, key) => value[key], start);
 
-/** `made` has the resources so far. The outputs of one that was removed come from `deployed.json`, as text. */
+/** `made` has the resources so far. The outputs of one that was removed, or is in another stack, come from `deployed.json`, as text. */
 function declare(id, cell: Cell, made, provider) {
   const outputOf = (part, path) => {
     const name = part.startsWith("shared-") ? `${id.replace(/s\d+x$|shared$/, "")}${part}` : `${id}-${part}`;
@@ -41,19 +43,25 @@ function declare(id, cell: Cell, made, provider) {
   }
 }
 
-/** `applied` has the indexes of the trials whose edits are made. */
-export function program(run, trials: Trial[], applied: number[]) {
+/** `applied` has the indexes of the trials whose edits are made. With a `stack`, it declares only that part of the estate. */
+export function program(run, trials: Trial[], applied: number[], stack?) {
   const made = {};
   const server = process.env.TEST_API_SERVER;
-  const provider = new k8s.Provider("k8s", {
-    kubeconfig: kubeconfig({ server, "certificate-authority-data": ca() }),
-  });
-  declare(`${run}shared`, SHARED, made, provider);
-  for (const [index, { cell, edits }] of trials.entries())
-    declare(
-      idOf(run, index),
-      edited(CELLS[cell](index), applied.includes(index) ? edits : []),
-      made,
-      provider,
-    );
+  const provider =
+    (stack ?? "apps") === "apps" &&
+    new k8s.Provider("k8s", { kubeconfig: kubeconfig({ server, "certificate-authority-data": ca() }) });
+  declare(`${run}shared`, partsIn(SHARED, stack), made, provider);
+  for (const [index, { cell, edits }] of trials.entries()) {
+    const [id, first] = [idOf(run, index), CELLS[cell](index)];
+    const parts = edited(partsIn(first, stack), applied.includes(index) ? edits : []);
+    if (stack === "apps" && isInRelease(cell, index)) {
+      const args = {
+        name: `${id}-release`,
+        chart: join(__dirname, "chart"),
+        values: { objects: asObjects(id, parts, first) },
+        skipAwait: true,
+      };
+      new k8s.helm.v3.Release(args.name, args, { provider });
+    } else declare(id, parts, made, provider);
+  }
 }

@@ -1,4 +1,4 @@
-// npm run sweep -- [--batches 8] [--seed 0]
+// npm run sweep -- [--batches 8] [--seed 0] [--split]
 import { parseArgs } from "node:util";
 import { awsTier } from "../support/aws-judge/tier";
 import { limiter } from "../support/process";
@@ -14,10 +14,10 @@ function tally(results) {
 }
 
 /** Each batch has an account of its own, since moto slows down as it fills. */
-async function sweepSeed(seed) {
+async function sweepSeed(seed, isSplit) {
   const tier = await awsTier();
   try {
-    const [results] = await sweep(tier, generateTrials(seed, TRIALS_PER_BATCH));
+    const [results] = await sweep(tier, generateTrials(seed, TRIALS_PER_BATCH, isSplit));
     console.log(
       [
         `seed ${seed}: ${JSON.stringify(tally(results))}`,
@@ -36,11 +36,17 @@ async function sweepSeed(seed) {
 
 async function main() {
   const { values } = parseArgs({
-    options: { batches: { type: "string", default: "8" }, seed: { type: "string", default: "0" } },
+    options: {
+      batches: { type: "string", default: "8" },
+      seed: { type: "string", default: "0" },
+      split: { type: "boolean" },
+    },
   });
   const inTurn = limiter(3);
   const seeds = Array.from({ length: Number(values.batches) }, (_, index) => Number(values.seed) + index);
-  const results = (await Promise.all(seeds.map((seed) => inTurn(() => sweepSeed(seed))))).flat();
+  const results = (
+    await Promise.all(seeds.map((seed) => inTurn(() => sweepSeed(seed, values.split))))
+  ).flat();
   console.log(`${results.length} trials`);
   console.table({ "harmful, silent": 0, ...tally(results) });
   if (results.some((result) => outcomeOf(result) === "harmful, silent")) process.exitCode = 1;

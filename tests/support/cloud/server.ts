@@ -21,6 +21,7 @@ function summaryOf(name) {
 /** `pulumi api` calls only what the service's own description lists. */
 const SPEC = {
   ...{ openapi: "3.0.3", info: { title: "stand-in", version: "1" } },
+  components: { schemas: {} },
   paths: {
     "/api/stacks/{orgName}/{projectName}/{stackName}/downstreamreferences": {
       get: {
@@ -78,14 +79,12 @@ export async function startCloud() {
       const isReference = ({ type, id }) =>
         type === "pulumi:pulumi:StackReference" && id === `${ORGANISATION}/${nameIn(request)}`;
       const readers = Object.keys(cloud.others).filter((name) => cloud.others[name]?.some(isReference));
-      const referencedStacks = readers
-        .map(summaryOf)
-        .map((each) => ({
-          organization: ORGANISATION,
-          routingProject: each.projectName,
-          name: each.stackName,
-          version: 1,
-        }));
+      const referencedStacks = readers.map(summaryOf).map((each) => ({
+        organization: ORGANISATION,
+        routingProject: each.projectName,
+        name: each.stackName,
+        version: 1,
+      }));
       return cloud.listsReaders ? { referencedStacks } : 403;
     },
     "GET /api/capabilities": () => ({ capabilities: [] }),
