@@ -1,6 +1,6 @@
 // Puts what the charts render into a plan, as objects of the stack. Every need then applies to them.
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
-import { valueAt, type Value } from "../model/value";
+import { valueAt } from "../model/value";
 import { parseUrn } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { Release } from "../providers/kubernetes/cluster-wide";
@@ -45,7 +45,7 @@ function asDeployed(plan: Plan, release: DeployedResource, object: ChartObject):
     { ...place, inputs: { ...object, metadata: { ...object.metadata, namespace } } },
     plan.providers,
   );
-  const policy = valueAt(object.metadata as Value, ["annotations", "helm.sh/resource-policy"]);
+  const policy = valueAt(state.inputs, ["metadata", "annotations", "helm.sh/resource-policy"]);
   return {
     ...state,
     ...{ name, parent: release.urn, provider: release.provider, renderedBy: release.urn, raw: undefined },

@@ -40,7 +40,9 @@ async function judgeStep(folder, step) {
     const install = await stack.upWithoutPreview(programAt(0), { ...SLOW, pack: false });
     const before = await readAll();
     const preview = await stack.preview(programAt(1), { seconds: 600, config });
-    if (!preview.eventText.includes("policyAnalyzeStackSummaryEvent")) throw new Error(preview.output);
+    const hasFault = preview.findings.some(({ urn }) => !urn.includes(":Release::"));
+    if (hasFault || !preview.eventText.includes("policyAnalyzeStackSummaryEvent"))
+      throw new Error(preview.output);
     const update = await stack.upWithoutPreview(programAt(1), { ...SLOW, pack: false });
     const after = await readAll();
     return charts.map(({ name, versions }, at) => {

@@ -33,6 +33,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ .Release.Name }}-settings
+  annotations:
 data: { image: "{{ .Values.image }}" }
 {{- end }}
 {{- if .Values.persistence }}
