@@ -33,7 +33,7 @@ export function eksGuardPolicies(): GuardPolicy[] {
 export function changePolicy<const Type extends string | ResourceClass>(
   args: ChangePolicyArgs<Type>,
 ): GuardPolicy {
-  const rule = toRule(args as unknown as ChangePolicyArgs<string | ResourceClass>);
+  const rule = toRule(args);
   ownRules.push(rule);
   return policyFor(rule);
 }

@@ -7,7 +7,7 @@ import { providersFor, ruleOf } from "./own/registry";
 import { fromEvent } from "./run/deployment";
 import { EngineSteps } from "./run/engine-steps";
 import { runWithNoEngine } from "./run/run";
-import type { DeployedState } from "./run/state-reader";
+import type { Baseline, DeployedState } from "./run/state-reader";
 
 /** Put it in `after`, for a value that is not known until the update. */
 export const unknown: unknown = UNKNOWN_TEXT;
@@ -61,14 +61,14 @@ export async function judgeChange(policy: GuardPolicy, change: TestChange): Prom
   const entries: Entry[] = [];
   const judge = new Judge({
     ...{ providers, now: Date.now, warn: (): void => undefined },
-    readState: () => ({
+    readState: (): Baseline => ({
       run: runWithNoEngine("preview"),
       state: state(),
       readAgain: state,
       decrypted: state,
     }),
-    readEngineSteps: () => Promise.resolve(steps),
-    observe: (batch) => void entries.push(...batch),
+    readEngineSteps: (): Promise<EngineSteps> => Promise.resolve(steps),
+    observe: (batch): void => void entries.push(...batch),
   });
   judge.configure(rule, config);
   const program = [

@@ -35,7 +35,7 @@ export function guarded(
 ): unknown {
   if (typeof value !== "object") return value;
   const copy: object = Array.isArray(value) ? [] : {};
-  for (const [key, child] of Object.entries(value) as [string, Value][]) {
+  for (const [key, child] of Object.entries<Value>(value as Props)) {
     const path = [...above, key];
     const refuse = (marker: Opaque) => (): never => {
       const error = new Unreadable(path.join("."), marker);

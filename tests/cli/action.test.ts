@@ -3,6 +3,7 @@ import test from "ava";
 import { asMarkdown } from "../../cli/render/markdown";
 import { reportIn } from "../support/command";
 import { BOT, runAction, startGitHub } from "../support/github";
+import { ownPack } from "../support/own-pack";
 import { withProgram } from "../support/program-pool";
 import { program } from "../support/programs";
 import { TestStack } from "../support/stack";
@@ -123,4 +124,17 @@ test.serial("a long report is cut between findings, and says so", (t) => {
   );
   t.true(markdown.length < 65_000);
   t.regex(markdown, /\.md>\n\n\d+ more did not fit here/);
+});
+
+test.serial("it runs a user's own pack, which needs none of our policies", async (t) => {
+  const { exitCode, summary, output } = await act(CHANGED, {
+    pack: ownPack(t, "kubernetes:**"),
+    comment: "false",
+  });
+  t.is(exitCode, 1, output);
+  t.regex(
+    summary,
+    /### Blocks: `stays` on `ConfigMap "auth"`[^]*replace of auth\nCause: .*data.mapRoles[^]*has none of the policies/,
+  );
+  t.notRegex(summary, /eks-guard explain/);
 });

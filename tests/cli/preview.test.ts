@@ -105,6 +105,8 @@ test("what stops it from starting gets one line", async (t) => {
   assertRefused(t, await start(), /the Pulumi CLI is not on PATH/);
   assertRefused(t, await start("--config=bad.json"), /in bad.json, line/);
   assertRefused(t, await start("--config=none.json"), /none.json does not exist/);
+  assertRefused(t, await start("--pack=."), /has no PulumiPolicy.yaml/);
+  assertRefused(t, await start("--pack=.", "--group-only"), /runs no pack from a folder/);
   assertRefused(t, await start("--", "--show-secrets"), /leave that flag out/);
   assertRefused(t, await start("--group-only", "--config=bad.json"), /no effect on the policy group/);
   assertRefused(t, await start("--", "--policy-pack-config=a.json"), /give each of your own packs a config/);

@@ -6,6 +6,7 @@ import test from "ava";
 import { dump } from "js-yaml";
 import { folderWith } from "../support/command";
 import { AUTH, fullWith, MARKER, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
+import { ownPack } from "../support/own-pack";
 import { examplesOf } from "../support/pages";
 import { eventually, isRunning } from "../support/process";
 import { quickTier, standInTier } from "../support/tiers";
@@ -205,3 +206,20 @@ test.serial("its page's examples hold, through Pulumi's real runner and the bund
   t.like(stopped.findings, [{ policy: RULE, level: "mandatory" }], stopped.output);
   t.like(await update(passing), { exitCode: 0 });
 });
+
+test.serial(
+  "a user's own rule gets the preview too, in a stack that holds nothing else to guard",
+  async (t) => {
+    const disk = await StackOnDisk.deploy(withLanguageHost(standInTier(oldCli)), { leave: ["prod"] });
+    t.teardown(() => disk.stack.remove());
+    disk.stack.write("index.js", "");
+    const config = disk.stack.write("own.json", { [RULE]: { enforcementLevel: "mandatory", run: true } });
+    const pack = [`--policy-pack=${ownPack(t, "aws:iam/role:Role", RULE)}`, `--policy-pack-config=${config}`];
+    await assertStopped(
+      t,
+      disk,
+      await disk.pulumi(["up", "--yes", "--skip-preview", ...pack]),
+      /delete of marker/,
+    );
+  },
+);
