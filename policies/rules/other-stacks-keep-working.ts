@@ -1,7 +1,8 @@
 import { withCharts } from "../charts/join";
 import { withStacks } from "../estate/join";
-import { lostOutputs, reachesOtherStacks } from "../estate/reach";
+import { lostOutputs } from "../estate/reach";
 import { referredAmong } from "../estate/references";
+import { ownStack, type Survey, survey } from "../estate/survey";
 import { onRelease } from "../explain/chart-story";
 import { counted, listed } from "../explain/wording";
 import type { Resource } from "../model/resource";
@@ -9,13 +10,11 @@ import { RootStack } from "../model/resource-type";
 import { askRules, keyOf, onlyIn, type Told } from "../needs/wider";
 import { groupBy, remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
-import { KubernetesProvider } from "../providers/kubernetes/provider";
 import { type Finding, isWarning, onProgram, type Rule } from "../rule";
-import { needsSecrets } from "../run/deployment";
-import { type Gap, type OtherStacks, ownName, readOtherStacks, type Stack } from "../run/other-stacks";
+import type { OtherStacks } from "../run/other-stacks";
 
 /** By the program, which every copy of a run's plan shares. */
-const read = new WeakMap<Plan["program"], OtherStacks>();
+const surveys = new WeakMap<Plan["program"], Survey | undefined>();
 
 /** It asks `rules` again, of a plan that holds the other stacks too. */
 export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
@@ -38,41 +37,21 @@ export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
     needsState: true,
     isIdle: ({ options }) => !options.has("run"),
     guards: (plan, { options }) => options.has("run") && plan.deployed.all().some(({ kind }) => kind.links),
-    async gather(plan, { lists }): Promise<void> {
-      if (read.has(plan.program) || !(reachesOtherStacks(withCharts(plan)) || lostOutputs(plan).length > 0))
-        return;
-      const types = { ...plan.providers, isWatched: undefined };
-      const found = await readOtherStacks(plan.run, types, ownStack(plan), lists.stacks ?? []);
-      read.set(plan.program, { ...found, gaps: [...found.gaps, ...sealedIn(plan, found)] });
+    async gather(plan, { lists }, sources): Promise<void> {
+      if (!surveys.has(plan.program))
+        surveys.set(plan.program, await survey(plan, withCharts, lists.stacks ?? [], sources));
     },
     settles: (plan, policy, finding) => verdictOf(plan, plan).settled.has(keyOf({ policy, finding })),
     checks: [onProgram((plan) => verdictOf(plan, plan).findings)],
   };
 }
 
-const ownStack = (plan: Plan): Stack => ({ name: ownName(plan.run.env), resources: plan.deployed.all() });
-
-/** A sealed kubeconfig is usual, and a stack reference makes up for it. */
-const sealedIn = (plan: Plan, { stacks }: OtherStacks): Gap[] =>
-  stacks
-    .filter(({ resources }) =>
-      needsSecrets(
-        resources.filter((each) => !KubernetesProvider.is(each)),
-        { ...plan.providers, isWatched: undefined },
-      ),
-    )
-    .map(({ name }) => ({
-      stack: name,
-      cause: "a value that the rules read is a secret there, and the pack decrypts no other stack.",
-      fix: "check by hand that it does not use what this update changes.",
-    }));
-
 function judge(rules: readonly Rule[], plan: Plan): { findings: Finding[]; settled: ReadonlySet<string> } {
-  const [others, [root]] = [read.get(plan.program), plan.program.of(RootStack)];
+  const [others, [root]] = [surveys.get(plan.program), plan.program.of(RootStack)];
   if (!others || !root) return { findings: [], settled: new Set() };
   const isWhole = !others.isByReference && others.gaps.length === 0;
-  const own = withCharts(plan);
-  const estate = withStacks(own, ownName(plan.run.env), others.stacks, isWhole);
+  const own = withCharts(plan.holding(others.own));
+  const estate = withStacks(own, ownStack(plan).name, others.stacks, isWhole);
   const [narrow, wide] = [askRules(rules, own), askRules(rules, estate)];
   const fresh = onlyIn(wide, narrow, ({ inStack }) => inStack);
   const [stillSaid, blamed] = [

@@ -1,9 +1,12 @@
 import { allNamed } from "../explain/loss-story";
 import { WORKLOADS } from "../kubernetes/pods";
+import { heldBy } from "../kubernetes/volumes";
+import type { Resource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { Release } from "../providers/kubernetes/cluster-wide";
+import { contentsOfRelease } from "../providers/kubernetes/release-contents";
 import { type Finding, onProgram, type Rule } from "../rule";
 import { fateOf } from "../world/after";
 
@@ -25,8 +28,14 @@ export const stackNotEmptied: Rule = {
 
 const RUNNING = [Cluster, Release, ...WORKLOADS] as const;
 
+/** State lists its objects, and none of them has pods. */
+const runsNothing = (resource: Resource): boolean =>
+  Release.is(resource) &&
+  contentsOfRelease(resource).length > 0 &&
+  heldBy(resource, ...WORKLOADS.map(({ noun }) => noun)) === 0;
+
 function check(plan: Plan): Finding | undefined {
-  const deployed = plan.deployed.of(...RUNNING).filter(({ external }) => !external);
+  const deployed = plan.deployed.of(...RUNNING).filter((each) => !each.external && !runsNothing(each));
   const [[first, second], [root]] = [deployed, plan.program.of(RootStack)];
   if (!first || !root || deployed.some((each) => fateOf(plan, each)?.op !== "delete")) return undefined;
   if (!second && plan.program.has(first.kind)) return undefined;

@@ -144,7 +144,7 @@ export const needsSecrets = (resources: readonly DeployedResource[], types: Reso
     resources.some(({ type }) => types.isOnCluster(type))) ||
   resources.some((each) => each.holdsSecret && types.isWatched?.(each) && contains(each.inputs, SEALED));
 
-function isSealed(
+export function isSealed(
   { kind, type, inputs, outputs, holdsSecret, replaceOnChanges }: DeployedResource,
   types: ResourceTypes,
 ): boolean {

@@ -68,7 +68,7 @@ async function judgeChange(t, stack, entry) {
       ...readRecording(recording),
       deployed: await stack.resources("--show-secrets"),
       args: ["preview", ...(options.flags ?? [])],
-      ...{ env: options.env, config: options.config, directory: stack.folder },
+      ...{ env: options.env, config: options.config, directory: stack.folder, stacks: stack.others },
     };
     await assertNoSecretHides(t, run, speakers);
   }

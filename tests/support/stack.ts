@@ -172,7 +172,7 @@ export class TestStack {
     const stack = {
       PULUMI_NODEJS_ORGANIZATION: "organization",
       PULUMI_NODEJS_PROJECT: this.project,
-      PULUMI_NODEJS_STACK: this.name,
+      PULUMI_NODEJS_STACK: this.name.split("/").at(-1),
       PULUMI_NODEJS_DRY_RUN: `${dryRun}`,
     };
     return { flags, env: loadsFolders ? {} : { STAND_IN_PACK: pack, ...(dryRun !== undefined && stack) } };
@@ -225,7 +225,14 @@ export class TestStack {
     }
   }
 
-  deployBeside = (name, program, options?) => this.beside(name, () => this.deploy(program, options));
+  /** The resources of each stack that `deployBeside` has made. */
+  readonly others = {};
+
+  deployBeside = (name, program) =>
+    this.beside(name, async () => {
+      await this.deploy(program);
+      this.others[name] = await this.resources();
+    });
 
   private get checkpoint() {
     return join(this.root, "state", ".pulumi", "stacks", this.project, `${this.name}.json`);

@@ -8,6 +8,7 @@ import {
   on,
   replay,
   resource,
+  secret,
   testCases,
   warns,
 } from "../../support/replay";
@@ -41,6 +42,8 @@ const ATTACHMENT = resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment",
   role: "nodes",
   policyArn: managedPolicy("AmazonEKSWorkerNodePolicy"),
 });
+
+const SECRET_ATTACHMENT = { ...ATTACHMENT, inputs: { ...ATTACHMENT.inputs, role: secret.inState("nodes") } };
 
 const object = (type, name, inputs = {}, id = `shop/${name}`) =>
   resource(
@@ -103,6 +106,13 @@ const CASES = [
   [
     "a policy of another stack's nodes",
     [ATTACHMENT],
+    [],
+    /from the role of node group "workers" in/,
+    { cluster: [CLUSTER, nodes()] },
+  ],
+  [
+    "though it is a secret in a stack with no cluster",
+    [SECRET_ATTACHMENT],
     [],
     /from the role of node group "workers" in/,
     { cluster: [CLUSTER, nodes()] },

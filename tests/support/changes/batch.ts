@@ -185,10 +185,14 @@ export function testChanges(test, tier, isWanted) {
   // Those that need further updates have a stack to themselves, so that the rest need not sit through them.
   const isLong = ({ fix, destroys }) => fix === "two steps" || destroys !== undefined;
   const groups = [changes.filter(isLong), changes.filter((change) => !isLong(change))];
+  // The replays read the charts in a stack's folder.
+  const stacks = [];
+  test.after.always(() => stacks.forEach((stack) => stack.remove()));
   const start = async (group) => {
     if (group.length === 0) return undefined;
     const stack = await TestStack.create(await tier);
-    return run(stack, group).finally(() => stack.remove());
+    stacks.push(stack);
+    return run(stack, group);
   };
   // The replays wait for both stacks. They hold up this process, which also answers the providers.
   let batches;

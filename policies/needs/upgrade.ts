@@ -1,0 +1,73 @@
+// What goes wrong only because it is Helm, and not Pulumi, that applies a change.
+import { moveOf } from "../aws/versions";
+import { named } from "../explain/wording";
+import { removedIn } from "../formats/kubernetes-version";
+import { hasBalancer } from "../kubernetes/balancers";
+import { fixedFieldChanged } from "../kubernetes/immutable";
+import { clusterOfObject } from "../locate/clusters";
+import type { DesiredResource, Resource } from "../model/resource";
+import { withKind } from "../model/urn";
+import type { Plan } from "../plan/plan";
+import { isDeleted } from "../plan/targets";
+import { KubernetesObject } from "../providers/kubernetes/object";
+import type { Finding } from "../rule";
+
+export function minorUnder(plan: Plan, release: Resource): number | undefined {
+  const cluster = clusterOfObject(plan, release);
+  return cluster && moveOf(plan, cluster).to;
+}
+
+/** `charted` holds the rendered objects, and `plan` the whole stack. */
+export function upgradeFaults(plan: Plan, charted: Plan): Finding[] {
+  const objects = charted.program.of(KubernetesObject).filter(({ renderedBy }) => renderedBy);
+  return [
+    ...objects.flatMap((object) => [unchangeable(charted, object), unserved(plan, charted, object)]),
+    ...newBalancers(charted, objects),
+  ].filter((finding) => finding !== undefined);
+}
+
+const FAILS = "The upgrade fails, and may leave the release half done.";
+
+function unchangeable(plan: Plan, object: DesiredResource): Finding | undefined {
+  const prior = plan.priorOf(object);
+  const field = prior && fixedFieldChanged(prior, object);
+  if (!field) return undefined;
+  return {
+    id: "immutable",
+    resource: object,
+    consequence: `The API server refuses the new form of ${withKind(object)}. ${FAILS}`,
+    cause: `its ${field} differs, and cannot be changed.`,
+    fix: "set the chart's values so that it stays. Or delete the object just before the update, with --cascade=orphan if its pods must run on, and waive this.",
+  };
+}
+
+function unserved(plan: Plan, charted: Plan, object: DesiredResource): Finding | undefined {
+  const api = object.type.replace(/^kubernetes:/, "");
+  const last = removedIn(api);
+  const release = plan.deployed.get(object.renderedBy);
+  const minor = release && last < Infinity ? minorUnder(plan, plan.latest(release)) : 0;
+  if (minor === undefined ? charted.priorOf(object)?.type === object.type : minor < last) return undefined;
+  return {
+    id: "api",
+    resource: object,
+    consequence: `${minor === undefined ? "Could not tell whether the cluster serves" : "The cluster does not serve"} ${api}. ${minor === undefined ? "If not: " : ""}${FAILS}`,
+    cause: `${withKind(object)} has that API, which Kubernetes 1.${last} removed.`,
+    fix: "use a version of the chart that is made for this cluster.",
+    couldNotTell: minor === undefined,
+  };
+}
+
+/** Helm renames an object by making another, and deleting the old one. */
+function newBalancers(plan: Plan, objects: readonly DesiredResource[]): Finding[] {
+  const keyOf = ({ renderedBy = "", kind }: Resource): string => `${kind.noun} ${renderedBy}`;
+  const gained = new Set(objects.filter((each) => hasBalancer(each) && !plan.priorOf(each)).map(keyOf));
+  return plan.deployed
+    .of(KubernetesObject)
+    .filter((prior) => gained.has(keyOf(prior)) && hasBalancer(prior) && isDeleted(plan, prior))
+    .map((prior) => ({
+      id: "load-balancer",
+      resource: prior,
+      consequence: `This update deletes ${named(prior)} with its load balancer, and makes one with another address.`,
+      ...{ cause: "it gets another name.", fix: "keep its name." },
+    }));
+}
