@@ -189,7 +189,11 @@ test.serial("a stack with nothing to guard runs once", async (t) => {
   const disk = await StackOnDisk.deploy(tiers["3.277"], { leave: ["prod"] });
   t.teardown(() => disk.stack.remove());
   disk.wants({ leave: ["prod"], marker: "touched" });
-  await assertUpdated(t, disk, await disk.upWithoutPreview({ config: REQUIRED }), ["update"]);
+  const config = fullWith({ [RULE]: { required: true }, "other-stacks-keep-working": { run: false } });
+  await assertUpdated(t, disk, await disk.upWithoutPreview({ config }), ["update"]);
+  // Another stack may need its role.
+  disk.wants({ leave: ["prod"], marker: "touched" });
+  await assertUpdated(t, disk, await disk.upWithoutPreview({ config: REQUIRED }));
 });
 
 test.serial("its page's examples hold, through Pulumi's real runner and the bundle", async (t) => {

@@ -75,9 +75,11 @@ async function judgeChange(t, stack, entry) {
   return { result, blocked };
 }
 
-function assertEngineAgrees(t, result, { plan, hasNoPlan, mispredicts = [] }) {
-  if (hasNoPlan) t.is(result.predicted.end.size, 0);
-  else t.deepEqual(disagreements(result), mispredicts, JSON.stringify([...result.predicted.end]));
+function assertEngineAgrees(t, result, { plan, hasNoPlan, crashes, mispredicts = [] }) {
+  if (hasNoPlan) t.is(result.predicted.end.size, 0, result.output);
+  // An inline program that has crashed may still signal its end, and may not.
+  else if (!crashes || result.predicted.end.size > 0)
+    t.deepEqual(disagreements(result), mispredicts, JSON.stringify([...result.predicted.end]));
   const planned = plannedForAwsAuth(result.steps);
   const reported = policiesOf(result).some((policy: string) => policy.startsWith("aws-auth-not-"));
   if (plan) t.is(planned, plan, result.output);

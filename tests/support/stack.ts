@@ -113,7 +113,12 @@ export class TestStack {
     symlinkSync(join(ROOT, "node_modules"), join(this.root, "node_modules"));
     this.account = account ?? { endpoint: `${server}/clusters/c${randomBytes(4).toString("hex")}`, ca };
     const aws = () => awsStandIn(this.account);
-    this.standIns = await serveStandIns({ aws, "aws-native": aws, eks: aws, kubernetes: kubernetesStandIn });
+    this.standIns = await serveStandIns({
+      aws,
+      "aws-native": aws,
+      eks: aws,
+      kubernetes: () => kubernetesStandIn(this.folder),
+    });
     // Nothing of the user's own, such as a kubeconfig or a token, reaches the CLI.
     this.env = {
       PATH: [...pluginFolders, STAND_INS, dirname(cli.path), process.env.PATH].join(delimiter),

@@ -42,7 +42,6 @@ export const scenarios: Record<string, Scenario> = {
     fix: [() => [later(""), configFile(provider())], () => configFile(unknown())],
   },
   "SDK 3.21.1 crashes, and the finding comes first": {
-    hasNoPlan: true,
     inProcess: false,
     after: () => onOldSdk(later(kubeconfig())),
     findings: {

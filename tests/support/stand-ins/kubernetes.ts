@@ -1,4 +1,5 @@
 // A stand-in for the Kubernetes plugin. Its diff is a rough copy, so that previews read right; `test:cluster` is the judge.
+import { resolve } from "node:path";
 import { loadAll } from "js-yaml";
 import { render } from "./helm.cjs";
 import { UNKNOWN } from "./provider-server";
@@ -7,8 +8,8 @@ const CLUSTER_WIDE = /:(?:Namespace|PersistentVolume|CustomResourceDefinition|No
 const isRelease = (type) => type.endsWith(":Release");
 
 /** What a chart holds, as the provider lists it. */
-function resourceNames({ chart, name, values }) {
-  const text = render(chart, name, values);
+function resourceNames({ chart, name, values }, folder) {
+  const text = render(resolve(folder, chart), name, values);
   const names = {};
   for (const { kind, apiVersion, metadata } of loadAll(text).filter(Boolean) as any[]) {
     const group = apiVersion.includes("/") ? `.${apiVersion.split("/")[0]}` : "";
@@ -19,9 +20,9 @@ function resourceNames({ chart, name, values }) {
   return names;
 }
 
-const outputsOf = (inputs) => (inputs.chart ? { ...inputs, resourceNames: resourceNames(inputs) } : inputs);
-
-export function kubernetesStandIn() {
+export function kubernetesStandIn(folder = ".") {
+  const outputsOf = (inputs) =>
+    inputs.chart ? { ...inputs, resourceNames: resourceNames(inputs, folder) } : inputs;
   let mutable = false;
   let namespace = "default";
   return {
