@@ -98,6 +98,30 @@ export const subnetsHaveAWayOut = [
     }),
     ...{ inGap: "blocks", stops, awaitsUsers: [RouteTable] },
   }),
+  // Nodes under a new name are no subject of the need above, and still take over from those that run there today.
+  ...need<Reference>({
+    subjects: (today) => [
+      ...new Set(
+        today
+          .all(...IN_SUBNETS)
+          .filter(today.siteOf)
+          .flatMap((user) => today.refs(user, SUBNET)),
+      ),
+    ],
+    ask(subnet, world) {
+      const users = world.users(subnet, ...IN_SUBNETS).filter(world.siteOf);
+      const hasSuccessorsOnly =
+        world === world.today || !users.some((user) => world.today.has(world.asToday(user)));
+      const [user] = hasSuccessorsOnly ? users : [];
+      const answers = Object.entries(user ? partsOf(world, subnet, user) : {});
+      return Object.fromEntries(
+        answers.map(([part, answer]) => [
+          part,
+          answer?.state === "broken" ? { ...answer, whom: users, fault: undefined } : answer,
+        ]),
+      );
+    },
+  }),
   ...need<Resource>({
     subjects: (today) => (today.all(Cluster).length > 0 ? [] : today.all(Subnet).filter(isMarkedForCluster)),
     ask: (subnet, world) => partsOf(world, world.keyOf(subnet) ?? "", subnet),

@@ -25,6 +25,7 @@ import { Attachment, InstanceProfile, OidcProvider, Role, RolePolicy } from "../
 import { Route, RouteAssociation, Subnet } from "../providers/aws/network";
 import { GROUP, ROLE, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/things";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { takerOf } from "../world/after";
 import { areTwins, victimOf } from "../world/twins";
 import { worldsOf } from "../world/world";
 
@@ -62,6 +63,7 @@ export const awsObjectNotLost: Rule = {
       "preview or value",
     ),
     onDeclared([AwsResource], oldCopy),
+    onDeclared([Attachment], leftOffList, "program"),
   ],
 };
 
@@ -100,6 +102,20 @@ function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
         isMarkedForCluster(before.thing(before.ref(each, SUBNET) ?? before.keyOf(each))),
       );
   return isNamed && before.all(Cluster).length === 0;
+}
+
+function leftOffList(attachment: DesiredResource, plan: Plan): Finding | undefined {
+  const [prior, list] = [plan.priorOf(attachment), takerOf(plan, attachment)];
+  if (!prior || list?.side !== "desired" || !belongsToCluster(plan, prior)) return undefined;
+  return {
+    id: "listed-out",
+    resource: list,
+    consequence: `This update detaches the policy of ${named(attachment)}. It ends green, and state says that it is attached.`,
+    cause: `${named(list)} lists the role's policies, and leaves that one out.`,
+    fix: "put it in the list, or remove the attachment.",
+    onlyWarns: true,
+    foldsUnder: ["roles-keep-policies"],
+  };
 }
 
 function oldCopy(resource: DesiredResource, plan: Plan): Finding | undefined {

@@ -1,4 +1,4 @@
-import { capacityIn, hasFailed, seemsIdle } from "../aws/capacity";
+import { capacityIn, hasFailed, isTainted, seemsIdle } from "../aws/capacity";
 import { lossOnCluster } from "../locate/site";
 import { lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
@@ -33,6 +33,7 @@ export const trafficNotInterrupted: Rule = {
   checks: [
     onLost([Deployment, StatefulSet, DaemonSet, Service, Ingress], replaced),
     onLost([NodeGroup], replaced, "preview"),
+    onLost([NodeGroup], swapped, "program"),
     onDeclared([Service, Ingress], reconfigured),
   ],
 };
@@ -79,6 +80,30 @@ function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
       (NodeGroup.is(prior) && !loss.deletesFirst && lasting().length > 0) ||
       seemsIdle(prior),
     foldsUnder: ["nodes-not-lost"],
+  };
+}
+
+/** A group under a new name drains the old one just as a replacement does. */
+function swapped({ prior }: Loss<NodeGroup>, plan: Plan): Finding | undefined {
+  const loss = lossOnCluster(plan, prior);
+  const { before, after } = worldsOf(plan);
+  if (
+    loss?.op !== "delete" ||
+    isLeftAlone(loss) ||
+    hasFailed(prior) ||
+    seemsIdle(prior) ||
+    isTainted(before, prior)
+  )
+    return undefined;
+  const general = capacityIn(after, before.siteOf(prior) ?? "").filter((group) => !isTainted(after, group));
+  if (general.length === 0 || general.some(after.isOfToday)) return undefined;
+  return {
+    id: "swapped",
+    resource: prior,
+    consequence: `This update drains all of ${named(prior)} at once, onto nodes that have never run a pod.`,
+    cause: "it leaves the program in the update that adds its successor.",
+    fix: "keep it until the new nodes run, and remove it in the next update. If you only renamed it, give it an alias.",
+    onlyWarns: true,
   };
 }
 

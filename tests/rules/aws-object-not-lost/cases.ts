@@ -11,7 +11,25 @@ const attached = (name) =>
     policyArn: "arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy",
   });
 
+const withNodes = [
+  cluster,
+  resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", nodeRoleArn: "nodes" }),
+  attached("cni"),
+];
+const listing = (...policyArns) =>
+  resource("aws:iam/rolePolicyAttachmentsExclusive:RolePolicyAttachmentsExclusive", "only", {
+    roleName: "nodes",
+    policyArns,
+  });
+
 testCases(test, "aws-object-not-lost", [
+  [
+    "a list of policies leaves out a declared one",
+    withNodes,
+    [...withNodes, listing()],
+    warns(/leaves that one out/),
+  ],
+  ["and one has it", withNodes, [...withNodes, listing(attached("cni").inputs.policyArn)], false],
   [
     "a cluster's subnet is renamed",
     [subnet("old"), cluster],

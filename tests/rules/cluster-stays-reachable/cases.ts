@@ -112,3 +112,17 @@ testCases(test, "cluster-stays-reachable", [
     { mode: "audit" },
   ],
 ]);
+
+const renamed = (resources) =>
+  resources.map((each) => (each.urn.endsWith("::workers") ? { ...each, urn: `${each.urn}-2` } : each));
+const withoutRoutes = behindNat().filter(({ type }) => !type.endsWith(":Route"));
+
+testCases(test, "cluster-stays-reachable", [
+  [
+    "nodes get another name as their route goes",
+    behindNat(),
+    renamed(withoutRoutes),
+    /way out of node group "workers-2"/,
+  ],
+  ["and as it stays", behindNat(), renamed(behindNat()), false],
+]);

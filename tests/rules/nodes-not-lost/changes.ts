@@ -48,6 +48,7 @@ export const changes: Record<string, Change> = {
     program: (w) => [w.cluster(), w.nodeGroup({}, "spare"), w.before && w.nodeGroup()],
   },
   "the only group gives way to another": {
+    also: ["traffic-not-interrupted"],
     program: (w) => [w.cluster(), w.nodeGroup({}, w.at("blue", "green"))],
   },
   "the only group goes, and Auto Mode stays": {

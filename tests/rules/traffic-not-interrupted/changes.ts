@@ -52,6 +52,14 @@ export const changes: Record<string, Change> = {
     reports: /ignores disruption budgets[^]*instanceTypes changes/,
     fix: "undo",
   },
+  "the only node group gets another name": {
+    program: (w) => [
+      w.cluster(),
+      ...w.at(["blue"], ["green"], ["blue", "green"], ["green"]).map((name) => w.nodeGroup({}, name)),
+    ],
+    warns: /onto nodes that have never run a pod/,
+    fix: "two steps",
+  },
   "a new node image": {
     program: (w) => [
       w.cluster(),
