@@ -88,7 +88,8 @@ function accessOf(world: World, workload: Resource): Answers {
       }),
     };
   // A running pod keeps the role that it was started with.
-  const keepsPods = before.isIrsa && !CronJob.is(workload) && !differs(templateOf(old), templateOf(workload));
+  const hasPods = !CronJob.is(workload) && !world.isNew(workload);
+  const keepsPods = before.isIrsa && hasPods && !differs(templateOf(old), templateOf(workload));
   const running =
     keepsPods && (now.role !== before.role || !now.isIrsa) ? canAssume(world, oldAccount, before) : holds();
   const restart = "To change roles, keep the old one as it is until the pods have been restarted.";

@@ -54,8 +54,10 @@ export const GONE: Story = { cause: "it is gone.", fix: "put it back." };
 export const broken = (answer: Omit<Broken, "state">): Broken => ({ state: "broken", ...answer });
 
 export interface Need<Subject> {
-  /** Of today's world. What is new has no need that could break. */
+  /** Of today's world. */
   readonly subjects: (today: World) => readonly Subject[];
+  /** What is new, and may take over from one of those. It counts only where today's world would meet its need. */
+  readonly newcomers?: (after: World) => readonly Subject[];
   /** `plan` is for wording alone. */
   readonly ask: (subject: Subject, world: World, plan: Plan) => Answers;
   /** What it means if it is broken only while a replacement is under way. By default, nothing. */
@@ -66,14 +68,25 @@ export interface Need<Subject> {
   readonly awaitsUsers?: readonly ResourceType[];
 }
 
+/** A subject as one world has it. A newcomer is put to every world as it is. */
+export const asIn = <R extends Resource>(world: World, subject: R): R | undefined =>
+  subject.side === "desired" ? subject : world.now(subject);
+
+export const everyOneOf = <const Types extends readonly ResourceType[]>(
+  types: Types,
+): Pick<Need<Resource & FieldsOf<Types[number]>>, "subjects" | "newcomers"> => ({
+  subjects: (today) => today.all(...types),
+  newcomers: (after) => after.all(...types).filter(after.isNew),
+});
+
 /** The usual kind: asked of each resource of some types, for as long as it stays. */
 export const ofEach = <const Types extends readonly ResourceType[]>(
   types: Types,
   ask: (subject: Resource & FieldsOf<Types[number]>, world: World, plan: Plan) => Answers,
-): Pick<Need<Resource & FieldsOf<Types[number]>>, "subjects" | "ask"> => ({
-  subjects: (today) => today.all(...types),
+): Pick<Need<Resource & FieldsOf<Types[number]>>, "subjects" | "newcomers" | "ask"> => ({
+  ...everyOneOf(types),
   ask(subject, world, plan): Answers {
-    const now = world.now(subject);
+    const now = asIn(world, subject);
     return now ? ask(now, world, plan) : {};
   },
 });
@@ -104,18 +117,34 @@ function breachesOf<Subject>(plan: Plan, { ask, inGap }: Need<Subject>, subject:
   });
 }
 
+/** Only what the update takes from under a newcomer: one that would be broken today has lost nothing. */
+function breachesOfNew<Subject>(plan: Plan, { ask }: Need<Subject>, subject: Subject): Breach[] {
+  const { before, after } = worldsOf(plan);
+  const lasting = brokenIn(ask(subject, after, plan));
+  const today = lasting.length > 0 ? ask(subject, before, plan) : {};
+  return lasting.flatMap(([part, answer]) => {
+    const was = today[part];
+    return was?.state === "holds" ? { answer, restedOn: was.by, whom: whomOf(answer, subject) } : [];
+  });
+}
+
 const changesAnything = perPlanState((plan) =>
   [...plan.program.all(), ...plan.deployed.all()].some((each) => isChanged(plan, each)),
 );
 
 /** The checks that ask a need at the end of a program, before the steps that it `stops`, and in an audit. */
 export function need<Subject>(definition: Need<Subject>): Check[] {
-  const { subjects, ask, stops = {} } = definition;
-  const judge = (plan: Plan, asked: readonly Subject[]): Finding[] =>
-    findingsFor(
-      plan,
-      asked.flatMap((subject) => breachesOf(plan, definition, subject)),
-    );
+  const { subjects, newcomers, ask, stops = {} } = definition;
+  const judge = (plan: Plan, old: readonly Subject[], fresh: readonly Subject[] = []): Finding[] =>
+    findingsFor(plan, [
+      ...old.flatMap((subject) => breachesOf(plan, definition, subject)),
+      ...fresh.flatMap((subject) => breachesOfNew(plan, definition, subject)),
+    ]);
+
+  const atEnd = (plan: Plan): Finding[] => {
+    const { before, after } = worldsOf(plan);
+    return changesAnything(plan, undefined) ? judge(plan, subjects(before), newcomers?.(after)) : [];
+  };
 
   const readersOf = remembered((_, plan: Plan) => {
     const { before } = worldsOf(plan);
@@ -169,9 +198,7 @@ export function need<Subject>(definition: Need<Subject>): Check[] {
   };
 
   return [
-    onProgram((plan) =>
-      changesAnything(plan, undefined) ? judge(plan, subjects(worldsOf(plan).before)) : [],
-    ),
+    onProgram(atEnd),
     ...Object.entries(stops).map(([wait, types]) => ({
       ...onDeclared(types, beforeStep, wait as Wait),
       isOnlyEarly: true,

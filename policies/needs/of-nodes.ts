@@ -6,7 +6,7 @@ import type { Plan } from "../plan/plan";
 import { ScalingGroup } from "../providers/aws/compute";
 import { NodeGroup } from "../providers/aws/eks";
 import type { World } from "../world/world";
-import { type Answers, type Need, prefixed } from "./need";
+import { type Answers, asIn, everyOneOf, type Need, prefixed } from "./need";
 
 /** An update waits while EKS or CloudFormation rolls a group. It does not wait for an Auto Scaling group. */
 const stillRuns = (world: World, plan: Plan, launcher: Resource): boolean =>
@@ -21,13 +21,15 @@ const stillRuns = (world: World, plan: Plan, launcher: Resource): boolean =>
 export const ofNodes = (
   types: readonly ResourceType[],
   ask: Need<Resource>["ask"],
-): Pick<Need<Resource>, "subjects" | "ask"> => ({
-  subjects: (today) => today.all(...types),
+): Pick<Need<Resource>, "subjects" | "newcomers" | "ask"> => ({
+  ...everyOneOf(types),
   ask(maker, world, plan): Answers {
-    const now = world.now(maker);
+    const now = asIn(world, maker);
     return {
       ...(now && ask(now, world, plan)),
-      ...(stillRuns(world, plan, maker) && prefixed("running", ask(maker, world, plan))),
+      ...(!world.isNew(maker) &&
+        stillRuns(world, plan, maker) &&
+        prefixed("running", ask(maker, world, plan))),
     };
   },
 });

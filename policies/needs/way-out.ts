@@ -88,6 +88,7 @@ export const subnetsHaveAWayOut = [
   ...need({
     ...ofEach(IN_SUBNETS, (user, world) => {
       // A control plane needs no way out. Its subnets stand for those of nodes in other stacks, so only today's count.
+      if (Cluster.is(user) && world.isNew(user)) return {};
       const known = new Set(
         Cluster.is(user) ? world.refs(world.reported(user), SUBNET) : world.refs(user, SUBNET),
       );
@@ -97,30 +98,6 @@ export const subnetsHaveAWayOut = [
       return Object.fromEntries(subnets.flatMap((subnet) => Object.entries(partsOf(world, subnet, user))));
     }),
     ...{ inGap: "blocks", stops, awaitsUsers: [RouteTable] },
-  }),
-  // Nodes under a new name are no subject of the need above, and still take over from those that run there today.
-  ...need<Reference>({
-    subjects: (today) => [
-      ...new Set(
-        today
-          .all(...IN_SUBNETS)
-          .filter(today.siteOf)
-          .flatMap((user) => today.refs(user, SUBNET)),
-      ),
-    ],
-    ask(subnet, world) {
-      const users = world.users(subnet, ...IN_SUBNETS).filter(world.siteOf);
-      const hasSuccessorsOnly =
-        world === world.today || !users.some((user) => world.today.has(world.asToday(user)));
-      const [user] = hasSuccessorsOnly ? users : [];
-      const answers = Object.entries(user ? partsOf(world, subnet, user) : {});
-      return Object.fromEntries(
-        answers.map(([part, answer]) => [
-          part,
-          answer?.state === "broken" ? { ...answer, whom: users, fault: undefined } : answer,
-        ]),
-      );
-    },
   }),
   ...need<Resource>({
     subjects: (today) => (today.all(Cluster).length > 0 ? [] : today.all(Subnet).filter(isMarkedForCluster)),

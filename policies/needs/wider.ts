@@ -3,7 +3,16 @@ import type { Resource } from "../model/resource";
 import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { lossOf } from "../plan/predict";
-import { type Check, type Finding, type Findings, isWarning, type Rule, type Settings } from "../rule";
+import {
+  aboutLoss,
+  type Check,
+  type Finding,
+  type Findings,
+  isAbout,
+  isWarning,
+  type Rule,
+  type Settings,
+} from "../rule";
 import { isChanged } from "./breach";
 
 export interface Told {
@@ -15,16 +24,13 @@ const AS_SHIPPED: Settings = { options: new Set(), lists: {}, remediating: false
 
 function run(plan: Plan, check: Check, changed: readonly Resource[]): Findings[] {
   if (check.isOnlyEarly || check.on === "audit") return [];
-  const resources = changed.filter(
-    (each) => check.types.length === 0 || check.types.some(({ is }) => is(each)),
-  );
+  const resources = changed.filter((each) => isAbout(check, each));
   if (check.on === "declared")
     return resources.map((each) => (each.side === "desired" ? check.run(each, plan, AS_SHIPPED) : undefined));
   if (check.on !== "lost") return [check.run(plan, AS_SHIPPED)];
-  return resources.flatMap((each) => {
+  return resources.map((each) => {
     const loss = each.side === "deployed" ? lossOf(plan, each) : undefined;
-    const found = loss && [check.run(loss, plan, AS_SHIPPED)].flat();
-    return (found ?? []).map((finding) => finding && { ...finding, lost: each });
+    return loss && aboutLoss(loss, check.run(loss, plan, AS_SHIPPED));
   });
 }
 

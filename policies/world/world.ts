@@ -61,6 +61,9 @@ export class World {
   asToday = <R extends Resource>(resource: R): R =>
     (this.plan.pairOf(resource).prior as R | undefined) ?? resource;
 
+  /** Whether it has no version in today's world. A resource under a new name, with no alias, has none. */
+  isNew = (resource: Resource): boolean => !this.today.has(this.asToday(resource));
+
   /** Whether one of this world's resources is a real thing that is there today. */
   isOfToday = (resource: Resource): boolean =>
     this.has(resource) &&

@@ -23,5 +23,12 @@ testCases(test, "oidc-provider-not-lost", [
     AUDIT,
   ],
   ["and not one whose provider is there", [], stack, false, AUDIT],
+  [
+    "a role gets another name as its provider goes",
+    stack,
+    [stack[0], resource("aws:iam/role:Role", "shop", { assumeRolePolicy })],
+    /deletes the OIDC provider that role "shop" trusts/,
+  ],
+  ["a new role that could not be assumed today either loses nothing", [stack[0]], stack.slice(0, 2), false],
   ["bringing it back is a repair", stack.slice(0, 2), stack, false],
 ]);

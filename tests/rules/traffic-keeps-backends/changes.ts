@@ -30,6 +30,11 @@ export const changes: Record<string, Change> = {
     reports: /deletes Service .*, to which Ingress .* still sends requests/,
     fix: "undo",
   },
+  "a Service comes for pods that go": {
+    program: (w) => (w.before ? w.pods("blue") : service(w)),
+    reports: /leaves Service .* with no pods behind it/,
+    fix: "undo",
+  },
   "the route goes too": { program: (w) => w.before && [ingress(w), service(w), w.pods("blue")] },
   "the Service loses the port": {
     program: (w) => [ingress(w), service(w, undefined, ...w.at([80], [8080], [80, 8080]))],

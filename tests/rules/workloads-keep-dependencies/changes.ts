@@ -38,6 +38,16 @@ export const changes: Record<string, Change> = {
     reports: /no new one can start[^]*ConfigMap .* is no longer in the program/,
     fix: "undo",
   },
+  "it goes as its workload gets another name": {
+    program: (w) => [
+      w.pods(w.at("web", "shop"), {
+        spec: { volumes: [{ name: "files", configMap: { name: w.name("settings") } }] },
+      }),
+      w.before && settings(w),
+    ],
+    reports: /what Deployment "[^"]*shop" needs from ConfigMap/,
+    fix: "undo",
+  },
   "it is optional": {
     program: (w) => [
       mounting(w, { configMap: { name: w.name("settings"), optional: true } }),
