@@ -85,6 +85,12 @@ export type Check = {
     }
 );
 
+export const isAbout = ({ types }: Check, resource: Resource | undefined): boolean =>
+  resource !== undefined && (types.length === 0 || types.some((type) => type.is(resource)));
+
+export const aboutLoss = ({ prior }: Loss, findings: Findings): Findings =>
+  [findings].flat().map((finding) => finding && { ...finding, lost: prior });
+
 type OneOf<Types extends readonly ResourceType[]> = Types extends readonly []
   ? Resource
   : Instance<Types[number]>;
@@ -171,6 +177,8 @@ export interface Rule {
     sources: Sources,
     next?: DesiredResource,
   ) => Promise<void>;
+  /** Reads what its `gather` could no longer read at the end of an update. The runner waits for it before the first step. */
+  readonly gatherFirst?: (plan: Plan, sources: Sources) => Promise<unknown>;
   /** Whether what it has gathered answers this warning of another policy. */
   readonly settles?: (plan: Plan, policy: string, warning: Finding) => boolean;
   /** Of a user's rule: the resources whose inputs it may read, all of them. */

@@ -1,6 +1,6 @@
 import { minorOf, removedIn } from "../formats/kubernetes-version";
 import type { Resource } from "../model/resource";
-import { at, differs, keysOf, type Value } from "../model/value";
+import { at, differs, type Value } from "../model/value";
 import { isIgnored } from "../plan/inputs";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
@@ -9,6 +9,7 @@ import type { Cluster } from "../providers/aws/cluster";
 import type { NodeGroup } from "../providers/aws/eks";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { KubernetesObject } from "../providers/kubernetes/object";
+import { listedBy } from "../providers/kubernetes/release-contents";
 import { siteOfCluster } from "../locate/site";
 import { worldsOf } from "../world/world";
 
@@ -61,11 +62,12 @@ export function onRemovedApis(
   return worldsOf(plan)
     .after.at(siteOfCluster(plan, cluster), KubernetesObject)
     .flatMap((resource) => {
-      // Helm reads the deployed manifest before any upgrade of the release. It lists "Deployment.apps/apps/v1".
+      // Helm reads the deployed manifest before any upgrade of the release.
       const apis = Release.is(resource)
-        ? keysOf(plan.pairOf(resource).prior?.outputs.resourceNames).map((listed) =>
-            listed.replace(/^([^./]*)[^/]*\/(.*)$/, "$2:$1"),
-          )
+        ? [plan.pairOf(resource).prior ?? []]
+            .flat()
+            .flatMap(listedBy)
+            .map(({ apiVersion, kind }) => `${apiVersion}:${kind}`)
         : [resource.type.replace(/^kubernetes:|Patch$/g, "")];
       const api = apis.find((each) => from < removedIn(each) && removedIn(each) <= to);
       return api ? { resource, api } : [];

@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { isRecord } from "../formats/parsed";
 import { parseYaml } from "../formats/yaml";
-import { keysOf, SEALED, textsOf, type Value, valueAt } from "../model/value";
+import { SEALED } from "../model/value";
+import type { Release } from "../providers/kubernetes/cluster-wide";
+import { listedBy } from "../providers/kubernetes/release-contents";
 import { BY_HAND, NotRendered } from "../run/helm";
 
 const objectSchema = v.looseObject({
@@ -30,13 +32,10 @@ export function objectsIn(manifest: string): ChartObject[] {
 }
 
 /** The objects that a deployed release lists, with nothing but their names. */
-export const objectsNamedIn = (resourceNames: Value): ChartObject[] =>
-  keysOf(resourceNames).flatMap((listed) => {
-    const [, kind = "", apiVersion = ""] = /^([^./]*)[^/]*\/(.*)$/.exec(listed) ?? [];
-    return textsOf(valueAt(resourceNames, [listed])).map((id) => {
-      const [name = "", namespace] = id.split("/").reverse();
-      return { apiVersion, kind, metadata: { name, namespace } };
-    });
+export const objectsNamedIn = (release: Release): ChartObject[] =>
+  listedBy(release).map(({ apiVersion, kind, name: id }) => {
+    const [name = "", namespace] = id.split("/").reverse();
+    return { apiVersion, kind, metadata: { name, namespace } };
   });
 
 const nameOf = ({ apiVersion, kind, metadata }: ChartObject): string =>

@@ -26,8 +26,6 @@ import { UNKNOWN_VALUE } from "./unknowns";
 export interface Upgrade {
   readonly before: readonly ChartObject[];
   readonly after: readonly ChartObject[];
-  /** Which of `chart`, `version` and `values` change. */
-  readonly changed: readonly string[];
   /** The chart's folder was edited in place, so `before` has names alone. */
   readonly hasOnlyNames: boolean;
 }
@@ -157,7 +155,7 @@ async function render(helm: Helm, { release, old, next, directory, minor }: Job)
       "with reuseValues, Helm takes the old chart's defaults to the new one.",
       "leave out reuseValues, and give all the values.",
     );
-  const listed = objectsNamedIn(release.outputs.resourceNames);
+  const listed = objectsNamedIn(release);
   if (release.outputs.resourceNames === undefined || isOpaque(release.outputs.resourceNames))
     refuse("state does not list its objects.", "run `pulumi refresh`.");
   const { name, namespace = "default" } = identityOf(release.id);
@@ -176,7 +174,7 @@ async function render(helm: Helm, { release, old, next, directory, minor }: Job)
   const [oldPath, newPath] = [localPath(old, directory), localPath(next, directory)];
   const chart = newPath ?? (await fetchChart(helm, next, directory));
   const after = steadyPartOf(await renderWith(chart, next), await renderWith(chart, next));
-  const byNames = { before: listed, after: withListsOpened(after), changed, hasOnlyNames: true };
+  const byNames = { before: listed, after: withListsOpened(after), hasOnlyNames: true };
   const wasLocal = !textAt(old.repository, "repo") && !old.chart.includes("://");
   if (wasLocal && (!oldPath || (oldPath === newPath && !isSameChart))) return byNames;
   const before = await renderWith(

@@ -2,7 +2,7 @@ import { credentials } from "@grpc/grpc-js";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
 import { newMark, toJournalLine } from "../findings/journal-line";
-import type { Surroundings } from "../findings/judge";
+import type { Surroundings } from "../findings/surroundings";
 import { stepsBefore } from "../run/engine-events";
 
 /** Pulumi's runner takes the engine's address out of `process.argv`, and Node still has the whole command line. */

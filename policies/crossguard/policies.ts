@@ -4,7 +4,8 @@ import type {
   ResourceValidationPolicy,
   StackValidation,
 } from "@pulumi/policy";
-import { Judge, type Surroundings } from "../findings/judge";
+import { Judge } from "../findings/judge";
+import type { Surroundings } from "../findings/surroundings";
 import type { ShownResource } from "../plan/record";
 import type { Rule } from "../rule";
 import { isDocsUrl, urlOfPage } from "../run/pages";

@@ -1,4 +1,4 @@
-import type { Violation } from "../findings/judge";
+import type { Violation } from "../findings/teller";
 import type { Rule } from "../rule";
 
 type Verdicts = Promise<Map<Rule, Violation[]>>;

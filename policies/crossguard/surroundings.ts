@@ -1,6 +1,6 @@
 import { log } from "@pulumi/pulumi";
 import * as v from "valibot";
-import type { Surroundings } from "../findings/judge";
+import type { Surroundings } from "../findings/surroundings";
 import { STACK_WAIVERS_KEY, type StackSetting } from "../findings/stack-waivers";
 import type { Providers } from "../plan/provider-model";
 import { runOwnPreview } from "../run/own-preview";

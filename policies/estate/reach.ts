@@ -7,7 +7,6 @@ import { differs, type Value, valueAt } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { doubtOf } from "../plan/step";
-import { Cluster } from "../providers/aws/cluster";
 import { CloudFormationStack, LaunchTemplate, ScalingGroup } from "../providers/aws/compute";
 import { AccessEntry, AccessPolicy, Addon, NodeGroup, PodIdentity } from "../providers/aws/eks";
 import { chartName } from "../providers/kubernetes/chart";
@@ -37,7 +36,6 @@ const EDITED_DAILY = [
 function reliedOn(world: World, resource: Resource): Value {
   const inputs = (names: string[]): Value => names.map((name) => valueAt(resource.inputs, [name]));
   if (Service.is(resource)) return inputs(["spec"]);
-  if (Cluster.is(resource)) return inputs(Object.keys(Cluster.inputs));
   if (!isOneOf(resource, EDITED_DAILY)) return inputs(Object.keys(resource.kind.inputs));
   return [
     [...new Set(world.things.headingsOf(resource))]

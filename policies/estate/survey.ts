@@ -1,10 +1,12 @@
 // Reads the other stacks, if this update can reach them.
+import { withCharts } from "../charts/join";
 import type { DeployedResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
 import type { Sources } from "../rule";
 import { isSealed } from "../run/deployment";
 import { type OtherStacks, ownName, readOtherStacks, type Stack } from "../run/other-stacks";
+import type { DeployedState } from "../run/state-reader";
 import { lostOutputs, reachesOtherStacks } from "./reach";
 
 export interface Survey extends OtherStacks {
@@ -22,28 +24,31 @@ export const ownStack = (plan: Plan): Stack => ({
   resources: plan.deployed.all(),
 });
 
-/** Undefined if there was no need to read any. `widen` adds what the stack's charts render. */
+/** A sealed kubeconfig is usual, and a stack reference makes up for it. */
+const hidesLinks = (plan: Plan, resources: readonly DeployedResource[]): boolean =>
+  resources.some((each) => (each.kind.links ?? each.kind === AwsAuth) && isSealed(each, plan.providers));
+
+export const ownState = async (plan: Plan, { decrypted }: Sources): Promise<DeployedState> =>
+  !plan.state.problem && hidesLinks(plan, plan.state.resources ?? []) ? decrypted() : plan.state;
+
+/** Undefined if there was no need to read any. */
 export async function survey(
   plan: Plan,
-  widen: (plan: Plan) => Plan,
   patterns: readonly string[],
-  { decrypted }: Sources,
+  sources: Sources,
 ): Promise<Survey | undefined> {
-  // A sealed kubeconfig is usual, and a stack reference makes up for it.
-  const hidesLinks = (resources: readonly DeployedResource[]): boolean =>
-    resources.some((each) => (each.kind.links ?? each.kind === AwsAuth) && isSealed(each, plan.providers));
   const { resources: stored = [], problem } = plan.state;
-  const state = !problem && hidesLinks(stored) ? await decrypted() : plan.state;
+  const state = await ownState(plan, sources);
   const own = state.resources ?? stored;
   const gaps = !problem && state.problem ? [state.problem] : [];
   const isNeeded =
-    reachesOtherStacks(widen(own === stored ? plan : plan.holding(own))) || lostOutputs(plan).length > 0;
+    reachesOtherStacks(withCharts(own === stored ? plan : plan.holding(own))) || lostOutputs(plan).length > 0;
   if (!isNeeded) return gaps.length > 0 ? { own, gaps, stacks: [], isByReference: false } : undefined;
 
   const types = { ...plan.providers, isWatched: undefined };
   const found = await readOtherStacks(plan.run, types, ownStack(plan), patterns);
   const sealed = found.stacks
-    .filter(({ resources }) => hidesLinks(resources))
+    .filter(({ resources }) => hidesLinks(plan, resources))
     .map(({ name }) => ({ stack: name, ...SEALED_THERE }));
   return { ...found, own, gaps: [...gaps, ...found.gaps, ...sealed] };
 }

@@ -1,78 +1,28 @@
-import type { DesiredResource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
 import type { Props } from "../model/value";
 import { recordEngineSteps } from "../plan/engine-plan";
 import { Plan } from "../plan/plan";
-import type { Providers } from "../plan/provider-model";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
-import { type Check, type Finding, isWarning, type Rule, type Settings } from "../rule";
-import type { EngineSteps } from "../run/engine-steps";
-import type { OwnPreview, PreviewOrder } from "../run/own-preview";
+import { type Finding, isWarning, type Rule } from "../rule";
 import type { Baseline } from "../run/state-reader";
 import { type PolicyConfig, readConfig } from "./config";
 import { couldNotTell, fearsOf } from "./doubts";
-import {
-  failureFinding,
-  faultIn,
-  misshapenFindings,
-  mistakeFinding,
-  NO_ENGINE_STEPS,
-  noStateFinding,
-} from "./failure";
-import { layOut, linesOf, printable } from "./message";
+import { faultIn, misshapenFindings, mistakeFinding, NO_ENGINE_STEPS, noStateFinding } from "./failure";
 import { closingNotices, openingNotices } from "./notices";
-import type { Entry, Outcome } from "./outcome";
+import type { Outcome } from "./outcome";
 import { previewFirst } from "./preview-first";
 import { Reporter } from "./reporter";
 import { Roots } from "./roots";
+import { Seat } from "./seat";
 import { planAsOfNow } from "./second-look";
-import { type StackSetting, StackWaivers } from "./stack-waivers";
-import {
-  type Call,
-  callBeforeStep,
-  callsAtEnd,
-  checksFor,
-  gathersAtEnd,
-  gathersBefore,
-  isSkipped,
-  mayConcern,
-} from "./timing";
-
-/** All that judging takes from outside. */
-export interface Surroundings {
-  readonly providers: Providers;
-  readonly readState: () => Baseline;
-  readonly warn: (message: string) => void;
-  /** Is given everything that the run tells, as data, before the engine has its answer. */
-  readonly observe?: (entries: readonly Entry[]) => Promise<void> | void;
-  readonly now: () => number;
-  /** Undefined where the policy config does not say. */
-  readonly isMandatory?: (policy: string) => boolean | undefined;
-  readonly stackWaivers?: () => StackSetting | undefined;
-  /** At the end of a preview whose event log the pack may read. Undefined if it could not. */
-  readonly readEngineSteps?: () => Promise<EngineSteps | undefined>;
-  /** A user's rules may come after the one that previews, and so not have been called when it asks what they guard. */
-  readonly ownRules?: readonly Rule[];
-  readonly preview?: (order: PreviewOrder) => Promise<OwnPreview>;
-}
-
-export interface Violation {
-  readonly message: string;
-  readonly urn?: string;
-}
+import { StackWaivers } from "./stack-waivers";
+import type { Surroundings } from "./surroundings";
+import { Teller, type Violation } from "./teller";
+import { callBeforeStep, callsAtEnd, gathersAtEnd, gathersBefore, isSkipped, mayConcern } from "./timing";
 
 interface Opened {
   readonly plan: Plan;
   readonly baseline: Baseline;
-}
-
-/** An enabled rule, and what the run has learnt about it. */
-interface Seat {
-  readonly config: PolicyConfig;
-  readonly reporter: Reporter;
-  remediating: boolean;
-  /** What it threw while it gathered. */
-  fault?: { readonly error: unknown };
 }
 
 /** Holds the plan of one run, and calls the rules on it. */
@@ -81,24 +31,27 @@ export class Judge {
   private stackWaivers?: StackWaivers;
   private readonly seats = new Map<Rule, Seat>();
   private readonly roots = new Roots();
-  private readonly said = new Set<string>();
-  private readonly untold: Entry[] = [];
+  private readonly teller: Teller;
 
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly surroundings: Surroundings) {
+    this.teller = new Teller(surroundings);
+  }
 
   configure(rule: Rule, raw: Record<string, unknown>): Seat {
     const known = this.seats.get(rule);
     if (known) return known;
     const config = readConfig(rule, raw);
     if (config.waivers.some(({ reason }) => reason === "<why>"))
-      this.notify(`${rule.name}: a waiver's reason is still "<why>". Say why the change is deliberate.`);
+      this.teller.notify(
+        `${rule.name}: a waiver's reason is still "<why>". Say why the change is deliberate.`,
+      );
     const { now, stackWaivers } = this.surroundings;
-    this.stackWaivers ??= new StackWaivers(stackWaivers?.(), (notice) => this.notify(notice));
+    this.stackWaivers ??= new StackWaivers(stackWaivers?.(), (notice) => this.teller.notify(notice));
     const waivers = [
       ...config.waivers,
       ...this.stackWaivers.allowedFor(rule.name, config.stackWaiverDays, now()),
     ];
-    const seat = { config, reporter: new Reporter(rule, config, waivers, now), remediating: false };
+    const seat = new Seat(rule, config, new Reporter(rule, config, waivers, now));
     this.seats.set(rule, seat);
     return seat;
   }
@@ -114,11 +67,11 @@ export class Judge {
     if (readEngineSteps && plan.run.mode === "preview") {
       const steps = await readEngineSteps();
       if (steps) recordEngineSteps(plan, steps);
-      else this.untold.push({ status: "incomplete", problem: NO_ENGINE_STEPS });
+      else this.teller.note({ status: "incomplete", problem: NO_ENGINE_STEPS });
     }
     recordEnd(plan, resources);
     this.stackWaivers?.refuseAllBut([...this.seats.keys()].map(({ name }) => name));
-    for (const notice of closingNotices(plan, [...this.seats.keys()])) this.warn(notice);
+    for (const notice of closingNotices(plan, [...this.seats.keys()])) this.teller.warn(notice);
   }
 
   async judgeResource(rules: readonly Rule[], urn: string): Promise<Map<Rule, Violation[]>> {
@@ -127,14 +80,18 @@ export class Judge {
     const violations = new Map<Rule, Violation[]>();
     if (!resource) return violations;
     const check = (rule: Rule, on: Plan): Finding[] =>
-      this.attempt(rule, on, (each) => callBeforeStep(on, each, resource) ?? []);
+      this.seatOf(rule).attempt(on, (each) => callBeforeStep(on, each, resource) ?? []);
     let later: Promise<Plan> | undefined;
     const prior = plan.priorOf(resource);
     for (const rule of rules) {
-      const { config, reporter } = this.seatOf(rule);
+      const seat = this.seatOf(rule);
+      const { config, reporter } = seat;
+      if (rule.gatherFirst && RootStack.is(resource) && plan.run.mode === "update")
+        await seat.gather(plan, () => rule.gatherFirst?.(plan, baseline));
       if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
       if (rule.previewsFirst && RootStack.is(resource)) await this.preview(plan, config);
-      if (gathersBefore(plan, rule, resource)) await this.gather(rule, resource);
+      if (gathersBefore(plan, rule, resource))
+        await seat.gather(plan, (settings) => rule.gather?.(plan, settings, baseline, resource));
       let findings = check(rule, plan);
       const blocks = (finding: Finding): boolean => reporter.blocks(plan, finding);
       if (findings.some(blocks) && plan.run.mode === "update" && resource.provider && prior) {
@@ -142,28 +99,30 @@ export class Judge {
         const again = check(rule, await later);
         if (!again.some(blocks)) findings = again;
       }
-      if (config.mistake && this.isFirstTime(`${rule.name} config`))
+      if (config.mistake && this.teller.isFirstTime(`${rule.name} config`))
         findings.unshift(mistakeFinding(resource, config.mistake));
       const problem = plan.state.resources ? undefined : plan.state.problem;
-      if (problem && rule.insistsOnState && this.settingsOf(rule) && this.isFirstTime(`${rule.name} state`))
+      if (problem && rule.insistsOnState && seat.settings && this.teller.isFirstTime(`${rule.name} state`))
         findings.push(noStateFinding(resource, problem));
       this.noteRoots(plan, rule, findings);
       const untold = this.withoutTold(plan, rule, findings);
-      if (untold.length > 0) violations.set(rule, this.publish(reporter.onResource(plan, untold)));
+      if (untold.length > 0) violations.set(rule, this.teller.publish(reporter.onResource(plan, untold)));
     }
-    if (this.untold.length > 0) await this.tell();
+    await this.teller.tell();
     return violations;
   }
 
   async judgeStack(rules: readonly Rule[]): Promise<Map<Rule, Violation[]>> {
-    const { plan } = await this.open();
+    const { plan, baseline } = await this.open();
     const [root] = plan.program.all();
     if (!root) return new Map();
-    for (const rule of rules) if (gathersAtEnd(plan, rule)) await this.gather(rule);
+    for (const rule of rules)
+      if (gathersAtEnd(plan, rule))
+        await this.seatOf(rule).gather(plan, (settings) => rule.gather?.(plan, settings, baseline));
     const fears = fearsOf(plan);
     const findingsOf = (rule: Rule): Finding[] => {
       const findingsOn = (on: Plan): Finding[] =>
-        this.attempt(rule, on, (check) => callsAtEnd(on, check, root));
+        this.seatOf(rule).attempt(on, (check) => callsAtEnd(on, check, root));
       const findings = findingsOn(plan);
       const doubts = fears.flatMap((fear) => couldNotTell(fear, findingsOn(fear.plan), findings));
       const open = findings.filter((finding) => !this.isSettled(plan, rule, finding, rules));
@@ -175,13 +134,13 @@ export class Judge {
       isSkipped(rule, plan)
         ? [{ rule: rule.name, status: "skipped" }]
         : this.seatOf(rule).reporter.atEnd(plan, this.withoutTold(plan, rule, found.get(rule) ?? []));
-    const violations = new Map(rules.map((rule) => [rule, this.publish(outcomesOf(rule))]));
-    this.untold.push({
+    const violations = new Map(rules.map((rule) => [rule, this.teller.publish(outcomesOf(rule))]));
+    this.teller.note({
       status: "ended",
       root: root.urn,
       policies: [...this.seats.keys()].map(({ name }) => name),
     });
-    await this.tell();
+    await this.teller.tell();
     return violations;
   }
 
@@ -200,11 +159,11 @@ export class Judge {
         fix: rule.remediationSteps,
       };
       if (!inputs || !seat.reporter.isWaived(plan, finding)) return inputs;
-      this.publish([seat.reporter.outcomeOf(plan, finding)]);
+      this.teller.publish([seat.reporter.outcomeOf(plan, finding)]);
     } catch (error) {
-      this.notify(`${rule.name}: "${resource.name}" was not remediated. Cause: ${faultIn(error)}`);
+      this.teller.notify(`${rule.name}: "${resource.name}" was not remediated. Cause: ${faultIn(error)}`);
     }
-    if (this.untold.length > 0) await this.tell();
+    await this.teller.tell();
     return undefined;
   }
 
@@ -213,8 +172,8 @@ export class Judge {
     this.opened ??= (async (): Promise<Opened> => {
       const baseline = this.surroundings.readState();
       const plan = new Plan(this.surroundings.providers, baseline.run, await baseline.state);
-      if (plan.state.problem) this.untold.push({ status: "unread", problem: plan.state.problem });
-      for (const notice of openingNotices(plan)) this.notify(notice);
+      if (plan.state.problem) this.teller.note({ status: "unread", problem: plan.state.problem });
+      for (const notice of openingNotices(plan)) this.teller.notify(notice);
       return { plan, baseline };
     })();
     return this.opened;
@@ -227,21 +186,11 @@ export class Judge {
       (rule) => [rule, this.seats.get(rule)?.config ?? readConfig(rule, {})] as const,
     );
     plan.ownPreview = await previewFirst(plan, config, enabled, (order) => {
-      this.warn("this update has no preview, so the pack runs one first.");
+      this.teller.warn("this update has no preview, so the pack runs one first.");
       return preview(order);
     });
-    if (plan.ownPreview?.result === "passed") for (const remark of plan.ownPreview.remarks) this.warn(remark);
-  }
-
-  private async gather(rule: Rule, next?: DesiredResource): Promise<void> {
-    const { plan, baseline } = await this.open();
-    const settings = this.settingsOf(rule);
-    if (!settings || !plan.state.resources) return;
-    try {
-      await rule.gather?.(plan, settings, baseline, next);
-    } catch (error) {
-      this.seatOf(rule).fault = { error };
-    }
+    if (plan.ownPreview?.result === "passed")
+      for (const remark of plan.ownPreview.remarks) this.teller.warn(remark);
   }
 
   /** Advice never takes the place of a warning that the config makes a block. */
@@ -257,12 +206,6 @@ export class Judge {
       // The settler's own check fails in the same way, and says so.
       return false;
     }
-  }
-
-  /** Undefined if they leave the rule nothing to do. */
-  private settingsOf(rule: Rule): Settings | undefined {
-    const { config, remediating } = this.seatOf(rule);
-    return rule.isIdle?.(config) ? undefined : { options: config.options, lists: config.lists, remediating };
   }
 
   private isMandatory = (rule: Rule): boolean =>
@@ -283,52 +226,5 @@ export class Judge {
 
   private seatOf(rule: Rule): Seat {
     return this.configure(rule, {});
-  }
-
-  /** A rule that throws has a finding of its own, and stops no other. */
-  private attempt(rule: Rule, plan: Plan, callsOf: (check: Check) => Call | Call[]): Finding[] {
-    const [settings, { fault }] = [this.settingsOf(rule), this.seatOf(rule)];
-    if (!settings) return [];
-    return checksFor(rule, plan)
-      .flatMap(callsOf)
-      .flatMap(({ resource, run }) => {
-        try {
-          if (fault) throw fault.error;
-          return [run(settings)].flat().filter((finding) => finding !== undefined);
-        } catch (error) {
-          return failureFinding(resource, error);
-        }
-      });
-  }
-
-  private publish(outcomes: readonly Outcome[]): Violation[] {
-    return outcomes.flatMap((outcome) => {
-      this.untold.push(outcome);
-      if (outcome.status === "reported" || outcome.status === "failed")
-        return { message: layOut(outcome, this.surroundings.now()), urn: outcome.reportedOn };
-      return [];
-    });
-  }
-
-  private async tell(): Promise<void> {
-    const entries = this.untold.splice(0);
-    const quiet = entries
-      .filter((entry) => "id" in entry)
-      .filter(({ status }) => status === "warned" || status === "waived");
-    for (const line of linesOf(quiet)) this.warn(line);
-    await this.surroundings.observe?.(entries);
-  }
-
-  private notify(text: string): void {
-    if (this.isFirstTime(`notice ${text}`)) this.untold.push({ status: "notice", text });
-    this.warn(text);
-  }
-
-  private warn(message: string): void {
-    if (this.isFirstTime(message)) this.surroundings.warn(printable(`eks-guard: ${message}`));
-  }
-
-  private isFirstTime(key: string): boolean {
-    return this.said.size < this.said.add(key).size;
   }
 }

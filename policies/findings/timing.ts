@@ -3,19 +3,16 @@ import type { DesiredResource, Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { lossOf, upstreamOf } from "../plan/predict";
-import type { Loss, Replace } from "../plan/step";
+import type { Replace } from "../plan/step";
 import { mayBeSkipped } from "../plan/targets";
 import { mayHaveBeenUnknown } from "../plan/unknowns";
-import type { Check, Findings, Rule, Settings, Wait } from "../rule";
+import { aboutLoss, type Check, type Findings, isAbout, type Rule, type Settings, type Wait } from "../rule";
 
 /** One call of a check, and the resource to blame if it throws. */
 export interface Call {
   readonly resource: Resource;
   readonly run: (settings: Settings) => Findings;
 }
-
-const isAbout = ({ types }: Check, resource: Resource | undefined): boolean =>
-  resource !== undefined && (types.length === 0 || types.some((type) => type.is(resource)));
 
 const isOfResources = (check: Check): check is Extract<Check, { on: "declared" | "lost" }> =>
   check.on === "declared" || check.on === "lost";
@@ -73,7 +70,7 @@ export function callBeforeStep(plan: Plan, check: Check, resource: DesiredResour
       loss?.op === "replace" &&
       !lacksRoot(plan, loss) &&
       (!loss.provisional || isDueBeforeStep(plan, "outputs", resource));
-    return isDue ? noted(about(loss, check.run(loss, plan, settings))) : undefined;
+    return isDue ? noted(aboutLoss(loss, check.run(loss, plan, settings))) : undefined;
   };
   return { resource, run };
 }
@@ -92,9 +89,6 @@ export const gathersBefore = (plan: Plan, { gather, checks }: Rule, resource: De
 /** By the end of an update, a rule that judges steps has gathered all that its preview left open. */
 export const gathersAtEnd = ({ run }: Plan, { gather, checks }: Rule): boolean =>
   gather !== undefined && (run.mode !== "update" || !checks.some(isOfResources));
-
-const about = ({ prior }: Loss, findings: Findings): Findings =>
-  [findings].flat().map((finding) => finding && { ...finding, lost: prior });
 
 /** The rest of the program may make such a finding void, and the next preview sees both that and the value. */
 const withPreviewAgain = (findings: Findings): Findings =>
@@ -130,7 +124,7 @@ export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
     run(settings): Findings {
       const loss = lossOf(plan, resource);
       const isDue = loss && (loss.op === "delete" || isDueAtEnd(plan, waitOf(check, resource, plan)));
-      return isDue ? about(loss, check.run(loss, plan, settings)) : undefined;
+      return isDue ? aboutLoss(loss, check.run(loss, plan, settings)) : undefined;
     },
   }));
 }

@@ -11,7 +11,7 @@ import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
-import { type Finding, onDeclared, onProgram, type Rule } from "../rule";
+import { type Finding, isWarning, onDeclared, onProgram, type Rule } from "../rule";
 
 const AT_A_TIME = 4;
 
@@ -63,9 +63,7 @@ function atEnd(rules: readonly Rule[], plan: Plan): Finding[] {
 function beforeStep(rules: readonly Rule[], plan: Plan, release: Desired<Release>): Finding[] {
   const rendering = renderingsOf(plan).get(release.urn);
   if (!rendering || "problem" in rendering) return [];
-  return harmsIn(rules, plan, chartAlone(plan, release), []).filter(
-    ({ onlyWarns, couldNotTell }) => !onlyWarns && !couldNotTell,
-  );
+  return harmsIn(rules, plan, chartAlone(plan, release), []).filter((finding) => !isWarning(finding));
 }
 
 function harmsIn(

@@ -2,7 +2,7 @@ import { withCharts } from "../charts/join";
 import { withStacks } from "../estate/join";
 import { lostOutputs } from "../estate/reach";
 import { referredAmong } from "../estate/references";
-import { ownStack, type Survey, survey } from "../estate/survey";
+import { ownStack, ownState, type Survey, survey } from "../estate/survey";
 import { onRelease } from "../explain/chart-story";
 import { counted, listed } from "../explain/wording";
 import type { Resource } from "../model/resource";
@@ -37,9 +37,10 @@ export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
     needsState: true,
     isIdle: ({ options }) => !options.has("run"),
     guards: (plan, { options }) => options.has("run") && plan.deployed.all().some(({ kind }) => kind.links),
+    gatherFirst: ownState,
     async gather(plan, { lists }, sources): Promise<void> {
       if (!surveys.has(plan.program))
-        surveys.set(plan.program, await survey(plan, withCharts, lists.stacks ?? [], sources));
+        surveys.set(plan.program, await survey(plan, lists.stacks ?? [], sources));
     },
     settles: (plan, policy, finding) => verdictOf(plan, plan).settled.has(keyOf({ policy, finding })),
     checks: [onProgram((plan) => verdictOf(plan, plan).findings)],

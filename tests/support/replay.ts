@@ -166,6 +166,14 @@ export async function replay({
   const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0, decryptions: 0 };
   const levelOf = ({ name, enforcementLevel }) =>
     (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ?? enforcementLevel;
+  let [exported, decrypted] = [deployed, undefined];
+  const decrypt = async () => {
+    result.decryptions++;
+    const json = JSON.stringify({ version: 3, deployment: { resources: withRoot(exported) } });
+    return canDecrypt
+      ? readExports(async () => ({ json }), providers)
+      : { problem: { cause: "no passphrase.", fix: "give one." } };
+  };
   const policies = toPolicies(rules, {
     providers,
     observe: (entries) => void result.outcomes.push(...entries.filter((entry) => "rule" in entry)),
@@ -173,13 +181,7 @@ export async function replay({
       ({
         run,
         state: run.mode === "audit" ? Promise.resolve({}) : stateOf(deployed, canDecrypt, providers),
-        decrypted: async () => {
-          result.decryptions++;
-          const json = JSON.stringify({ version: 3, deployment: { resources: withRoot(deployed) } });
-          return canDecrypt
-            ? readExports(async () => ({ json }), providers)
-            : { problem: { cause: "no passphrase.", fix: "give one." } };
-        },
+        decrypted: () => (decrypted ??= decrypt()),
         readAgain: async () => (later ? stateOf(later, true, providers) : { problem: {} }),
       }) as any,
     warn: (message) => result.warnings.push(message),
@@ -206,6 +208,8 @@ export async function replay({
   };
   if (overlapping) await Promise.all(withRoot(program).map(analyse));
   else for (const each of withRoot(program)) await analyse(each);
+  // By the end of an update, state holds its result.
+  if (run.mode === "update") exported = program;
   const resources = (atEnd || []).map((each) => ({
     ...shown(each, each.outputs),
     parent: each.parent && { urn: each.parent },

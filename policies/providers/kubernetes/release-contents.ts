@@ -1,16 +1,23 @@
 import { at, keysOf, textsOf } from "../../model/value";
 import type { Release } from "./cluster-wide";
 
-export interface Held {
-  /** Its `groupAndKind`. */
+export interface Listed {
+  readonly apiVersion: string;
   readonly kind: string;
   /** With its namespace, unless that is the release's own or it has none. */
   readonly name: string;
 }
 
 /** A deployed release lists its objects under "Deployment.apps/apps/v1" or "Service/v1". */
-export const contentsOfRelease = ({ outputs }: Release): Held[] =>
-  keysOf(outputs.resourceNames).flatMap((listed) => {
-    const [, kind = "", group = "core"] = /^([^./]*)(?:\.([^/]*))?/.exec(listed) ?? [];
-    return textsOf(at(outputs.resourceNames, listed)).map((name) => ({ kind: `${group}:${kind}`, name }));
+export const listedBy = ({ outputs }: Release): Listed[] =>
+  keysOf(outputs.resourceNames).flatMap((heading) => {
+    const [, kind = "", apiVersion = ""] = /^([^./]*)[^/]*\/(.*)$/.exec(heading) ?? [];
+    return textsOf(at(outputs.resourceNames, heading)).map((name) => ({ apiVersion, kind, name }));
   });
+
+/** The same, each with its `groupAndKind` as its kind. */
+export const contentsOfRelease = (release: Release): Omit<Listed, "apiVersion">[] =>
+  listedBy(release).map(({ apiVersion, kind, name }) => ({
+    kind: `${/^(.*)\//.exec(apiVersion)?.[1] ?? "core"}:${kind}`,
+    name,
+  }));

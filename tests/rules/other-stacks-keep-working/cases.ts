@@ -240,3 +240,18 @@ test.serial(
     t.deepEqual(await saidWith({ app: [sealedProvider([]), CLAIM] }), ["core-addon-not-removed warned"]);
   },
 );
+
+testCases(test, RULE, [
+  [
+    "an update with no preview decrypts its ids before it changes them",
+    [SECRET_ATTACHMENT],
+    [],
+    /from the role of node group "workers" in/,
+    {
+      mode: "update",
+      args: ["up", "--skip-preview"],
+      config: configWith(),
+      stacks: { cluster: [CLUSTER, nodes()] },
+    },
+  ],
+]);
