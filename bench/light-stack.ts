@@ -9,11 +9,12 @@ export async function deployLightStack(resources: number): Promise<TestStack> {
   const stack = await TestStack.create({
     ...(await standInTier(currentCli)),
     pluginFolders: [await languageHostFolder()],
+    isTimed: true,
   });
   stack.write("Pulumi.yaml", "name: infra\nruntime:\n  name: nodejs\n  options:\n    typescript: false\n");
   cpSync(join(__dirname, "program", "index.cjs"), join(stack.folder, "index.js"));
   stack.write("package.json", { name: "infra" });
-  Object.assign(stack.env, { BENCH_RESOURCES: `${resources}`, GOGC: undefined });
+  stack.env.BENCH_RESOURCES = `${resources}`;
   succeeded(
     await stack.pulumi(["up", "--yes", "--skip-preview"], {
       env: { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" },

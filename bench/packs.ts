@@ -62,10 +62,9 @@ export async function installPacks(root: string): Promise<Pack[]> {
 /** The call in the bundle that applies each speed patch. */
 const PATCHES = { "sdk-struct": "decodeStructsDirectly();", "sdk-on-demand": "deserialiseOnDemand();" };
 
-/** The pack, and a copy without each of those patches. */
-export async function packsWithoutPatches(root: string): Promise<Pack[]> {
-  const whole = await stagedPack(root);
-  const copies = Object.entries(PATCHES).map(([patch, call]) => {
+/** A copy of the pack without each of those patches. */
+function withoutPatches(root: string, whole: Pack): Pack[] {
+  return Object.entries(PATCHES).map(([patch, call]) => {
     const folder = join(root, patch);
     cpSync(whole.folder, folder, { recursive: true, verbatimSymlinks: true });
     const bundle = join(folder, "dist", "pack.js");
@@ -74,7 +73,18 @@ export async function packsWithoutPatches(root: string): Promise<Pack[]> {
     writeFileSync(bundle, code.replace(call, ""));
     return { ...whole, name: `eks-guard without ${patch}`, folder };
   });
-  return [whole, ...copies];
+}
+
+/** The pack, and what it is compared with: itself without each patch, or with some policies off. */
+export async function packAndVariants(
+  root: string,
+  patches: boolean,
+  off: readonly string[],
+): Promise<Pack[]> {
+  const whole = await stagedPack(root);
+  const config = { ...whole.config, ...Object.fromEntries(off.map((name) => [name, "disabled"])) };
+  const withSomeOff = { ...whole, name: `eks-guard with ${off.length} off`, config };
+  return [whole, ...(patches ? withoutPatches(root, whole) : []), ...(off.length > 0 ? [withSomeOff] : [])];
 }
 
 export async function installedMegabytes(folder: string): Promise<number> {

@@ -1,10 +1,10 @@
-// npm run bench -- [--patches] [<resources>x<rounds> ...]
+// npm run bench -- [--patches] [--off <policy>]... [<resources>x<rounds> ...]
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { deployLightStack } from "./light-stack";
-import { installedMegabytes, installPacks, type Pack, packsWithoutPatches } from "./packs";
+import { installedMegabytes, installPacks, type Pack, packAndVariants } from "./packs";
 import { type Sample, timePreview } from "./timed-preview";
 
 const DEFAULT_RUNS = ["100x21", "5000x5"];
@@ -64,10 +64,13 @@ async function main(): Promise<void> {
   const root = mkdtempSync(join(tmpdir(), "eks-guard-bench-"));
   try {
     const { values, positionals } = parseArgs({
-      options: { patches: { type: "boolean" } },
+      options: { patches: { type: "boolean" }, off: { type: "string", multiple: true } },
       allowPositionals: true,
     });
-    const packs = await (values.patches ? packsWithoutPatches(root) : installPacks(root));
+    const { patches = false, off = [] } = values;
+    const packs = await (patches || off.length > 0
+      ? packAndVariants(root, patches, off)
+      : installPacks(root));
     console.log(`${cpus().length} x ${cpus()[0].model}, Node ${process.version}`);
     for (const { name, folder } of packs)
       if (folder) console.log(`${name}: ${(await installedMegabytes(folder)).toFixed(1)} MB installed`);
