@@ -10,7 +10,8 @@ export default {
   // The longest file starts first, so that it does not end the run alone.
   sortTestFiles: (first, second) => LONGEST.test(second) - LONGEST.test(first) || first.localeCompare(second),
   extensions: { ts: "commonjs" },
-  require: ["tsx/cjs"],
+  require: ["./tests/support/quick-load.cjs"],
+  nodeArguments: ["--single-threaded-gc", "--min-semi-space-size=16"],
   workerThreads: false,
   timeout: "10m",
 };

@@ -198,8 +198,7 @@ test.serial("a stack with nothing to guard runs once", async (t) => {
 
 test.serial("its page's examples hold, through Pulumi's real runner and the bundle", async (t) => {
   const { deployed, reported, passing, config } = examplesOf(RULE);
-  const program = `require("tsx/cjs");
-    require(${JSON.stringify(require.resolve("../support/pages"))}).runExample(require("./wants.json").code);`;
+  const program = `require(${JSON.stringify(require.resolve("../support/pages"))}).runExample(require("./wants.json").code);`;
   const disk = await StackOnDisk.deploy(withLanguageHost(standInTier(currentCli)), deployed, program);
   t.teardown(() => disk.stack.remove());
   const update = (example) => (

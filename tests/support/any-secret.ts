@@ -1,11 +1,21 @@
 // The property that no secret hides a finding, checked on a preview that `record-pack.cjs` wrote down.
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { providers } from "../../policies/providers";
 import { parseDeployment } from "../../policies/run/deployment";
+import { Helm } from "../../policies/run/helm";
 import { replay, secret } from "./replay";
 
 const DEEPEST = 2;
+
+// The hundreds of replays of one preview ask helm for the same few renderings.
+const [renderings, { template }] = [new Map(), Helm.prototype];
+Helm.prototype.template = function (...order) {
+  const key = JSON.stringify([this.env.TEST_REPLAYS_OF ?? randomUUID(), order]);
+  if (!renderings.has(key)) renderings.set(key, template.apply(this, order));
+  return renderings.get(key);
+};
 
 export function readRecording(file) {
   const lines = readFileSync(file, "utf8")
@@ -46,10 +56,11 @@ const asRead = (resource) =>
   parseDeployment(JSON.stringify({ version: 3, deployment: { resources: [resource] } }), providers);
 
 export async function assertNoSecretHides(t, run, expected) {
+  const env = { ...run.env, TEST_REPLAYS_OF: randomUUID() };
   const spoken = async (changes) => {
     // This process also answers the providers of other tests, which give up after ten seconds.
     await setImmediate();
-    const { findings, warned } = await replay({ ...run, ...changes });
+    const { findings, warned } = await replay({ ...run, env, ...changes });
     return [...new Set([...findings.map(({ policy }) => policy), ...warned])].sort();
   };
   t.deepEqual(await spoken({}), expected, "the replay agrees with the CLI");

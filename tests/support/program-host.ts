@@ -10,6 +10,8 @@ const pools = require("@grpc/grpc-js/build/src/subchannel-pool");
 pools.getSubchannelPool = () => new pools.SubchannelPool();
 
 useChosenSdk();
+// The SDK takes a stack trace for each of its promises.
+Error.stackTraceLimit = 2;
 
 let session;
 

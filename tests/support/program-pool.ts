@@ -19,7 +19,12 @@ async function ask(host, message) {
 function startHost() {
   const options = {
     cwd: ROOT,
-    execArgv: ["--require", "tsx/cjs"],
+    execArgv: [
+      "--single-threaded-gc",
+      "--min-semi-space-size=16",
+      "--require",
+      require.resolve("./quick-load.cjs"),
+    ],
     stdio: ["ignore", "ignore", "pipe", "ipc"],
   };
   const host = Object.assign(fork(join(__dirname, "program-host.ts"), options as any), { errors: "" });

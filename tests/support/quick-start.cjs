@@ -1,13 +1,8 @@
 // Stand-in for Pulumi's runner. That loads TypeScript, and the policy SDK then loads all of @pulumi/pulumi for a few
 // names, which together take longer than the rest of a preview. `npm test` and the cloud tests use the real runner.
 const { existsSync } = require("node:fs");
-const Module = require("node:module");
 const { resolve } = require("node:path");
-
-function provide(name, exports) {
-  const path = require.resolve(name);
-  require.cache[path] = Object.assign(new Module(path), { exports, loaded: true });
-}
+const { provide } = require("./quick-load.cjs");
 
 provide("@pulumi/pulumi/runtime/rpc", {
   specialSigKey: "4dabf18193072939515e22adb298388d",

@@ -22,6 +22,15 @@ import { VAULT_KEY, vaultEnv } from "./stand-ins/vault";
 
 const STAND_INS = join(__dirname, "stand-ins", "bin");
 
+/** The CLI would write the whole state twice for each step. */
+const SAVES_ONCE = { PULUMI_SKIP_CHECKPOINTS: "true" };
+
+/** These processes last a second or two and share the cores, so collecting garbage, optimising and threads are waste. */
+const SHORT_LIVED = {
+  ...{ GOGC: "800", GOMEMLIMIT: "1500MiB", GOMAXPROCS: "1" },
+  STAND_IN_NODE_FLAGS: "--no-opt --single-threaded --min-semi-space-size=16",
+};
+
 const originals = [];
 process.once("exit", () => originals.forEach((stack) => stack.remove()));
 
@@ -53,7 +62,7 @@ export class TestStack {
   private standIns;
   private commands = 0;
 
-  /** A tier is `{ cli, server, ca, pluginFolders, runner, env }`: see `tiers.ts`. */
+  /** A tier is `{ cli, server, ca, pluginFolders, runner, env, isTimed }`: see `tiers.ts`. */
   private constructor(readonly tier) {}
 
   static async create(tier, { init = true } = {}) {
@@ -124,8 +133,7 @@ export class TestStack {
       PATH: [...pluginFolders, STAND_INS, dirname(cli.path), process.env.PATH].join(delimiter),
       HOME: this.root,
       USER: "tester",
-      // The Go programs here live for a second or two, so collecting their garbage is wasted time.
-      GOGC: "400",
+      ...(!this.tier.isTimed && SHORT_LIVED),
       ...(this.tier.hasVault && (await vaultEnv())),
       PULUMI_HOME: join(this.root, "home"),
       PULUMI_BACKEND_URL: this.backend,
@@ -214,8 +222,10 @@ export class TestStack {
     return preview.exitCode === 0 ? this.operate(["up", "--yes"], program, { ...options, env }) : preview;
   }
 
-  deploy = async (program, options?) =>
-    succeeded(await this.upWithoutPreview(program, { ...options, pack: false }));
+  deploy = async (program, options?) => {
+    const env = { ...SAVES_ONCE, ...options?.env };
+    return succeeded(await this.upWithoutPreview(program, { ...options, env, pack: false }));
+  };
 
   /** Does `work` on another stack of the same project, which it makes if need be. */
   async beside(name, work) {

@@ -10,7 +10,7 @@ export async function withPredictions(stack, operate, ...preloads) {
   const file = join(stack.root, "steps.jsonl");
   rmSync(file, { force: true });
   const result = await operate({
-    NODE_OPTIONS: preloading("record-steps.cjs", ...preloads),
+    NODE_OPTIONS: preloading("quick-load.cjs", "record-steps.cjs", ...preloads),
     TEST_STEPS: file,
   });
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];

@@ -39,14 +39,14 @@ export async function startApiServer({ withAllApis = false } = {}) {
   process.once("exit", kill);
   const start = (program, flags) => {
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    children.push(
-      spawn(join(bin, program), args, { stdio: ["ignore", "ignore", openSync(file(`${program}.log`), "w")] }),
-    );
+    const stdio: any = ["ignore", "ignore", openSync(file(`${program}.log`), "w")];
+    children.push(spawn(join(bin, program), args, { stdio, env: { GOGC: "400", GOMAXPROCS: "1" } }));
   };
 
   const [clientPort, peerPort, port] = await freePorts(3);
   const [etcd, peer] = [clientPort, peerPort].map((each) => `http://127.0.0.1:${each}`);
   start("etcd", {
+    "unsafe-no-fsync": true,
     ...{ "data-dir": file("etcd"), "listen-client-urls": etcd, "advertise-client-urls": etcd },
     ...{
       "listen-peer-urls": peer,

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { readEvents } from "../events";
 import { ROOT, succeeded } from "../process";
 import { TestStack, urnOf } from "../stack";
+import { preloading } from "../steps";
 import { languageHostFolder } from "../toolchain";
 
 export const FULL = join(ROOT, "config", "full.json");
@@ -14,7 +15,11 @@ export const MARKER = urnOf("aws:iam/role:Role", "marker");
 export async function withLanguageHost(given) {
   const [tier, real] = [await given, await languageHostFolder()];
   const host = tier.cli.loadsFolders ? real : join(__dirname, "..", "cloud", "language-host");
-  const env = { ...tier.env, TEST_PROGRAM_HOST: join(real, "pulumi-language-nodejs") };
+  const env = {
+    ...tier.env,
+    TEST_PROGRAM_HOST: join(real, "pulumi-language-nodejs"),
+    NODE_OPTIONS: preloading("quick-load.cjs"),
+  };
   return { ...tier, env, hasVault: true, pluginFolders: [host, ...tier.pluginFolders] };
 }
 

@@ -112,5 +112,6 @@ export async function serveStandIns(factories) {
       socket.on("close", () => server.forceShutdown()).write(`${port}\n`);
     });
   });
-  return { port: await listenOnLoopback(control), close: () => control.close() };
+  // A test that fails before it can clean up must still end.
+  return { port: await listenOnLoopback(control.unref()), close: () => control.close() };
 }
