@@ -1,5 +1,6 @@
 import type { Resource } from "../model/resource";
-import { at, isOpaque, keysOf, textOf, type Value, valueAt } from "../model/value";
+import { at, differences, isOpaque, keysOf, textOf, type Value, valueAt } from "../model/value";
+import { ACCOUNT_FIELDS } from "../providers/kubernetes/pod-account";
 import type { Service } from "../providers/kubernetes/traffic";
 import { LABEL, SCALED, SERVICE_ACCOUNT } from "../providers/kubernetes/things";
 import { Autoscaler, CronJob, DaemonSet, Deployment, StatefulSet } from "../providers/kubernetes/workloads";
@@ -9,10 +10,15 @@ import type { World } from "../world/world";
 export const SERVERS = [Deployment, StatefulSet, DaemonSet] as const;
 export const WORKLOADS = [...SERVERS, CronJob] as const;
 
-export const templateOf = ({ inputs }: Resource): Value => valueAt(inputs, ["spec", "template"]);
+const templateOf = ({ inputs }: Resource): Value => valueAt(inputs, ["spec", "template"]);
 
 export const accountOf = (world: World, workload: Resource): Reference =>
   world.ref(workload, SERVICE_ACCOUNT) ?? world.things.key(SERVICE_ACCOUNT, "default", workload);
+
+/** Whether the API server sees another template, and so starts new pods. */
+export const restartsPods = (world: World, old: Resource, workload: Resource): boolean =>
+  accountOf(world.today, old) !== accountOf(world, workload) ||
+  differences(templateOf(old), templateOf(workload)).some(([, field = ""]) => !(field in ACCOUNT_FIELDS));
 
 /** Undefined if it has no selector, or one that is not known yet. */
 export function selectedBy(world: World, service: Service): Resource[] | undefined {

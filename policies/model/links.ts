@@ -21,6 +21,8 @@ export interface Links {
   readonly namedBy?: string;
   /** The things at each path of its inputs, or of its `outputs`. A path leads through lists. */
   readonly refers?: Readonly<Record<string, ThingKind>>;
+  /** What really holds at one of those paths, where the input alone does not say. */
+  readonly settles?: Readonly<Record<string, (resource: Resource, reported: Resource) => Value>>;
   /** It goes with the thing of this kind that it refers to. */
   readonly partOf?: ThingKind;
   /** Two resources with the same such values stand for one thing. */

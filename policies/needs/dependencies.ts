@@ -1,12 +1,12 @@
 import { named } from "../explain/wording";
 import { POD_IDENTITY, trustsAccount, trustsService } from "../formats/trust-policy";
-import { accountOf, templateOf, WORKLOADS } from "../kubernetes/pods";
+import { accountOf, restartsPods, WORKLOADS } from "../kubernetes/pods";
 import type { Resource } from "../model/resource";
-import { contains, differs, isOpaque, UNKNOWN } from "../model/value";
+import { contains, isOpaque, UNKNOWN } from "../model/value";
 import { PodIdentity } from "../providers/aws/eks";
 import { Role } from "../providers/aws/iam";
 import { ROLE } from "../providers/aws/things";
-import { ANNOTATED_ROLE } from "../providers/kubernetes/config";
+import { ANNOTATED_ROLE, ServiceAccount } from "../providers/kubernetes/config";
 import { identityOf } from "../providers/kubernetes/object";
 import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "../providers/kubernetes/things";
 import { CronJob } from "../providers/kubernetes/workloads";
@@ -17,6 +17,8 @@ import { type Answer, type Answers, broken, GONE, holds, need, ofEach, UNSEEN } 
 import { namesWhatIsKnown } from "./undeclared";
 
 const NAMED_BY_PODS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM];
+const LEAVE_ACCOUNT =
+  'To take pods off an account, set serviceAccountName: "default". The API server keeps a name that is only dropped.';
 
 function isThere(world: World, key: Reference): Answer {
   const lost = world.lacks(key);
@@ -29,6 +31,7 @@ function isThere(world: World, key: Reference): Answer {
     by: [lost],
     foldsUnder: [...TELL_OF_OBJECTS, "k8s-data-not-lost"],
     ...GONE,
+    mend: (fix) => (ServiceAccount.is(lost) ? `${fix} ${LEAVE_ACCOUNT}` : fix),
   });
 }
 
@@ -89,7 +92,7 @@ function accessOf(world: World, workload: Resource): Answers {
     };
   // A running pod keeps the role that it was started with.
   const hasPods = !CronJob.is(workload) && !world.isNew(workload);
-  const keepsPods = before.isIrsa && hasPods && !differs(templateOf(old), templateOf(workload));
+  const keepsPods = before.isIrsa && hasPods && !restartsPods(world, old, workload);
   const running =
     keepsPods && (now.role !== before.role || !now.isIrsa) ? canAssume(world, oldAccount, before) : holds();
   const restart = "To change roles, keep the old one as it is until the pods have been restarted.";

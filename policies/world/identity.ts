@@ -139,7 +139,9 @@ export class Identities {
     const root = path.startsWith("outputs.")
       ? { outputs: this.reported(resource).outputs }
       : this.inputs(resource);
-    return valuesAlong(root, path)
+    const settle = resource.kind.links?.settles?.[path];
+    const values: Value[] = settle ? [settle(resource, this.reported(resource))] : valuesAlong(root, path);
+    return values
       .flatMap((value) => this.keysIn(inner, value, resource))
       .flatMap((key) => (key === UNKNOWN ? this.behindUnknown(resource, path, inner) : key))
       .map((key) => (inner === kind || isOpaque(key) ? key : keyAt(this.siteOf(resource), kind, key)));

@@ -9,6 +9,7 @@ import { block, count, free, leftSealed, text } from "../../model/field";
 import type { Links, ThingKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
+import { ACCOUNT_FIELDS, accountIn } from "./pod-account";
 import { edited } from "./replaces";
 import { CLAIM, CONFIG_MAP, LABEL, SCALED, SECRET, SERVICE_ACCOUNT } from "./things";
 
@@ -18,7 +19,7 @@ const POD = block({
   metadata: block({ labels: free(), annotations: whole }),
   spec: leftSealed(
     block({
-      serviceAccountName: text(),
+      ...ACCOUNT_FIELDS,
       volumes: whole,
       containers: whole,
       initContainers: whole,
@@ -26,6 +27,8 @@ const POD = block({
     }),
   ),
 });
+const LIVE_POD = { template: block({ spec: block({ serviceAccountName: text() }) }) };
+const outputs = { spec: leftSealed(block(LIVE_POD)) };
 
 function podLinks(template: string): Links {
   const ofContainers = ["containers", "initContainers"].flatMap((list): [string, ThingKind][] => [
@@ -48,36 +51,46 @@ function podLinks(template: string): Links {
     refers: Object.fromEntries(
       [...ofContainers, ...others].map(([path, kind]) => [`${template}.${path}`, kind]),
     ),
+    settles: { [`${template}.spec.serviceAccountName`]: accountIn([...template.split("."), "spec"]) },
   };
 }
 const links = podLinks("spec.template");
 
-export const Deployment = kubernetesType<deployment.DeploymentArgs>()("apps:Deployment", {
-  links,
-  inputs: { spec: block({ selector: free(edited), replicas: count(), template: POD }) },
-});
+export const Deployment = kubernetesType<deployment.DeploymentArgs, deployment.Deployment>()(
+  "apps:Deployment",
+  {
+    links,
+    outputs,
+    inputs: { spec: block({ selector: free(edited), replicas: count(), template: POD }) },
+  },
+);
 
-export const DaemonSet = kubernetesType<daemonSet.DaemonSetArgs>()("apps:DaemonSet", {
+export const DaemonSet = kubernetesType<daemonSet.DaemonSetArgs, daemonSet.DaemonSet>()("apps:DaemonSet", {
   links,
+  outputs,
   inputs: { spec: block({ selector: free(edited), template: POD }) },
 });
 
-export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs>()("apps:StatefulSet", {
-  keepsAll: true,
-  links,
-  inputs: {
-    spec: block({
-      selector: free(edited),
-      serviceName: text(edited),
-      podManagementPolicy: text(edited),
-      revisionHistoryLimit: count(edited),
-      volumeClaimTemplates: free(edited),
-      persistentVolumeClaimRetentionPolicy: block({ whenDeleted: text() }),
-      replicas: count(),
-      template: POD,
-    }),
+export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs, statefulSet.StatefulSet>()(
+  "apps:StatefulSet",
+  {
+    keepsAll: true,
+    links,
+    outputs,
+    inputs: {
+      spec: block({
+        selector: free(edited),
+        serviceName: text(edited),
+        podManagementPolicy: text(edited),
+        revisionHistoryLimit: count(edited),
+        volumeClaimTemplates: free(edited),
+        persistentVolumeClaimRetentionPolicy: block({ whenDeleted: text() }),
+        replicas: count(),
+        template: POD,
+      }),
+    },
   },
-});
+);
 export type StatefulSet = Instance<typeof StatefulSet>;
 
 export const Job = kubernetesType<job.JobArgs>()("batch:Job", {
@@ -93,9 +106,10 @@ export const Job = kubernetesType<job.JobArgs>()("batch:Job", {
   },
 });
 
-export const CronJob = kubernetesType<cronJob.CronJobArgs>()("batch:CronJob", {
+export const CronJob = kubernetesType<cronJob.CronJobArgs, cronJob.CronJob>()("batch:CronJob", {
   links: podLinks("spec.jobTemplate.spec.template"),
   inputs: { spec: leftSealed(block({ jobTemplate: block({ spec: block({ template: POD }) }) })) },
+  outputs: { spec: leftSealed(block({ jobTemplate: block({ spec: block(LIVE_POD) }) })) },
 });
 
 /** Kubernetes' own, or KEDA's. */

@@ -32,6 +32,12 @@ function runningAs(w, role, annotations?) {
   w.pods("web", { annotations, spec: { serviceAccountName: w.name("account") } });
 }
 
+/** The account is there only before the change. */
+function leavingAccount(w, ...specs) {
+  if (w.before) w.object("core.v1.ServiceAccount", "account", {});
+  w.pods("web", { spec: w.at(...specs) });
+}
+
 export const changes: Record<string, Change> = {
   "a mounted ConfigMap goes": {
     program: (w) => [mounting(w, { configMap: { name: w.name("settings") } }), w.before && settings(w)],
@@ -78,6 +84,29 @@ export const changes: Record<string, Change> = {
     },
     reports: /needs from Secret[^]*metadata.name changes/,
     fix: "undo",
+  },
+  "its service account goes, and serviceAccountName is only dropped": {
+    program: (w) =>
+      leavingAccount(w, { serviceAccountName: w.name("account") }, {}, { serviceAccountName: "default" }),
+    reports: /needs from ServiceAccount[^]*set serviceAccountName: "default"/,
+    fix: "one step",
+  },
+  "it goes, and is named by the field's old name": {
+    program: (w) =>
+      leavingAccount(w, { serviceAccount: w.name("account") }, { serviceAccount: w.name("account") }),
+    reports: /needs from ServiceAccount/,
+    fix: "undo",
+  },
+  "it goes, and both names of the field are dropped": {
+    program: (w) =>
+      leavingAccount(w, { serviceAccountName: w.name("account"), serviceAccount: w.name("account") }, {}),
+  },
+  "serviceAccountName is dropped, and the account stays": {
+    program(w) {
+      const annotations = { "eks.amazonaws.com/role-arn": w.arn("web") };
+      w.object("core.v1.ServiceAccount", "account", { metadata: { annotations } });
+      w.pods("web", { spec: { serviceAccountName: w.at(w.name("account"), undefined) } });
+    },
   },
   "the role of its service account goes": {
     program: (w) => [runningAs(w, "web"), w.before && roleFor(w, "web")],
