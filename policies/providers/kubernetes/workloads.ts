@@ -27,8 +27,8 @@ const POD = block({
     }),
   ),
 });
-const LIVE_POD = { template: block({ spec: block({ serviceAccountName: text() }) }) };
-const outputs = { spec: leftSealed(block(LIVE_POD)) };
+const LIVE_POD = { template: block({ spec: leftSealed(block({ serviceAccountName: text() })) }) };
+const outputs = { spec: block(LIVE_POD) };
 
 function podLinks(template: string): Links {
   const ofContainers = ["containers", "initContainers"].flatMap((list): [string, ThingKind][] => [

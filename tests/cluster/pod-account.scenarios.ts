@@ -1,5 +1,5 @@
-import { k8s, provider } from "../../support/building-blocks";
-import type { Scenario } from "../../support/scenario";
+import { k8s, provider } from "../support/building-blocks";
+import type { Scenario } from "../support/scenario";
 
 const RULE = "workloads-keep-dependencies";
 
@@ -24,7 +24,6 @@ const afterGoingFrom = (first, second): Scenario => ({
   before: [() => app(true, first), () => app(true, second)],
   after: () => app(false, second),
   options: { config: { [RULE]: "mandatory" } },
-  inProcess: false,
 });
 
 export const scenarios: Record<string, Scenario> = {
