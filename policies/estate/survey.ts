@@ -1,5 +1,4 @@
 // Reads the other stacks, if this update can reach them.
-import { withCharts } from "../charts/join";
 import type { DeployedResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
@@ -36,6 +35,7 @@ export async function survey(
   plan: Plan,
   patterns: readonly string[],
   sources: Sources,
+  withCharts: (plan: Plan) => Plan,
 ): Promise<Survey | undefined> {
   const { resources: stored = [], problem } = plan.state;
   const state = await ownState(plan, sources);

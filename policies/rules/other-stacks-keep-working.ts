@@ -40,7 +40,7 @@ export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
     gatherFirst: ownState,
     async gather(plan, { lists }, sources): Promise<void> {
       if (!surveys.has(plan.program))
-        surveys.set(plan.program, await survey(plan, lists.stacks ?? [], sources));
+        surveys.set(plan.program, await survey(plan, lists.stacks ?? [], sources, withCharts));
     },
     settles: (plan, policy, finding) => verdictOf(plan, plan).settled.has(keyOf({ policy, finding })),
     checks: [onProgram((plan) => verdictOf(plan, plan).findings)],
