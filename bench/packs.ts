@@ -60,7 +60,7 @@ export async function installPacks(root: string): Promise<Pack[]> {
 }
 
 /** The call in the bundle that applies each speed patch. */
-const PATCHES = { "sdk-struct": "decodeStructsDirectly();", "sdk-on-demand": "deserialiseOnDemand();" };
+const PATCHES = { "sdk-struct": "decodeStructsDirectly();" };
 
 /** A copy of the pack without each of those patches. */
 function withoutPatches(root: string, whole: Pack): Pack[] {

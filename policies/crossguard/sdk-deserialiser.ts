@@ -8,9 +8,6 @@ interface Deserialiser {
   deserializeProperties: (struct: Struct, proxySecrets: boolean) => object;
 }
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- an import cannot be assigned to
-export const sdkDeserialiser = (): Deserialiser => require("@pulumi/policy/deserialize") as Deserialiser;
-
 const WIRE = "__eksGuardWire";
 
 /**
@@ -20,7 +17,8 @@ const WIRE = "__eksGuardWire";
  * - It strips the marks from secrets, which the pack needs in order not to print them.
  */
 export function mendDeserialiser(): void {
-  const sdk = sdkDeserialiser();
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- an import cannot be assigned to
+  const sdk = require("@pulumi/policy/deserialize") as Deserialiser;
   const deserialise = sdk.deserializeProperties;
   sdk.deserializeProperties = (struct, proxySecrets): object => {
     let props: object;
@@ -29,7 +27,7 @@ export function mendDeserialiser(): void {
     } catch {
       props = deserialise({ toJavaScript: () => acceptable(struct.toJavaScript()) }, proxySecrets);
     }
-    return proxySecrets ? props : Object.defineProperty(props, WIRE, { value: struct, configurable: true });
+    return proxySecrets ? props : Object.defineProperty(props, WIRE, { value: struct });
   };
 }
 

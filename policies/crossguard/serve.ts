@@ -4,14 +4,12 @@ import type { Rule } from "../rule";
 import type { Baseline } from "../run/state-reader";
 import { toPolicies } from "./policies";
 import { consoleReadme, DESCRIPTION } from "./readme";
-import { deserialiseOnDemand } from "./sdk-on-demand";
 import { decodeStructsDirectly } from "./sdk-struct";
 import { realSurroundings } from "./surroundings";
 
 export function serve(rules: readonly Rule[], providers: Providers, baseline: Baseline | undefined): void {
   const surroundings = realSurroundings(providers, baseline);
   decodeStructsDirectly();
-  deserialiseOnDemand();
   new PolicyPack("eks-guard", {
     displayName: "EKS Guard",
     description: DESCRIPTION,
