@@ -18,7 +18,7 @@ import { namesWhatIsKnown } from "./undeclared";
 
 const NAMED_BY_PODS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM];
 const LEAVE_ACCOUNT =
-  'To take pods off an account, set serviceAccountName: "default". The API server keeps a name that is only dropped.';
+  'To take pods off an account, set serviceAccountName: "default". The API server may keep a name that is only dropped.';
 
 function isThere(world: World, key: Reference): Answer {
   const lost = world.lacks(key);

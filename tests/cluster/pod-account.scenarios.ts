@@ -1,10 +1,11 @@
 import { k8s, provider } from "../support/building-blocks";
+import { UPSERTS } from "../support/kubernetes-release";
 import type { Scenario } from "../support/scenario";
 
 const RULE = "workloads-keep-dependencies";
 
-function app(hasAccount, fields) {
-  const opts = { provider: provider() };
+function app(hasAccount, fields, settings) {
+  const opts = { provider: provider(settings) };
   if (hasAccount) new k8s.core.v1.ServiceAccount("web", { metadata: { name: "web" } }, opts);
   const labels = { app: "web" };
   const template = {
@@ -19,21 +20,27 @@ function app(hasAccount, fields) {
   );
 }
 
-/** Only a real API server reports which account the pods were left with. */
-const afterGoingFrom = (first, second): Scenario => ({
-  before: [() => app(true, first), () => app(true, second)],
-  after: () => app(false, second),
-  options: { config: { [RULE]: "mandatory" } },
-});
+/** The first is the pack's prediction. The second reads what the API server made of the same edit. */
+function dropping(what, history, isKept, settings = {}): Record<string, Scenario> {
+  const deployed = (steps) => steps.map((fields) => () => app(true, fields, settings));
+  const rest = {
+    after: () => app(false, {}, settings),
+    options: { config: { [RULE]: "mandatory" } },
+    ...(isKept && {
+      findings: { [RULE]: /needs from ServiceAccount[^]*set serviceAccountName: "default"/ },
+      fix: () => app(false, { serviceAccountName: "default" }, settings),
+    }),
+  };
+  return {
+    [`an account goes as pods drop ${what}`]: { before: deployed(history), ...rest },
+    [`an account goes after pods dropped ${what}`]: { before: deployed([...history, {}]), ...rest },
+  };
+}
 
-export const scenarios: Record<string, Scenario> = {
-  "a service account goes, after an update that only dropped its name": {
-    ...afterGoingFrom({ serviceAccountName: "web" }, {}),
-    findings: { [RULE]: /needs from ServiceAccount[^]*set serviceAccountName: "default"/ },
-    fix: () => app(false, { serviceAccountName: "default" }),
-  },
-  "it goes, after an update that dropped both names of the field": afterGoingFrom(
-    { serviceAccountName: "web", serviceAccount: "web" },
-    {},
-  ),
+const named = { serviceAccountName: "web" };
+export const scenarios = {
+  ...dropping("its name in their first update", [named], UPSERTS),
+  ...dropping("its name in a later update", [named, { ...named, hostname: "web" }], true),
+  ...dropping("its name under client-side apply", [named], true, { enableServerSideApply: false }),
+  ...dropping("both names of the field", [{ ...named, serviceAccount: "web" }], false),
 };

@@ -1,6 +1,7 @@
 import { k8s } from "../../support/building-blocks";
 import type { Change } from "../../support/changes/change";
 import { trustOf } from "../../support/changes/world";
+import { UPSERTS } from "../../support/kubernetes-release";
 
 const mounting = (w, volume) => w.pods("web", { spec: { volumes: [{ name: "files", ...volume }] } });
 const settings = (w) => w.object("core.v1.ConfigMap", "settings", { data: { level: "info" } });
@@ -88,8 +89,10 @@ export const changes: Record<string, Change> = {
   "its service account goes, and serviceAccountName is only dropped": {
     program: (w) =>
       leavingAccount(w, { serviceAccountName: w.name("account") }, {}, { serviceAccountName: "default" }),
-    reports: /needs from ServiceAccount[^]*set serviceAccountName: "default"/,
-    fix: "one step",
+    ...(UPSERTS && {
+      reports: /needs from ServiceAccount[^]*set serviceAccountName: "default"/,
+      fix: "one step",
+    }),
   },
   "it goes, and is named by the field's old name": {
     program: (w) =>
@@ -107,6 +110,7 @@ export const changes: Record<string, Change> = {
       w.object("core.v1.ServiceAccount", "account", { metadata: { annotations } });
       w.pods("web", { spec: { serviceAccountName: w.at(w.name("account"), undefined) } });
     },
+    ...(!UPSERTS && { reports: /takes the AWS access/, fix: "undo" }),
   },
   "the role of its service account goes": {
     program: (w) => [runningAs(w, "web"), w.before && roleFor(w, "web")],
