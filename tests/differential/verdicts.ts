@@ -1,3 +1,4 @@
+import { UPSERTS } from "../support/kubernetes-release";
 import { runBatch } from "./batch";
 import { describePair } from "./pairs";
 import { runWithInputs } from "./same-input";
@@ -37,7 +38,11 @@ function twinsOf({ pair, verdict }) {
     [
       "a read-only identity",
       verdict === "MISS" &&
-        pair.after.serverSide === false && { ...withOldOption, drift: undefined, isReadOnly: true },
+        (pair.after.serverSide === false || !UPSERTS) && {
+          ...withOldOption,
+          drift: undefined,
+          isReadOnly: true,
+        },
     ],
   ];
   return changes.flatMap(([hidden, change]) =>

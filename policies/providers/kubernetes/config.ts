@@ -35,7 +35,8 @@ export const AwsAuth = configMapType("aws-auth:ConfigMap", {
 });
 export type AwsAuth = ConfigMap;
 
-export const Secret = kubernetesType<secret.SecretArgs>()("core:Secret", {
+export const Secret = kubernetesType<secret.SecretArgs, secret.Secret>()("core:Secret", {
+  keepsAll: true,
   links: { is: SECRET },
   inputs: {
     type: leftSealed(text(edited)),
@@ -43,6 +44,8 @@ export const Secret = kubernetesType<secret.SecretArgs>()("core:Secret", {
     stringData: leftSealed(free(edited)),
     immutable: leftSealed(flag()),
   },
+  // Its data stays sealed, so only a dry run shows that it is replaced.
+  outputs: { metadata: LIVE_METADATA },
 });
 
 /** The role that a service account's annotation names. */

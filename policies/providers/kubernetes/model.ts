@@ -150,5 +150,6 @@ function readPreview(
   const isElsewhere =
     (changesProvider && before && after && !reachesSameServer(plan, before, after)) ||
     (desired.kind !== Release && identityChange(plan, prior, desired));
-  return isElsewhere ? "unclear" : readDryRun(plan, prior, desired);
+  const isDiffHidden = (): boolean => diff(plan, prior, desired) === "hidden";
+  return isElsewhere ? "unclear" : readDryRun(plan, prior, desired, isDiffHidden);
 }

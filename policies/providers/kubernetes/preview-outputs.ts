@@ -49,6 +49,7 @@ export function readDryRun(
   plan: Plan,
   prior: Deployed<KubernetesObject>,
   desired: Desired<KubernetesObject>,
+  isDiffHidden: () => boolean,
 ): Previewed {
   const provider = providerOfObject(plan, desired);
   if (!provider || unknownInputOf(provider) || contains(desired.inputs, UNKNOWN)) return "unclear";
@@ -58,7 +59,7 @@ export function readDryRun(
   const [name, oldName] = [desired, prior].map(({ outputs }) => textAt(outputs, "metadata", "name"));
   if (name && oldName && name !== oldName) return "replaced";
   const [uid, oldUid] = [desired, prior].map(({ outputs }) => textAt(outputs, "metadata", "uid"));
-  if (!uid) return oldUid ? readEcho(plan, prior, desired, provider) : "unclear";
+  if (!uid) return oldUid ? readEcho(plan, prior, desired, provider, isDiffHidden) : "unclear";
   const stored = textAt(desired.outputs, "metadata", "resourceVersion") !== undefined;
   if (!stored && uid !== oldUid) {
     // On another server there was never anything, so an absence there shows no repair.
@@ -80,15 +81,23 @@ function readEcho(
   prior: Deployed<KubernetesObject>,
   desired: Desired<KubernetesObject>,
   provider: KubernetesProvider,
+  isDiffHidden: () => boolean,
 ): Previewed {
   if (hasVersion(provider, "<4") || createsOverExisting(plan, provider) || isPatch(desired)) return "unclear";
   // After a refresh, a client-side create may just as well restore a deleted object.
   const mayRestore = plan.run.flags.refresh && !usesServerSideApply(plan, provider);
   // Unchanged inputs would have kept their old outputs.
   if (!mayRestore && isUnchangedMap(prior, desired)) return "replaced";
-  if (!isIrreplaceable(desired)) return "unclear";
+  if (!isIrreplaceable(desired))
+    return isSealedEdit(plan, prior, desired) && isDiffHidden() ? "replaced" : "unclear";
   return !mayRestore && desired.kind.keepsAll && mayWriteBeside(plan, desired) ? "replaced" : "no dry run";
 }
+
+/** Whether no update in place would explain an echo: nothing in sight has changed, or the identity may write. */
+const isSealedEdit = (plan: Plan, prior: KubernetesObject, desired: KubernetesObject): boolean =>
+  !plan.run.flags.refresh &&
+  desired.kind.keepsAll === true &&
+  (!differs(prior.inputs, desired.inputs) || mayWriteBeside(plan, desired));
 
 /** A Namespace or a CRD loses its contents only if it is deleted first. Otherwise the create fails. */
 function isIrreplaceable(object: Desired<KubernetesObject>): boolean {

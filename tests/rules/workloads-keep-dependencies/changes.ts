@@ -108,9 +108,9 @@ export const changes: Record<string, Change> = {
     program(w) {
       const annotations = { "eks.amazonaws.com/role-arn": w.arn("web") };
       w.object("core.v1.ServiceAccount", "account", { metadata: { annotations } });
-      w.pods("web", { spec: { serviceAccountName: w.at(w.name("account"), undefined) } });
+      w.pods("web", { spec: { serviceAccountName: w.at(w.name("account"), undefined, w.name("account")) } });
     },
-    ...(!UPSERTS && { reports: /takes the AWS access/, fix: "undo" }),
+    ...(!UPSERTS && { reports: /takes the AWS access/, fix: "one step" }),
   },
   "the role of its service account goes": {
     program: (w) => [runningAs(w, "web"), w.before && roleFor(w, "web")],

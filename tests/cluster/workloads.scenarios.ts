@@ -4,21 +4,39 @@ import type { Scenario } from "../support/scenario";
 
 const RULE = "workloads-keep-dependencies";
 
-function app(hasAccount, fields, settings) {
-  const opts = { provider: provider(settings) };
-  if (hasAccount) new k8s.core.v1.ServiceAccount("web", { metadata: { name: "web" } }, opts);
+function pods(fields, opts) {
   const labels = { app: "web" };
   const template = {
     metadata: { labels },
     spec: { containers: [{ name: "web", image: "web:1" }], ...fields },
   };
-  const metadata = { annotations: { "pulumi.com/skipAwait": "true" } };
+  const metadata = { name: "web", annotations: { "pulumi.com/skipAwait": "true" } };
   new k8s.apps.v1.Deployment(
     "web",
     { metadata, spec: { selector: { matchLabels: labels }, template } },
     opts,
   );
 }
+
+function app(hasAccount, fields, settings) {
+  const opts = { provider: provider(settings) };
+  if (hasAccount) new k8s.core.v1.ServiceAccount("web", { metadata: { name: "web" } }, opts);
+  pods(fields, opts);
+}
+
+function withLogin(password, labels?) {
+  const opts = { provider: provider() };
+  const { metadata } = new k8s.core.v1.Secret(
+    "login",
+    { metadata: { name: "login", labels }, stringData: { password } },
+    opts,
+  );
+  pods({ volumes: [{ name: "login", secret: { secretName: metadata.name } }] }, opts);
+}
+const oldLogin = {
+  before: () => withLogin("old"),
+  options: { config: { "traffic-not-interrupted": "mandatory" } },
+};
 
 /** The first is the pack's prediction. The second reads what the API server made of the same edit. */
 function dropping(what, history, isKept, settings = {}): Record<string, Scenario> {
@@ -38,7 +56,14 @@ function dropping(what, history, isKept, settings = {}): Record<string, Scenario
 }
 
 const named = { serviceAccountName: "web" };
-export const scenarios = {
+export const scenarios: Record<string, Scenario> = {
+  "a named Secret, whose data is sealed in state, takes its Deployment with it": {
+    ...oldLogin,
+    after: () => withLogin("new"),
+    findings: { "traffic-not-interrupted": /stops every pod of Deployment/ },
+    fix: "undo",
+  },
+  "it only gains a label": { ...oldLogin, after: () => withLogin("old", { team: "shop" }) },
   ...dropping("its name in their first update", [named], UPSERTS),
   ...dropping("its name in a later update", [named, { ...named, hostname: "web" }], true),
   ...dropping("its name under client-side apply", [named], true, { enableServerSideApply: false }),

@@ -3,13 +3,13 @@ import test from "ava";
 import { deployBefore, runScenario } from "../support/run-scenario";
 import { TestStack } from "../support/stack";
 import { clusterTier } from "../support/tiers";
-import { scenarios } from "./pod-account.scenarios";
+import { scenarios } from "./workloads.scenarios";
 
 const tier = clusterTier(undefined, { withAllApis: true });
 test.after.always(async () => (await tier).stop());
 
 for (const [title, scenario] of Object.entries(scenarios))
   test(title, async (t) => {
-    const entry = { file: require.resolve("./pod-account.scenarios"), title, scenario };
+    const entry = { file: require.resolve("./workloads.scenarios"), title, scenario };
     await runScenario(t, await deployBefore(await TestStack.for(t, tier), entry), entry);
   });
