@@ -8,7 +8,7 @@ import type * as budget from "@pulumi/kubernetes/policy/v1/podDisruptionBudget";
 import { block, count, free, leftSealed, text } from "../../model/field";
 import type { Links, ThingKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { kubernetesType } from "./object";
+import { kubernetesType, LIVE_METADATA } from "./object";
 import { ACCOUNT_FIELDS, accountIn } from "./pod-account";
 import { edited } from "./replaces";
 import { CLAIM, CONFIG_MAP, LABEL, SCALED, SECRET, SERVICE_ACCOUNT } from "./things";
@@ -28,7 +28,9 @@ const POD = block({
   ),
 });
 const LIVE_POD = { template: block({ spec: leftSealed(block({ serviceAccountName: text() })) }) };
-const outputs = { spec: block(LIVE_POD) };
+/** `pod-account.ts` reads who owns each field. */
+const metadata = block({ ...LIVE_METADATA.fields, name: leftSealed(text()) });
+const outputs = { metadata, spec: block(LIVE_POD) };
 
 function podLinks(template: string): Links {
   const ofContainers = ["containers", "initContainers"].flatMap((list): [string, ThingKind][] => [
@@ -109,7 +111,7 @@ export const Job = kubernetesType<job.JobArgs>()("batch:Job", {
 export const CronJob = kubernetesType<cronJob.CronJobArgs, cronJob.CronJob>()("batch:CronJob", {
   links: podLinks("spec.jobTemplate.spec.template"),
   inputs: { spec: leftSealed(block({ jobTemplate: block({ spec: block({ template: POD }) }) })) },
-  outputs: { spec: leftSealed(block({ jobTemplate: block({ spec: block(LIVE_POD) }) })) },
+  outputs: { metadata, spec: leftSealed(block({ jobTemplate: block({ spec: block(LIVE_POD) }) })) },
 });
 
 /** Kubernetes' own, or KEDA's. */
