@@ -7,7 +7,7 @@ import { isDeleted, isSpared } from "../plan/targets";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { AWS_AUTH, AwsAuth } from "../providers/kubernetes/config";
 import { isPatch } from "../providers/kubernetes/object";
-import { managersOf } from "../providers/kubernetes/preview-outputs";
+import { managersOf, owns } from "../providers/kubernetes/managers";
 import { providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
 import { modeAfter } from "./auth-mode";
 import { clusterOfObject } from "../locate/clusters";
@@ -53,7 +53,7 @@ export function keysLostWithPatch(plan: Plan, patch: Deployed<AwsAuth>): string[
   return MAPPING_KEYS.filter(
     (key) =>
       at(patch.inputs, "data", key) !== undefined &&
-      !otherManagers.some(({ fields }) => at(fields, "f:data", `f:${key}`)) &&
+      !otherManagers.some((manager) => owns(manager, ["data", key])) &&
       !newcomers.some(({ inputs }) => at(inputs, "data", key) !== undefined),
   );
 }

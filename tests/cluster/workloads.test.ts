@@ -2,11 +2,10 @@
 import test from "ava";
 import { deployBefore, runScenario } from "../support/run-scenario";
 import { TestStack } from "../support/stack";
-import { clusterTier } from "../support/tiers";
+import { clusterTierFor } from "../support/tiers";
 import { scenarios } from "./workloads.scenarios";
 
-const tier = clusterTier(undefined, { withAllApis: true });
-test.after.always(async () => (await tier).stop());
+const tier = clusterTierFor(test, undefined, { withAllApis: true });
 
 for (const [title, scenario] of Object.entries(scenarios))
   test(title, async (t) => {

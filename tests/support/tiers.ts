@@ -42,8 +42,8 @@ export async function clusterTier(cli = currentCli, apiOptions = {}) {
 }
 
 /** One cluster tier for an ava test file. */
-export function clusterTierFor(test, cli?) {
-  const tier = clusterTier(cli);
+export function clusterTierFor(test, cli?, apiOptions?) {
+  const tier = clusterTier(cli, apiOptions);
   test.after.always(async () => (await tier).stop());
   return tier;
 }

@@ -15,7 +15,7 @@ import { isIgnored } from "../../plan/inputs";
 import type { Plan } from "../../plan/plan";
 import { hasVersion } from "../version";
 import type { ConfigMap } from "./config";
-import { managersOf } from "./preview-outputs";
+import { managersOf, owns } from "./managers";
 import { hasMutableConfigMaps, type KubernetesProvider, providerOfObject, unknownInputOf } from "./provider";
 
 export interface DataChange {
@@ -96,7 +96,7 @@ export function updatesDataInPlace(
 
 /** A refresh copies drift into the deployed inputs as well, so only the field's owner shows who wrote it last. */
 export function hasDrifted(map: Deployed<ConfigMap>, key: string): boolean {
-  const owners = managersOf(map).filter(({ fields }) => at(fields, "f:data", `f:${key}`));
+  const owners = managersOf(map).filter((manager) => owns(manager, ["data", key]));
   const isTakenOver = owners.length > 0 && !owners.some(({ name }) => name.startsWith("pulumi"));
   return isTakenOver || differs(at(map.inputs, "data", key), at(map.outputs, "data", key));
 }

@@ -3,8 +3,8 @@
 import { text } from "../../model/field";
 import type { Resource } from "../../model/resource";
 import { type Path, textOf, type Value, valueAt } from "../../model/value";
+import { managersOf, owns } from "./managers";
 import { KubernetesObject } from "./object";
-import { managersOf } from "./preview-outputs";
 
 /** The first wins. */
 export const ACCOUNT_FIELDS = { serviceAccountName: text(), serviceAccount: text() };
@@ -15,8 +15,7 @@ const CLIENT_SIDE = "pulumi-kubernetes";
 /** The first server-side apply takes over those fields, and removes the ones that the program lacks. */
 function isTakenOver(prior: Resource, path: Path): boolean {
   if (!KubernetesObject.is(prior) || prior.outputs.__fieldManager === CLIENT_SIDE) return false;
-  const marks = path.map((key) => `f:${key}`);
-  return managersOf(prior).some(({ name, fields }) => name === CLIENT_SIDE && valueAt(fields, marks));
+  return managersOf(prior).some((manager) => manager.name === CLIENT_SIDE && owns(manager, path));
 }
 
 /** The account that the pods get, unless it is the one that every namespace has. */

@@ -6,12 +6,10 @@ import {
   differs,
   isOpaque,
   isProps,
-  itemsOf,
   keysOf,
   textAt,
   UNKNOWN,
   type Value,
-  valueAt,
 } from "../../model/value";
 import { isIgnored } from "../../plan/inputs";
 import { perPlanState } from "../../plan/memo";
@@ -20,6 +18,7 @@ import type { Previewed } from "../../plan/provider-model";
 import { hasVersion } from "../version";
 import { Crd, Namespace } from "./cluster-wide";
 import { AwsAuth } from "./config";
+import { type Manager, managersOf, owns } from "./managers";
 import { isPatch, KubernetesObject } from "./object";
 import {
   createsOverExisting,
@@ -31,18 +30,6 @@ import {
 import { reachesSameServer } from "./provider-diff";
 import { Claim, Volume } from "./storage";
 import { StatefulSet } from "./workloads";
-
-export interface Manager {
-  readonly name: string;
-  /** The fields that it owns, in the API server's `f:<key>` form. */
-  readonly fields: Value;
-}
-
-export const managersOf = ({ outputs }: KubernetesObject): Manager[] =>
-  itemsOf(at(outputs, "metadata", "managedFields")).map((entry) => ({
-    name: textAt(entry, "manager") ?? "",
-    fields: at(entry, "fieldsV1"),
-  }));
 
 /** What the API server's dry run, which the preview's outputs hold, says of the engine's step. */
 export function readDryRun(
@@ -149,13 +136,9 @@ function readMapManagers(plan: Plan, desired: Desired<KubernetesObject>): Previe
   const keys = AwsAuth.is(desired) ? keysOf(desired.inputs.data).map((key) => ["data", key]) : [];
   const flags = AwsAuth.is(desired) && desired.inputs.immutable !== undefined ? [["immutable"]] : [];
   // The provider leaves an ignored field to the manager that has it.
-  const declared = [...keys, ...flags]
-    .filter((path) => !isIgnored(desired, path))
-    .map((path) => path.map((key) => `f:${key}`));
+  const declared = [...keys, ...flags].filter((path) => !isIgnored(desired, path));
   const fresh = freshManagers(desired, viewsOf(plan, desired));
-  return fresh.some(({ fields }) => declared.every((path) => valueAt(fields, path) !== undefined))
-    ? "replaced"
-    : "kept";
+  return fresh.some((manager) => declared.every((path) => owns(manager, path))) ? "replaced" : "kept";
 }
 
 const BY_MANAGER: Index = (resource) =>
