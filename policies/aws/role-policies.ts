@@ -114,6 +114,10 @@ export interface Grant {
   readonly isCustom: boolean;
 }
 
+/** The roles to which a resource gives policies. A role can list its own. */
+export const rolesGivenBy = (world: World, giver: Resource): (Reference | undefined)[] =>
+  Role.is(giver) ? [world.keyOf(giver)] : world.refs(giver, ROLE);
+
 export function grantsOf(world: World, role: Reference | undefined): Grant[] {
   const givers = [
     world.thing(role) ?? [],

@@ -1,6 +1,6 @@
 import { isEksIssuer } from "../aws/issuers";
 import { nodesOf, nodesWithRole } from "../aws/nodes";
-import { managedName } from "../aws/role-policies";
+import { managedName, rolesGivenBy } from "../aws/role-policies";
 import { isMarkedForCluster, servesCluster } from "../aws/routes";
 import { guardsCluster } from "../aws/security-groups";
 import { lossStory, OTHER_STACKS } from "../explain/loss-story";
@@ -12,6 +12,7 @@ import { POD_IDENTITY, trustsService } from "../formats/trust-policy";
 import { isMember } from "../locate/clusters";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { textOf } from "../model/value";
+import { isChanged } from "../needs/breach";
 import { hasSameId, oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
@@ -21,7 +22,14 @@ import { Cluster } from "../providers/aws/cluster";
 import { Launcher, LaunchTemplate } from "../providers/aws/compute";
 import { AccessEntry, AccessPolicy, Addon, PodIdentity } from "../providers/aws/eks";
 import { GroupRule, VpcRule } from "../providers/aws/firewall";
-import { Attachment, InstanceProfile, OidcProvider, Role, RolePolicy } from "../providers/aws/iam";
+import {
+  Attachment,
+  InstanceProfile,
+  OidcProvider,
+  PolicyList,
+  Role,
+  RolePolicy,
+} from "../providers/aws/iam";
 import { Route, RouteAssociation, Subnet } from "../providers/aws/network";
 import { GROUP, ROLE, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/things";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
@@ -63,7 +71,7 @@ export const awsObjectNotLost: Rule = {
       "preview or value",
     ),
     onDeclared([AwsResource], oldCopy),
-    onDeclared([Attachment], leftOffList, "program"),
+    onDeclared([Role, PolicyList], leftOffList, "program"),
   ],
 };
 
@@ -104,18 +112,25 @@ function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
   return isNamed && before.all(Cluster).length === 0;
 }
 
-function leftOffList(attachment: DesiredResource, plan: Plan): Finding | undefined {
-  const [prior, list] = [plan.priorOf(attachment), takerOf(plan, attachment)];
-  if (!prior || list?.side !== "desired" || !belongsToCluster(plan, prior)) return undefined;
-  return {
-    id: "listed-out",
-    resource: list,
-    consequence: `This update detaches the policy of ${named(attachment)}. It ends green, and state says that it is attached.`,
-    cause: `${named(list)} lists the role's policies, and leaves that one out.`,
-    fix: "put it in the list, or remove the attachment.",
-    onlyWarns: true,
-    foldsUnder: ["roles-keep-policies"],
-  };
+/** Asked of the list, since the attachment does not change, and may be another stack's. */
+function leftOffList(list: DesiredResource, plan: Plan): Finding[] {
+  if (!isChanged(plan, list)) return [];
+  const { before } = worldsOf(plan);
+  return rolesGivenBy(before, list)
+    .flatMap((role) => before.users(role, Attachment))
+    .filter((prior) => prior.inStack ?? plan.successorOf(prior as DeployedResource))
+    .filter((prior) => takerOf(plan, plan.latest(prior)) === list)
+    .filter((prior) => belongsToCluster(plan, prior as DeployedResource))
+    .map((prior) => ({
+      id: "listed-out",
+      resource: list,
+      consequence: `This update detaches the policy of ${named(plan.latest(prior))}. It ends green, and state says that it is attached.`,
+      cause: `${named(list)} lists the role's policies, and leaves that one out.`,
+      fix: "put it in the list, or remove the attachment.",
+      hits: [prior],
+      onlyWarns: true,
+      foldsUnder: ["roles-keep-policies"],
+    }));
 }
 
 function oldCopy(resource: DesiredResource, plan: Plan): Finding | undefined {

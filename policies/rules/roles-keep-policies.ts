@@ -1,17 +1,19 @@
-import { NODE_MAKERS } from "../aws/nodes";
-import { grantsOf, managedName } from "../aws/role-policies";
+import { nodesWithRole } from "../aws/nodes";
+import { type Grant, grantsOf, managedName, rolesGivenBy } from "../aws/role-policies";
 import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
-import { named } from "../explain/wording";
-import { textAt } from "../model/value";
+import { listed, named } from "../explain/wording";
+import type { DesiredResource, Resource } from "../model/resource";
+import { isOpaque, textAt, valuesAlong } from "../model/value";
+import { isChanged } from "../needs/breach";
 import { rolesServe } from "../needs/roles";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { Addon, NodeGroup } from "../providers/aws/eks";
-import { Attachment, InstanceProfile } from "../providers/aws/iam";
-import { ROLE } from "../providers/aws/things";
+import { Attachment, PolicyList, Role, SharedAttachment } from "../providers/aws/iam";
 import { NodeClass } from "../providers/kubernetes/karpenter";
-import { type Finding, onLost, type Rule } from "../rule";
+import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { fateOf, takerOf } from "../world/after";
 import { worldsOf } from "../world/world";
 
 export const rolesKeepPolicies: Rule = {
@@ -32,27 +34,60 @@ export const rolesKeepPolicies: Rule = {
   checks: [
     ...rolesServe,
     onLost([NodeGroup], lostOwnProfile, "program"),
-    onLost([Attachment], detachedByName, "program"),
+    onLost([Attachment, SharedAttachment], detachedByName, "program"),
+    onDeclared([Role, PolicyList, SharedAttachment], unlistedByName, "program"),
   ],
 };
 
 /** In a stack with no cluster, only a policy's name shows that a cluster needs it. */
-function detachedByName(loss: Loss<Attachment>, plan: Plan): Finding | undefined {
+function takenByName(plan: Plan, culprit: Resource): string[] {
   const { before, after } = worldsOf(plan);
-  const role = before.ref(loss.prior, ROLE);
-  const policy = managedName(loss.prior.inputs.policyArn) ?? "";
-  const isUsedHere = before.users(role, ...NODE_MAKERS, InstanceProfile, Addon).length > 0;
-  if (!policy.startsWith("AmazonEKS") || before.all(Cluster).length > 0 || isUsedHere) return undefined;
-  if (after.lacks(role) || grantsOf(after, role).some(({ arn }) => managedName(arn) === policy))
-    return undefined;
-  const consequence = `This update takes ${policy} from a role. A cluster or its nodes may run with that role. ${OTHER_STACKS}`;
+  if (before.all(Cluster).length > 0) return [];
+  const old = before.asToday(culprit);
+  const isItsDoing = ({ giver }: Grant): boolean =>
+    giver === old || takerOf(plan, plan.latest(giver)) === culprit;
+  const policies = rolesGivenBy(before, old)
+    .filter((role) => !after.lacks(role))
+    .filter((role) => nodesWithRole(before, role).length + before.users(role, Addon).length === 0)
+    .flatMap((role) => {
+      const kept = new Set(grantsOf(after, role).map(({ arn }) => managedName(arn)));
+      return grantsOf(before, role)
+        .filter(isItsDoing)
+        .flatMap(({ arn }) => managedName(arn) ?? [])
+        .filter((policy) => policy.startsWith("AmazonEKS") && !kept.has(policy));
+    });
+  return [...new Set(policies)];
+}
+
+const MAY_RUN = `A cluster or its nodes may run with that role. ${OTHER_STACKS}`;
+
+function detachedByName(loss: Loss, plan: Plan): Finding | undefined {
+  const policies = takenByName(plan, loss.prior);
+  if (policies.length === 0) return undefined;
   return {
     id: "policy",
     resource: loss.prior,
-    consequence,
+    consequence: `This update takes ${listed(policies)} from a role. ${MAY_RUN}`,
     ...lossStory(plan, loss),
     canBeDeliberate: true,
     onlyWarns: true,
+  };
+}
+
+function unlistedByName(list: DesiredResource, plan: Plan): Finding | undefined {
+  const policies = isChanged(plan, list) && !fateOf(plan, list) ? takenByName(plan, list) : [];
+  if (policies.length === 0) return undefined;
+  const isInDoubt = ["managedPolicyArns", "policyArns", "roles"].some((input) =>
+    valuesAlong(list.inputs, input).some(isOpaque),
+  );
+  return {
+    id: "policy",
+    resource: list,
+    consequence: `${isInDoubt ? "Could not tell whether this" : "This"} update takes ${listed(policies)} from a role. ${MAY_RUN}`,
+    cause: `${named(list)} has a list that ${isInDoubt ? "is not all known" : "now leaves it out"}.`,
+    fix: "keep it in the list.",
+    canBeDeliberate: true,
+    ...(isInDoubt ? { couldNotTell: true } : { onlyWarns: true }),
   };
 }
 

@@ -48,6 +48,12 @@ export const awsAuthMap = (mapRoles, more = {}, inputs = {}) =>
     { metadata: { name: "aws-auth", namespace: "kube-system" }, data: { mapRoles }, ...inputs },
     { id: "kube-system/aws-auth", ...on(k8sProvider()), ...more },
   );
+export const policyList = (roleName, ...policyArns) =>
+  resource("aws:iam/rolePolicyAttachmentsExclusive:RolePolicyAttachmentsExclusive", "only", {
+    roleName,
+    policyArns,
+  });
+
 export const eksCluster = (inputs = {}, more = {}, type = "aws:eks/cluster:Cluster") =>
   resource(
     type,

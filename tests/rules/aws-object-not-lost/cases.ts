@@ -1,5 +1,5 @@
 import test from "ava";
-import { eksCluster, resource, testCases, warns } from "../../support/replay";
+import { eksCluster, policyList, resource, testCases, warns } from "../../support/replay";
 
 const subnet = (name, tags?) =>
   resource("aws:ec2/subnet:Subnet", name, { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24", tags });
@@ -16,20 +16,15 @@ const withNodes = [
   resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", nodeRoleArn: "nodes" }),
   attached("cni"),
 ];
-const listing = (...policyArns) =>
-  resource("aws:iam/rolePolicyAttachmentsExclusive:RolePolicyAttachmentsExclusive", "only", {
-    roleName: "nodes",
-    policyArns,
-  });
 
 testCases(test, "aws-object-not-lost", [
   [
     "a list of policies leaves out a declared one",
     withNodes,
-    [...withNodes, listing()],
+    [...withNodes, policyList("nodes")],
     warns(/leaves that one out/),
   ],
-  ["and one has it", withNodes, [...withNodes, listing(attached("cni").inputs.policyArn)], false],
+  ["and one has it", withNodes, [...withNodes, policyList("nodes", attached("cni").inputs.policyArn)], false],
   [
     "a cluster's subnet is renamed",
     [subnet("old"), cluster],

@@ -6,6 +6,7 @@ import {
   eksKubeconfig,
   k8sProvider,
   on,
+  policyList,
   replay,
   resource,
   secret,
@@ -43,6 +44,10 @@ const ATTACHMENT = resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment",
   policyArn: managedPolicy("AmazonEKSWorkerNodePolicy"),
 });
 
+const OPTIONAL = resource(ATTACHMENT.type, "ssm", {
+  role: "nodes",
+  policyArn: managedPolicy("AmazonSSMManagedInstanceCore"),
+});
 const SECRET_ATTACHMENT = { ...ATTACHMENT, inputs: { ...ATTACHMENT.inputs, role: secret.inState("nodes") } };
 
 const object = (type, name, inputs = {}, id = `shop/${name}`) =>
@@ -123,6 +128,27 @@ const CASES = [
     [],
     /from the role of node group "workers" in/,
     { cluster: [CLUSTER, nodes(), ATTACHMENT] },
+  ],
+  [
+    "a list leaves out a declared policy of those nodes",
+    [OPTIONAL],
+    [OPTIONAL, policyList("nodes")],
+    warns(/detaches the policy of policy attachment "ssm"\./),
+    { cluster: [CLUSTER, nodes()] },
+  ],
+  [
+    "or one that their own stack declares",
+    [],
+    [policyList("nodes")],
+    warns(/detaches the policy of policy attachment "ssm" in organization\/infra\/cluster/),
+    { cluster: [CLUSTER, nodes(), OPTIONAL] },
+  ],
+  [
+    "a list that names it",
+    [],
+    [policyList("nodes", OPTIONAL.inputs.policyArn)],
+    false,
+    { cluster: [CLUSTER, nodes(), OPTIONAL] },
   ],
   [
     "a subnet that the other stack has also read with .get()",

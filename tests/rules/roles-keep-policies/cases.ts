@@ -1,12 +1,20 @@
 import test from "ava";
 import { roleArn } from "../../support/building-blocks";
 import { managedPolicy, trustOf } from "../../support/changes/world";
-import { eksCluster, resource, testCases, warns } from "../../support/replay";
+import { eksCluster, policyList, resource, testCases, UNKNOWN, warns } from "../../support/replay";
 
 const role = (name, inputs = {}, more = {}) => resource("aws:iam/role:Role", name, { name, ...inputs }, more);
+const CNI = managedPolicy("AmazonEKS_CNI_Policy");
 const attached = resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment", "cni", {
   role: "nodes",
-  policyArn: managedPolicy("AmazonEKS_CNI_Policy"),
+  policyArn: CNI,
+});
+const listedOnRole = (...managedPolicyArns) => role("nodes", { managedPolicyArns });
+const sharedBy = (...roles) =>
+  resource("aws:iam/policyAttachment:PolicyAttachment", "shared", { roles, policyArn: CNI });
+const profile = resource("aws:iam/instanceProfile:InstanceProfile", "nodes", {
+  name: "nodes",
+  role: "nodes",
 });
 const issuer = (id) => `oidc.eks.us-west-2.amazonaws.com/id/${id}`;
 const cluster = eksCluster({ identities: [{ oidcs: [{ issuer: `https://${issuer("A")}` }] }] });
@@ -84,4 +92,40 @@ testCases(test, "roles-keep-policies", [
     warns(/takes AmazonEKS_CNI_Policy from a role/),
   ],
   ["and none if the role goes too", [role("nodes"), attached], [], false],
+  ...[
+    [
+      "beside a profile that nothing here launches",
+      [role("nodes"), profile, attached],
+      [role("nodes"), profile],
+    ],
+    ["to a new list", [role("nodes"), attached], [role("nodes"), attached, policyList("nodes")]],
+    ["from a list", [policyList("nodes", CNI)], [policyList("nodes")]],
+    ["from the role's own list", [listedOnRole(CNI)], [listedOnRole()]],
+    ["from a shared attachment", [sharedBy("nodes", "other")], [sharedBy("other")]],
+    ["along with a shared attachment", [sharedBy("nodes")], []],
+  ].map(([how, ...update]) => [
+    `with no cluster, a role loses that policy ${how}`,
+    ...update,
+    warns(/takes AmazonEKS_CNI_Policy from a role/),
+  ]),
+  [
+    "a list that only grows",
+    [listedOnRole(CNI)],
+    [listedOnRole(CNI, managedPolicy("ReadOnlyAccess"))],
+    false,
+  ],
+  [
+    "a list that loses another kind",
+    [listedOnRole(CNI, managedPolicy("ReadOnlyAccess"))],
+    [listedOnRole(CNI)],
+    false,
+  ],
+  [
+    "a list that is not all known",
+    [listedOnRole(CNI)],
+    [listedOnRole(UNKNOWN)],
+    warns(/Could not tell whether this update takes AmazonEKS_CNI_Policy/),
+  ],
+  ["and that still has the policy", [listedOnRole(CNI)], [listedOnRole(CNI, UNKNOWN)], false],
+  ["a list that is only dropped", [listedOnRole(CNI)], [role("nodes")], false],
 ]);
