@@ -106,6 +106,8 @@ export function roleUsesOf(world: World, resource: Resource): RoleUse[] {
 export const managedName = (arn: Value): string | undefined =>
   /^arn:[a-z-]+:iam::aws:policy\/(?:.*\/)?(\w+)$/.exec(textOf(arn) ?? "")?.[1];
 
+export const isEksPolicy = (arn: Value): boolean => managedName(arn)?.startsWith("AmazonEKS") === true;
+
 export interface Grant {
   readonly giver: Resource;
   /** Absent for an inline policy. */
@@ -114,9 +116,9 @@ export interface Grant {
   readonly isCustom: boolean;
 }
 
-/** The roles to which a resource gives policies. A role can list its own. */
-export const rolesGivenBy = (world: World, giver: Resource): (Reference | undefined)[] =>
-  Role.is(giver) ? [world.keyOf(giver)] : world.refs(giver, ROLE);
+/** The roles that a resource names, or the role that it is. */
+export const rolesOf = (world: World, resource: Resource): (Reference | undefined)[] =>
+  Role.is(resource) ? [world.keyOf(resource)] : world.refs(resource, ROLE);
 
 export function grantsOf(world: World, role: Reference | undefined): Grant[] {
   const givers = [

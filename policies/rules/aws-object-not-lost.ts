@@ -1,6 +1,6 @@
 import { isEksIssuer } from "../aws/issuers";
 import { nodesOf, nodesWithRole } from "../aws/nodes";
-import { managedName, rolesGivenBy } from "../aws/role-policies";
+import { isEksPolicy, rolesOf } from "../aws/role-policies";
 import { isMarkedForCluster, servesCluster } from "../aws/routes";
 import { guardsCluster } from "../aws/security-groups";
 import { lossStory, OTHER_STACKS } from "../explain/loss-story";
@@ -31,7 +31,7 @@ import {
   RolePolicy,
 } from "../providers/aws/iam";
 import { Route, RouteAssociation, Subnet } from "../providers/aws/network";
-import { GROUP, ROLE, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/things";
+import { GROUP, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/things";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 import { takerOf } from "../world/after";
 import { areTwins, victimOf } from "../world/twins";
@@ -90,7 +90,7 @@ function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
     return after
       .users(before.keyOf(prior), LaunchTemplate, Launcher)
       .some((each) => nodesOf(after, each)?.isMarked);
-  const key = Role.is(prior) ? before.keyOf(prior) : before.ref(prior, ROLE);
+  const [key] = rolesOf(before, prior);
   if (key === undefined) return guardsCluster(after, before.ref(prior, GROUP));
   const role = before.thing(key);
   const isForPods =
@@ -105,7 +105,7 @@ function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
   const { before } = worldsOf(plan);
   const associations = Route.is(prior) ? before.users(before.ref(prior, TABLE), RouteAssociation) : [prior];
   const isNamed = Attachment.is(prior)
-    ? managedName(prior.inputs.policyArn)?.startsWith("AmazonEKS") === true
+    ? isEksPolicy(prior.inputs.policyArn)
     : associations.some((each) =>
         isMarkedForCluster(before.thing(before.ref(each, SUBNET) ?? before.keyOf(each))),
       );
@@ -116,7 +116,7 @@ function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
 function leftOffList(list: DesiredResource, plan: Plan): Finding[] {
   if (!isChanged(plan, list)) return [];
   const { before } = worldsOf(plan);
-  return rolesGivenBy(before, list)
+  return rolesOf(before, list)
     .flatMap((role) => before.users(role, Attachment))
     .filter((prior) => prior.inStack ?? plan.successorOf(prior as DeployedResource))
     .filter((prior) => takerOf(plan, plan.latest(prior)) === list)

@@ -1,5 +1,5 @@
 import { nodesWithRole } from "../aws/nodes";
-import { type Grant, grantsOf, managedName, rolesGivenBy } from "../aws/role-policies";
+import { type Grant, grantsOf, isEksPolicy, managedName, rolesOf } from "../aws/role-policies";
 import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
 import { listed, named } from "../explain/wording";
 import type { DesiredResource, Resource } from "../model/resource";
@@ -46,15 +46,15 @@ function takenByName(plan: Plan, culprit: Resource): string[] {
   const old = before.asToday(culprit);
   const isItsDoing = ({ giver }: Grant): boolean =>
     giver === old || takerOf(plan, plan.latest(giver)) === culprit;
-  const policies = rolesGivenBy(before, old)
+  const policies = rolesOf(before, old)
     .filter((role) => !after.lacks(role))
     .filter((role) => nodesWithRole(before, role).length + before.users(role, Addon).length === 0)
     .flatMap((role) => {
       const kept = new Set(grantsOf(after, role).map(({ arn }) => managedName(arn)));
       return grantsOf(before, role)
-        .filter(isItsDoing)
+        .filter((grant) => isEksPolicy(grant.arn) && isItsDoing(grant))
         .flatMap(({ arn }) => managedName(arn) ?? [])
-        .filter((policy) => policy.startsWith("AmazonEKS") && !kept.has(policy));
+        .filter((policy) => !kept.has(policy));
     });
   return [...new Set(policies)];
 }
@@ -77,9 +77,9 @@ function detachedByName(loss: Loss, plan: Plan): Finding | undefined {
 function unlistedByName(list: DesiredResource, plan: Plan): Finding | undefined {
   const policies = isChanged(plan, list) && !fateOf(plan, list) ? takenByName(plan, list) : [];
   if (policies.length === 0) return undefined;
-  const isInDoubt = ["managedPolicyArns", "policyArns", "roles"].some((input) =>
-    valuesAlong(list.inputs, input).some(isOpaque),
-  );
+  // A shared attachment lists roles, and the others list policies.
+  const lists = list.kind.links?.exclusive?.inputs ?? ["roles"];
+  const isInDoubt = lists.some((input) => valuesAlong(list.inputs, input).some(isOpaque));
   return {
     id: "policy",
     resource: list,
