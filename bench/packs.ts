@@ -31,15 +31,7 @@ async function stagedPack(root: string): Promise<Pack> {
   return {
     name: "eks-guard",
     folder,
-    config: Object.fromEntries(
-      catalogue.map(({ name, recommendedOptions = [] }) => [
-        name,
-        {
-          enforcementLevel: "advisory",
-          ...Object.fromEntries(recommendedOptions.map((option) => [option, true])),
-        },
-      ]),
-    ),
+    config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
   };
 }
 

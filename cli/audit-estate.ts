@@ -23,7 +23,7 @@ export class Estate {
   judge(): void {
     if (this.stacks.size < 2) return;
     const stacks = [...this.stacks.values()].sort((a, b) => a.name.localeCompare(b.name));
-    const plan = withStacks(new Plan(providers, runWithNoEngine("audit"), {}), "", stacks, false);
+    const plan = withStacks(new Plan(providers, runWithNoEngine("audit"), {}), "", stacks);
     this.found = groupBy(auditRules(catalogue, plan), ({ finding }) => finding.resource.inStack);
     this.links = linksAmong(plan, stacks);
   }

@@ -34,6 +34,14 @@ export function gapIn({ entries, isDamaged }: EventLog): Story | undefined {
   return entries.find((entry) => entry.status === "incomplete")?.problem ?? unreadState(entries);
 }
 
+/** A check that this machine cannot run, and that could have blocked. */
+function setupProblemIn({ entries }: EventLog, { policies }: Config): Story | undefined {
+  const outcome = entries
+    .filter((entry) => "id" in entry)
+    .find(({ rule, isSetupProblem }) => isSetupProblem && policies[rule]?.enforcementLevel !== "advisory");
+  return outcome && { cause: outcome.cause, fix: outcome.fix };
+}
+
 export function checkedIn(
   log: EventLog,
   config: Config,
@@ -81,7 +89,9 @@ export function checkedIn(
     ],
     // A block is why a run that reached its end has failed.
     problem:
-      (isWhole && violations.some(blocks) ? undefined : failure) ?? (lacksGroup ? NO_GROUP : gapIn(log)),
+      (isWhole && violations.some(blocks) ? undefined : failure) ??
+      (lacksGroup ? NO_GROUP : gapIn(log)) ??
+      setupProblemIn(log, config),
     appliedTo: (outcome) => applied.get(outcome),
     isBlockedElsewhere: others.some(blocks),
     plan: isWhole ? summaryOf(steps) : undefined,

@@ -21,6 +21,8 @@ type Entry = Readonly<Record<string, unknown>> & { readonly enforcementLevel?: E
 export interface Config {
   /** Every policy, with its level and its settings. */
   readonly policies: Readonly<Record<string, Entry & { readonly enforcementLevel: EngineLevel }>>;
+  /** The level of any policy that a later release adds. */
+  readonly all?: EngineLevel;
   /** The keys of the team's file that the engine alone reads: `version`, `exceptions` and `environments`. */
   readonly forEngine: Readonly<Record<string, unknown>>;
   /** The user's own pack, if the command runs that in place of its own, with the team's entries for its other policies. */
@@ -42,7 +44,7 @@ export async function layConfig(
   const team = teamFile === undefined ? undefined : await readLayer(teamFile, ownPack !== undefined);
   const policies = catalogue.map(({ name, level }) => {
     const own = team?.entries.get(name);
-    const levels = [own, team?.entries.get("all"), base.entries.get(name)].map(
+    const levels = [own, team?.entries.get("all"), base.entries.get(name), base.entries.get("all")].map(
       (entry) => entry?.enforcementLevel,
     );
     return [
@@ -52,12 +54,14 @@ export async function layConfig(
   });
   const others = [...(team?.entries ?? [])].filter(([name]) => !catalogue.some((rule) => rule.name === name));
   const own = ownPack === undefined ? undefined : { folder: ownPack, entries: Object.fromEntries(others) };
-  return { policies: Object.fromEntries(policies), forEngine: team?.forEngine ?? {}, own };
+  // A stage sets no level of a user's own policies.
+  const all = own ? undefined : (team?.entries.get("all") ?? base.entries.get("all"))?.enforcementLevel;
+  return { policies: Object.fromEntries(policies), all, forEngine: team?.forEngine ?? {}, own };
 }
 
 /** What `--policy-pack-config` takes. Only a team that wrote version 2 gets it, since older CLIs reject it. */
 export function engineFileOf({ forEngine, ...config }: Config): object {
-  const policies = { ...config.own?.entries, ...config.policies };
+  const policies = { ...(config.all && { all: config.all }), ...config.own?.entries, ...config.policies };
   return "version" in forEngine ? { ...forEngine, policies } : { ...forEngine, ...policies };
 }
 

@@ -3,6 +3,8 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Story } from "../policies/rule";
+import { tempFolderProblem } from "../policies/run/temp-folder";
+import { Refusal } from "./refusal";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
@@ -22,11 +24,15 @@ export async function withScratch<T>(
     controller.abort(signal);
   };
   for (const signal of SIGNALS) process.on(signal, stop);
-  const folder = await mkdtemp(join(tmpdir(), "eks-guard-"));
+  let folder: string | undefined;
   try {
+    folder = await mkdtemp(join(tmpdir(), "eks-guard-"));
     return await work(folder, controller.signal);
+  } catch (error) {
+    const problem = tempFolderProblem(error);
+    throw problem ? new Refusal(problem) : error;
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    if (folder) await rm(folder, { recursive: true, force: true });
     for (const signal of SIGNALS) process.off(signal, stop);
   }
 }

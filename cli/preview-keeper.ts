@@ -53,7 +53,7 @@ function preview({ executable, directory, flags, env, seconds }: PreviewOrder): 
         ],
       };
     const problem = failure ?? gapIn(log);
-    if (problem) return { result: "not-run", problem };
+    if (problem) return { result: "failed", problem };
     return { result: "passed", remarks: linesOf(log.entries.filter((entry) => "id" in entry)) };
   });
 }
@@ -75,6 +75,6 @@ process.once("disconnect", stop);
 process.once("message", (order: PreviewOrder) => {
   stopWith(order.pid);
   void preview(order)
-    .catch((error: unknown): OwnPreview => ({ result: "not-run", problem: storyOf(error) }))
+    .catch((error: unknown): OwnPreview => ({ result: "failed", problem: storyOf(error) }))
     .then((answer) => process.send?.(answer, undefined, undefined, stop));
 });

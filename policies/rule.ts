@@ -26,6 +26,12 @@ export interface Finding extends Story {
   readonly ifGone?: string;
   /** What its waiver calls the cause, where the resource's own step does not say. Waivers hold it, so it never changes. */
   readonly reason?: string;
+  /** Narrows its waiver, where one id on one resource can stand for several harms. */
+  readonly scope?: WaiverScope;
+  /** This machine lacks something that the check needs. The `eks-guard` command then exits 2. */
+  readonly isSetupProblem?: boolean;
+  /** The fix is about the policy config, or is a user's own text, so it is the same in every language. */
+  readonly isFixVerbatim?: boolean;
   /** The runner sets this on a finding of `onLost`. */
   readonly lost?: Resource;
   /** The policies whose finding on the same loss tells this one's story too. See `findings/roots.ts`. */
@@ -35,6 +41,18 @@ export interface Finding extends Story {
   /** More lines to show, as they are. */
   readonly details?: readonly string[];
 }
+
+export interface WaiverScope {
+  /** They go into the waiver's `cause`. */
+  readonly names: readonly `${"namespace" | "stack" | "field"} ${string}`[];
+  /** A waiver that has none of these names could mean more than one harm, and so covers none. */
+  readonly isAmbiguous: boolean;
+}
+
+export const narrowed = (scope: WaiverScope | undefined, by: WaiverScope): WaiverScope => ({
+  names: [...(scope?.names ?? []), ...by.names],
+  isAmbiguous: scope?.isAmbiguous === true || by.isAmbiguous,
+});
 
 export const isWarning = ({ onlyWarns, couldNotTell }: Finding): boolean =>
   onlyWarns === true || couldNotTell === true;
@@ -152,15 +170,14 @@ export interface Rule {
   readonly reports: string;
   readonly stopsWithNoPreview: "yes" | "partly" | "no";
   readonly level: Level;
-  /** Its level in `config/full.json`, if that is not the default. */
-  readonly recommended?: Level;
+
   readonly severity: "critical" | "high" | "medium" | "low";
   readonly tags: readonly string[];
   /** On/off options and lists of text, besides `allow`, each with its description. */
   readonly options?: Readonly<Record<string, string>>;
   readonly lists?: Readonly<Record<string, string>>;
-  /** The options that `config/full.json` turns on. */
-  readonly recommendedOptions?: readonly string[];
+  /** The options that are on unless the policy config turns them off. */
+  readonly defaultOptions?: readonly string[];
   /** Before it judges the root of an update that has no preview, the runner sees to `plan.ownPreview`. */
   readonly previewsFirst?: boolean;
   /** Whether it guards something that is deployed, in a stack with nothing on a cluster. */
@@ -177,8 +194,7 @@ export interface Rule {
     sources: Sources,
     next?: DesiredResource,
   ) => Promise<void>;
-  /** Reads what its `gather` could no longer read at the end of an update. The runner waits for it before the first step. */
-  readonly gatherFirst?: (plan: Plan, sources: Sources) => Promise<unknown>;
+
   /** Whether what it has gathered answers this warning of another policy. */
   readonly settles?: (plan: Plan, policy: string, warning: Finding) => boolean;
   /** Of a user's rule: the resources whose inputs it may read, all of them. */

@@ -2,39 +2,55 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { catalogue } from "../policies/catalogue";
-import { PROTECTED, type Rule } from "../policies/rule";
+import { Level, PROTECTED, type Rule } from "../policies/rule";
 
-const unlessOff = (rule: Rule, level: Rule["level"]): Rule["level"] =>
-  rule.level === "disabled" ? "disabled" : level;
-const judgesChange = ({ needsState, tags }: Rule): boolean =>
-  Boolean(needsState) || tags.includes("state") || tags.includes("manifests");
+type Entry = Level | { readonly enforcementLevel: Level };
 
-/** Each stage names every policy, because `"all"` would also switch on those that are disabled by default. */
-const STAGES: Record<string, (rule: Rule) => Rule["level"]> = {
-  observe: (rule) => unlessOff(rule, "advisory"),
-  core: (rule) => unlessOff(rule, rule.tags.includes("core") ? "mandatory" : "advisory"),
-  full: ({ level, recommended = level }) => recommended,
-  audit: (rule) =>
-    judgesChange(rule) && !rule.checks.some(({ on }) => on === "audit")
-      ? "disabled"
-      : rule.level === "disabled"
-        ? "advisory"
-        : rule.level,
-};
+const entriesFor = (rules: readonly Rule[], entryOf: (rule: Rule) => Entry): Record<string, Entry> =>
+  Object.fromEntries(rules.map((rule) => [rule.name, entryOf(rule)]));
 
-function stageConfig(levelOf: (rule: Rule) => Rule["level"]): string {
-  const entryOf = (rule: Rule): object => {
-    const options = levelOf(rule) === "disabled" ? [] : (rule.recommendedOptions ?? []);
-    return { enforcementLevel: levelOf(rule), ...Object.fromEntries(options.map((name) => [name, true])) };
-  };
-  return JSON.stringify(Object.fromEntries(catalogue.map((rule) => [rule.name, entryOf(rule)])));
+/** `"all"` would switch these on. Those with `run` start helm or Pulumi, which a first stage should not. */
+const OFF_AT_FIRST = entriesFor(
+  catalogue.filter(({ level, defaultOptions }) => level === "disabled" || defaultOptions?.includes("run")),
+  () => "disabled",
+);
+
+/** An audit fails for these. The rest of what it finds is advice. */
+const FAIL_AN_AUDIT = [
+  "kubeconfig-has-ca",
+  "aws-auth-valid",
+  "kubeconfig-exec-supported",
+  "no-aws-iam-irsa-component",
+  "irsa-trust-valid",
+];
+
+function auditLevel({ name, needsState, tags, checks }: Rule): Level {
+  const judgesChange = needsState === true || tags.includes("state") || tags.includes("manifests");
+  if (judgesChange && !checks.some(({ on }) => on === "audit")) return "disabled";
+  return FAIL_AN_AUDIT.includes(name) ? "mandatory" : "advisory";
 }
 
-const HEAD =
-  "| Policy | Default | Recommended | Reports | With no preview |\n| --- | --- | --- | --- | --- |\n";
+const STAGES: Record<string, Record<string, Entry>> = {
+  observe: { all: "advisory", ...OFF_AT_FIRST },
+  core: {
+    all: "advisory",
+    ...entriesFor(
+      catalogue.filter(({ tags }) => tags.includes("core")),
+      () => "mandatory",
+    ),
+    ...OFF_AT_FIRST,
+  },
+  full: entriesFor(catalogue, ({ level, defaultOptions = [] }) => ({
+    enforcementLevel: level,
+    ...Object.fromEntries(defaultOptions.map((option) => [option, true])),
+  })),
+  audit: entriesFor(catalogue, (rule) => ({ enforcementLevel: auditLevel(rule) })),
+};
 
-const rowOf = ({ name, level, recommended = level, reports, stopsWithNoPreview }: Rule): string =>
-  `| [${name}](${name}.md) | ${level} | ${recommended} | ${reports} | ${stopsWithNoPreview} |\n`;
+const HEAD = "| Policy | Default | Reports | With no preview |\n| --- | --- | --- | --- |\n";
+
+const rowOf = ({ name, level, reports, stopsWithNoPreview }: Rule): string =>
+  `| [${name}](${name}.md) | ${level} | ${reports} | ${stopsWithNoPreview} |\n`;
 
 function withRuleTables(page: string): string {
   const tables = PROTECTED.map(
@@ -65,7 +81,7 @@ function withGroups(readme: string): string {
 export async function generatedFiles(checkout: string): Promise<Map<string, string>> {
   const drafts = [
     ...Object.entries(STAGES).map(
-      ([stage, levelOf]) => [`config/${stage}.json`, stageConfig(levelOf)] as const,
+      ([stage, entries]) => [`config/${stage}.json`, JSON.stringify(entries)] as const,
     ),
     ...Object.entries({ "README.md": withGroups, "docs/rules/README.md": withRuleTables }).map(
       ([path, fill]) => [path, fill(readFileSync(join(checkout, path), "utf8"))] as const,

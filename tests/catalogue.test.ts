@@ -7,6 +7,8 @@ import { allChanges } from "./support/changes/change";
 import { examplesOf, pageOf } from "./support/pages";
 import { ROOT } from "./support/process";
 import { allScenarios } from "./support/scenario";
+import { layConfig, settingsOf } from "../cli/config";
+import { readConfig } from "../policies/findings/config";
 
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
 const HEADINGS = ["Why", "Reports", "Only warns", "Passes", "Example", "Fix", "When to waive this", "Limits"];
@@ -64,25 +66,26 @@ test("the configs and the tables of rules are as `npm run generate` writes them"
   for (const [path, text] of await generatedFiles(ROOT)) t.is(read(path), text, path);
 });
 
-test("the stages block what they promise", (t) => {
-  const blocking = (stage) =>
-    names.filter(
-      (name) => JSON.parse(read("config", `${stage}.json`))[name].enforcementLevel === "mandatory",
-    );
-  t.deepEqual(blocking("observe"), []);
-  t.deepEqual(blocking("core"), names.slice(0, 5));
-  t.deepEqual(
-    blocking("full"),
-    catalogue.filter(({ level, recommended = level }) => recommended === "mandatory").map(({ name }) => name),
-  );
+test("the stages block what they promise, and with no config the pack is the full one", async (t) => {
+  const blocking = async (stage) => {
+    const { policies } = await layConfig(stage);
+    return names.filter((name) => policies[name].enforcementLevel === "mandatory");
+  };
+  t.deepEqual(await blocking("observe"), []);
+  t.deepEqual(await blocking("core"), names.slice(0, 5));
+  const full = await layConfig("full");
+  for (const rule of catalogue) {
+    t.is(full.policies[rule.name].enforcementLevel, rule.level);
+    t.deepEqual(readConfig(rule, {}), readConfig(rule, settingsOf(full, rule.name)));
+  }
 });
 
 const mayRunEarly = ({ on, waitsFor }) => on !== "program" && on !== "audit" && waitsFor !== "program";
 
 test("only a rule that judges single resources claims to stop an update with no preview", (t) => {
-  for (const { name, level, recommended = level, checks, stopsWithNoPreview } of catalogue) {
+  for (const { name, level, checks, stopsWithNoPreview } of catalogue) {
     // Nothing is unknown in a real update, and a deletion is seen only once it is done.
-    const stops = checks.some(mayRunEarly) && recommended !== "advisory" && !/^manifests|deleted$/.test(name);
+    const stops = checks.some(mayRunEarly) && level !== "advisory" && !/^manifests|deleted$/.test(name);
     t.is(stopsWithNoPreview !== "no", stops, name);
   }
 });
@@ -100,9 +103,14 @@ test("every link in the docs, and every page that a message names, exists", (t) 
     readdirSync(join(ROOT, folder), { recursive: true })
       .map((file) => join(folder, `${file}`))
       .filter((file) => file.endsWith(ending));
-  const links = ["README.md", "CONTRIBUTING.md", "examples/README.md", ...under("docs", ".md")].flatMap(
-    (file) =>
-      [...read(file).matchAll(/\]\((?!https:|#)([^)#]+)/g)].map(([, link]) => join(dirname(file), link)),
+  const links = [
+    "README.md",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    "examples/README.md",
+    ...under("docs", ".md"),
+  ].flatMap((file) =>
+    [...read(file).matchAll(/\]\((?!https:|#)([^)#]+)/g)].map(([, link]) => join(dirname(file), link)),
   );
   const named = under("policies", ".ts").flatMap((file) =>
     [...read(file).matchAll(/"(guides\/[\w-]+\.md)"/g)].map(([, page]) => `docs/${page}`),

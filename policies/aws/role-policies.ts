@@ -15,6 +15,8 @@ import { isAutoMode, type Nodes, nodesOf } from "./nodes";
 export interface Permission {
   readonly policies: readonly [string, ...string[]];
   readonly without: string;
+  /** Only a controller uses it, which tries again. So the seconds in which an attachment is replaced do no harm. */
+  readonly isRetried?: boolean;
 }
 
 const IMAGES: Permission = {
@@ -26,8 +28,9 @@ const IMAGES: Permission = {
 };
 const CNI: Permission = { policies: ["AmazonEKS_CNI_Policy"], without: "cannot give new pods an address" };
 const DISKS: Permission = {
-  policies: ["AmazonEBSCSIDriverPolicy", "AmazonEBSCSIDriverPolicyV2"],
+  policies: ["AmazonEBSCSIDriverPolicy"],
   without: "cannot make or attach volumes",
+  isRetried: true,
 };
 const JOINING = "cannot join the cluster";
 const CLUSTER: Permission = {
@@ -37,6 +40,7 @@ const CLUSTER: Permission = {
 const AUTO_MODE = ["Compute", "BlockStorage", "LoadBalancing", "Networking"].map((part): Permission => ({
   policies: [`AmazonEKS${part}Policy`],
   without: "cannot manage what Auto Mode makes",
+  isRetried: true,
 }));
 const OF_NODES: Record<Nodes["use"], readonly Permission[]> = {
   node: [{ policies: ["AmazonEKSWorkerNodePolicy"], without: JOINING }, IMAGES, CNI],
@@ -106,7 +110,14 @@ export function roleUsesOf(world: World, resource: Resource): RoleUse[] {
 export const managedName = (arn: Value): string | undefined =>
   /^arn:[a-z-]+:iam::aws:policy\/(?:.*\/)?(\w+)$/.exec(textOf(arn) ?? "")?.[1];
 
-export const isEksPolicy = (arn: Value): boolean => managedName(arn)?.startsWith("AmazonEKS") === true;
+/** AWS publishes a policy's successor under the same name and a version, and those of the disk driver under one prefix. */
+export const managedFamily = (arn: Value): string | undefined =>
+  managedName(arn)
+    ?.replace(/V\d+$/, "")
+    .replace(/^AmazonEBSCSIDriver\w*Policy$/, DISKS.policies[0]);
+
+export const isEksPolicy = (arn: Value): boolean =>
+  /^Amazon(?:EKS|EBSCSIDriver)/.test(managedName(arn) ?? "");
 
 export interface Grant {
   readonly giver: Resource;

@@ -48,7 +48,13 @@ function asDeployed(plan: Plan, release: DeployedResource, object: ChartObject):
   const policy = valueAt(state.inputs, ["metadata", "annotations", "helm.sh/resource-policy"]);
   return {
     ...state,
-    ...{ name, parent: release.urn, provider: release.provider, renderedBy: release.urn, raw: undefined },
+    ...{
+      name,
+      parent: release.urn,
+      provider: release.provider,
+      renderedBy: release.urn,
+      raw: { inputs: object },
+    },
     // A secret value may be anywhere in it.
     holdsSecret: true,
     retainOnDelete: policy === "keep",
@@ -83,7 +89,7 @@ const emptied = <R extends Resource>(release: R): R => ({
   outputs: { ...release.outputs, resourceNames: {} },
 });
 
-const upgradeOf = (plan: Plan, release: Resource): Upgrade | undefined => {
+export const upgradeOf = (plan: Plan, release: Resource): Upgrade | undefined => {
   const rendering = Release.is(release) ? renderingsOf(plan).get(plan.latest(release).urn) : undefined;
   return rendering && "after" in rendering ? rendering : undefined;
 };

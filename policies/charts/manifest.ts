@@ -1,5 +1,4 @@
 // The objects in what `helm template` prints.
-import { isDeepStrictEqual } from "node:util";
 import * as v from "valibot";
 import { isRecord } from "../formats/parsed";
 import { parseYaml } from "../formats/yaml";
@@ -38,11 +37,14 @@ export const objectsNamedIn = (release: Release): ChartObject[] =>
     return { apiVersion, kind, metadata: { name, namespace } };
   });
 
-const nameOf = ({ apiVersion, kind, metadata }: ChartObject): string =>
+export const nameOf = ({ apiVersion, kind, metadata }: ChartObject): string =>
   [apiVersion, kind, metadata.namespace ?? "", metadata.name].join(" ");
 
-export const haveSameNames = (first: readonly ChartObject[], second: readonly ChartObject[]): boolean =>
-  isDeepStrictEqual(new Set(first.map(nameOf)), new Set(second.map(nameOf)));
+/** Those of `objects` whose names `others` lack. Charts often give a Job a new name each time, and nothing refers to one. */
+export function missingFrom(others: readonly ChartObject[], objects: readonly ChartObject[]): ChartObject[] {
+  const names = new Set(others.map(nameOf));
+  return objects.filter((object) => !names.has(nameOf(object)) && object.kind !== "Job");
+}
 
 export const withListsOpened = (objects: readonly ChartObject[]): ChartObject[] =>
   objects.flatMap((object) =>
@@ -51,15 +53,12 @@ export const withListsOpened = (objects: readonly ChartObject[]): ChartObject[] 
       : object,
   );
 
-/** Two renderings of one input as one. What differs between them, such as a random password, reads as sealed. */
+/** What two renderings of one input share. A value that differs, such as a random password, reads as sealed. */
 export function steadyPartOf(first: readonly ChartObject[], second: readonly ChartObject[]): ChartObject[] {
-  if (!haveSameNames(first, second))
-    throw new NotRendered({
-      cause: "the chart gives its objects other names each time it is rendered.",
-      fix: BY_HAND,
-    });
   const twins = new Map(second.map((object) => [nameOf(object), object]));
-  return first.map((object) => shared(object, twins.get(nameOf(object))) as ChartObject);
+  return first
+    .filter((object) => twins.has(nameOf(object)))
+    .map((object) => shared(object, twins.get(nameOf(object))) as ChartObject);
 }
 
 function shared(first: unknown, second: unknown): unknown {

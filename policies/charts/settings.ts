@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { isRecord } from "../formats/parsed";
 import { parseYaml } from "../formats/yaml";
 import { Decoder, SIGNATURE_KEY, SIGNATURES } from "../model/decode";
-import { block, flag, free, text } from "../model/field";
+import { block, count, flag, free, text } from "../model/field";
 import {
   contains,
   isOpaque,
@@ -16,6 +16,7 @@ import {
   SEALED,
   type Value,
   valueAt,
+  isProps,
 } from "../model/value";
 import { NotRendered } from "../run/helm";
 
@@ -71,10 +72,57 @@ export function settingsOf(raw: unknown, directory: string): ChartSettings | Opa
   };
 }
 
-/** The values that the deployed release has, which may be more than its inputs. */
-export function valuesInEffect(outputs: unknown): Values | undefined {
-  const values = isRecord(outputs) ? revealed(outputs.values) : undefined;
-  return isRecord(values) ? values : undefined;
+export const isSameChart = (old: ChartSettings, next: ChartSettings): boolean =>
+  old.chart === next.chart &&
+  old.version === next.version &&
+  (textAt(old.repository, "repo") ?? "") === (textAt(next.repository, "repo") ?? "");
+
+/** The provider fills these in, or merges them, so the program's own spelling says nothing. */
+const COMPARED_APART = ["chart", "version", "values", "valueYamlFiles", "name", "namespace", "resourceNames"];
+const DEFAULT_TIMEOUT = 300;
+
+/** The rest of a release's inputs, without those that are empty or as the provider fills them in. */
+export function otherInputsOf(raw: unknown): Value {
+  const keys = Object.keys(isRecord(raw) ? raw : {}).filter(
+    (key) => !COMPARED_APART.includes(key) && !key.startsWith("__"),
+  );
+  const inputs = new Decoder().props(raw, {}, {}, keys);
+  return withoutEmpty({
+    ...inputs,
+    timeout: inputs.timeout === DEFAULT_TIMEOUT ? undefined : inputs.timeout,
+  });
+}
+
+function withoutEmpty(value: Value): Value {
+  if (!isProps(value)) return value || undefined;
+  const entries = Object.entries(value)
+    .map(([key, child]): [string, Value] => [key, withoutEmpty(child)])
+    .filter(([, child]) => child !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** What Helm reported of the release's last revision. */
+interface Reported {
+  /** They may be more than its inputs. */
+  readonly values?: Values;
+  readonly version?: string;
+  readonly revision: number;
+  readonly hasFailed: boolean;
+}
+
+const REPORTED = { version: text(), values: free(), status: block({ status: text(), revision: count() }) };
+
+export function reportedBy(outputs: unknown): Reported {
+  const decoded = new Decoder().props(outputs, REPORTED);
+  const values =
+    isRecord(outputs) && !contains(decoded.values, SEALED) ? revealed(outputs.values) : undefined;
+  const revision = valueAt(decoded, ["status", "revision"]);
+  return {
+    values: isRecord(values) ? values : undefined,
+    version: textOf(decoded.version) || undefined,
+    revision: typeof revision === "number" ? revision : 1,
+    hasFailed: textAt(decoded, "status", "status") === "failed",
+  };
 }
 
 /** Unlike the decoder it keeps a null, which removes one of a chart's defaults. */

@@ -14,7 +14,7 @@ export const UNKNOWN_VALUE: StateProblem = {
 export function hiddenUnknown(plan: Plan, release: DesiredResource): StateProblem | undefined {
   const provider = providerOfObject(plan, release);
   const isUpgraded = plan.priorOf(release) !== undefined && !ownLossOf(plan, release);
-  if (!isUpgraded || release.outputsFrom !== "preview" || !provider || !hasVersion(provider, "<4.32.0"))
+  if (!isUpgraded || release.outputsFrom !== "preview" || !provider || !hasVersion(provider, "<4.31.0"))
     return undefined;
   const isFromNew = (release.sources.values ?? [])
     .flatMap((urn) => plan.program.get(urn) ?? [])

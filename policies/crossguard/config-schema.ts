@@ -4,7 +4,14 @@ import type { Rule } from "../rule";
 
 export function configSchemaOf(rule: Rule): PolicyConfigSchema {
   const options = Object.entries(rule.options ?? {}).map(
-    ([name, description]) => [name, { type: "boolean", description }] as const,
+    ([name, description]) =>
+      [
+        name,
+        {
+          type: "boolean",
+          description: `${description} ${rule.defaultOptions?.includes(name) ? "On" : "Off"} by default.`,
+        },
+      ] as const,
   );
   const lists = Object.entries(rule.lists ?? {}).map(
     ([name, description]) => [name, { type: "array", items: { type: "string" }, description }] as const,

@@ -1,11 +1,10 @@
 // Puts other stacks into a plan. They are more things in both worlds, so every need crosses stacks by itself.
-import { clusterOfProvider } from "../locate/clusters";
 import type { DeployedResource, Resource } from "../model/resource";
 import { SEALED } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { isPath } from "../providers/kubernetes/kubeconfig-source";
-import { KubernetesProvider, rendersToYaml, serverOf } from "../providers/kubernetes/provider";
+import { KubernetesProvider } from "../providers/kubernetes/provider";
 import type { Stack } from "../run/other-stacks";
 import { referredAmong } from "./references";
 
@@ -66,7 +65,7 @@ function ownersAmong(resources: readonly DeployedResource[]): Map<string, string
 }
 
 /** `name` is that of the plan's own stack. */
-export function withStacks(plan: Plan, name: string, others: readonly Stack[], hasAllStacks: boolean): Plan {
+export function withStacks(plan: Plan, name: string, others: readonly Stack[]): Plan {
   const all = withReferencesFollowed([
     { name, resources: plan.state.resources ?? [] },
     ...others.map((stack) => ({
@@ -77,14 +76,5 @@ export function withStacks(plan: Plan, name: string, others: readonly Stack[], h
     })),
   ]);
   const owners = ownersAmong(all);
-  const joined = plan.holding(all.filter(({ urn }) => !owners.has(urn)));
-  joined.sight = { hasAllStacks, hasAllObjects: false, owners };
-  const isAstray = (provider: DeployedResource): boolean =>
-    provider.inStack !== undefined &&
-    joined.deployed.onProvider(provider.urn).length > 0 &&
-    !rendersToYaml(provider) &&
-    !serverOf(joined, provider) &&
-    !clusterOfProvider(joined, provider);
-  const hasAllObjects = hasAllStacks && !joined.deployed.of(KubernetesProvider).some(isAstray);
-  return Object.assign(joined, { sight: { ...joined.sight, hasAllObjects } });
+  return Object.assign(plan.holding(all.filter(({ urn }) => !owners.has(urn))), { owners });
 }

@@ -1,10 +1,24 @@
+import { Index } from "../model/resource-set";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
-import type { Finding } from "../rule";
+import { groupAndKind, identityOf } from "../providers/kubernetes/object";
+import { narrowed, WaiverScope, type Finding } from "../rule";
 import { named } from "./wording";
 
 const KEEP =
   "To keep the object and let Helm drop it, first deploy the annotation helm.sh/resource-policy: keep on it.";
+
+const BY_NAME: Index = ({ renderedBy, type, name }) =>
+  renderedBy && `${renderedBy} ${groupAndKind(type)} ${name}`;
+
+/** An id has no namespace, and a release may hold objects of one name in several. */
+function withNamespace(plan: Plan, { resource: object, scope }: Finding): WaiverScope | undefined {
+  const { prior } = plan.pairOf(object);
+  const namespace = prior && identityOf(prior.id).namespace;
+  if (!prior || !namespace) return scope;
+  const namesakes = plan.deployed.find(BY_NAME, BY_NAME(prior) as string);
+  return narrowed(scope, { names: [`namespace ${namespace}`], isAmbiguous: namesakes.length > 1 });
+}
 
 /** A finding on a rendered object, as one on its release: that is what the program has, and what a waiver can name. */
 export function onRelease(plan: Plan, finding: Finding): Finding {
@@ -15,6 +29,7 @@ export function onRelease(plan: Plan, finding: Finding): Finding {
   const goes = stepOf(plan, object).op === "delete";
   return {
     ...finding,
+    scope: withNamespace(plan, finding),
     ...{ id: `${id}:${object.type.replace(/.*:/, "")}/${object.name}`, resource: release, lost: undefined },
     cause: goes
       ? `${named(release)} no longer renders it, with its new chart, version or values.`

@@ -10,14 +10,25 @@ import type { Story } from "../rule";
 import { optionOn } from "./option-fix";
 import { objectRenameStory, renameStory } from "./rename-story";
 import { causeStory } from "./step-story";
-import { clusterName, listed, named, quoted } from "./wording";
+import { clusterName, listed, named, quoted, sentences } from "./wording";
+import { perPlanState } from "../plan/memo";
+import { safeReplacement, safeRemoval, isWorthRetaining } from "./safe-change";
 
-/** Why a resource goes, and how to keep it. */
+/** For each type token, the new resource that comes first by name. With none, nothing was renamed. */
+const firstNewcomers = perPlanState((plan) => {
+  const newcomers = plan.program.all().filter((desired) => !plan.priorOf(desired));
+  return new Map(newcomers.sort((a, b) => b.urn.localeCompare(a.urn)).map((each) => [each.type, each]));
+});
+
+/** Why a resource goes, how to keep it, and how to make the change safely if it is meant. */
 export function lossStory(plan: Plan, loss: Loss): Story {
   const { prior } = loss;
   if (loss.op === "replace") {
     const { cause, fix } = causeStory(plan, loss);
-    return { cause: `${named(prior)} is replaced because ${cause}`, fix };
+    return {
+      cause: `${named(prior)} is replaced because ${cause}`,
+      fix: sentences(fix, safeReplacement(loss)),
+    };
   }
   const twin = victimOf(plan, loss);
   if (twin && !plan.priorOf(twin)) return renameStory(plan, prior, twin);
@@ -29,9 +40,15 @@ export function lossStory(plan: Plan, loss: Loss): Story {
     .filter((ancestor) => stepOf(plan, ancestor).op === "delete")
     .pop();
   const retain = outermost ? "retainOnDelete: true on it" : optionOn(plan, prior, "retainOnDelete", "it");
+  const newcomer = firstNewcomers(plan, undefined).get(prior.type);
   return {
     cause: `${named(prior)} is no longer in the program${outermost ? `, nor is its parent ${quoted(outermost)}` : ""}.`,
-    fix: `put it back. If you renamed it, give it an alias. To stop managing it, first deploy ${retain}.`,
+    fix: sentences(
+      "if that was not meant, put it back.",
+      newcomer && `If you only renamed it, as to ${quoted(newcomer)}, give it an alias.`,
+      safeRemoval(prior),
+      isWorthRetaining(prior) && `To keep it and stop managing it, first deploy ${retain}.`,
+    ),
   };
 }
 
@@ -44,4 +61,17 @@ export function siteName(plan: Plan, site: Site | undefined): string {
 export const allNamed = (plan: Plan, resources: readonly Resource[]): string =>
   listed([...new Set(resources.map((each) => (Cluster.is(each) ? clusterName(plan, each) : named(each))))]);
 
-export const OTHER_STACKS = "The pack has not seen every other stack.";
+export const OTHER_STACKS = "The pack does not see what is set up outside the stacks that it has read.";
+
+/** Only the cluster can show that nothing uses a shared object. */
+export const CLUSTER_UNREAD =
+  "The pack does not read the cluster, where Argo CD, Flux, Helm or an operator may have put others.";
+
+/** The fix for the loss of something whose users the pack cannot see. `command` lists them. */
+export const lookFirst = (command: string): string =>
+  `run \`${command}\`. If anything still uses it, keep it until nothing does.`;
+
+export const unseenUsersStory = (plan: Plan, loss: Loss, command: string): Story => ({
+  cause: lossStory(plan, loss).cause,
+  fix: lookFirst(command),
+});

@@ -5,13 +5,14 @@ import { settle } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { upstreamOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
+import { Secret } from "../providers/kubernetes/config";
 import type { Story } from "../rule";
 import { otherStackFix, referenceBehind } from "./other-stack";
 import { listed, named, quoted } from "./wording";
 
 /** Keys are text too, and may come from a secret. */
-const propertyOf = ({ holdsSecret }: Resource, path: Path): string =>
-  path.slice(0, holdsSecret ? 1 : 2).join(".");
+const propertyOf = ({ prior, desired }: Replace, path: Path): string =>
+  path.slice(0, prior.holdsSecret || desired.holdsSecret ? 1 : 2).join(".");
 
 /** Where the replacements that lead to one begin. */
 interface Origin {
@@ -59,7 +60,8 @@ export function causeStory(plan: Plan, step: Replace): Story {
 }
 
 /** The cause is a clause, with no full stop. */
-function linkStory(plan: Plan, { prior, cause }: Replace): Story {
+function linkStory(plan: Plan, step: Replace): Story {
+  const { prior, cause } = step;
   switch (cause.kind) {
     case "requested":
       return prior.tainted
@@ -70,10 +72,16 @@ function linkStory(plan: Plan, { prior, cause }: Replace): Story {
           };
     case "replaceOnChanges":
       return {
-        cause: `${propertyOf(prior, cause.path)} changes, and the deployed replaceOnChanges option covers it`,
+        cause: `${propertyOf(step, cause.path)} changes, and the deployed replaceOnChanges option covers it`,
         fix: "remove replaceOnChanges in an update of its own, then make this change.",
       };
     case "outputs":
+      // A Secret's deployed data stays encrypted, so only the preview shows that it changes.
+      if (Secret.is(prior) && !cause.keys?.length && prior.replaceOnChanges.length === 0)
+        return {
+          cause: "the preview replaces it, as the provider does whenever a Secret's data changes",
+          fix: "restore its data.",
+        };
       return {
         cause: cause.keys?.length
           ? `the engine replaces it for a change of ${listed(cause.keys)}`
@@ -100,11 +108,11 @@ function linkStory(plan: Plan, { prior, cause }: Replace): Story {
       };
     case "dependency":
       return {
-        cause: `its ${propertyOf(prior, cause.path)} comes from a resource that is deleted first${cause.byOption ? " and the deployed replaceOnChanges option covers it" : ""}`,
+        cause: `its ${propertyOf(step, cause.path)} comes from a resource that is deleted first${cause.byOption ? " and the deployed replaceOnChanges option covers it" : ""}`,
         fix: `keep ${quoted(cause.source)} as it is deployed.`,
       };
     case "input": {
-      const property = propertyOf(prior, cause.path);
+      const property = propertyOf(step, cause.path);
       const reference = cause.unknown ? undefined : referenceBehind(plan, prior, cause.path[0]);
       if (reference)
         return {

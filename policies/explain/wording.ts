@@ -11,6 +11,9 @@ export const quoted = ({ name, inStack }: Resource): string => `"${name}"${inSta
 export const named = (resource: Resource): string => `${resource.kind.noun} ${quoted(resource)}`;
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+export const sentences = (...parts: readonly (string | false | undefined)[]): string =>
+  parts.filter(Boolean).join(" ");
+
 export function listed(items: readonly string[]): string {
   const rest = items.length - MOST_LISTED;
   return items.slice(0, MOST_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");

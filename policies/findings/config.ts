@@ -66,6 +66,7 @@ export interface PolicyConfig {
 export function readConfig(rule: Rule, raw: Record<string, unknown>): PolicyConfig {
   const options = Object.keys(rule.options ?? {});
   const lists = Object.keys(rule.lists ?? {});
+  const { defaultOptions = [] } = rule;
   const schema = v.strictObject(
     {
       ...COMMON,
@@ -80,15 +81,17 @@ export function readConfig(rule: Rule, raw: Record<string, unknown>): PolicyConf
       waivers: result.output.allow,
       blockOnWarnings: result.output.blockOnWarnings,
       stackWaiverDays: result.output.stackWaiverDays,
-      options: new Set(options.filter((option) => raw[option])),
+      options: new Set(options.filter((option) => raw[option] ?? defaultOptions.includes(option))),
       lists: Object.fromEntries(lists.map((name) => [name, v.parse(listSchema, raw[name])])),
     };
   const [issue] = result.issues;
   const keys = ["enforcementLevel", ...Object.keys(COMMON), ...options, ...lists].join(", ");
   const fix = `correct the policy config. Its keys are ${keys}; allow is a list of {"urn", "finding", "cause", "reason", "expires"}, and each needs a urn and a reason.`;
   return {
-    ...{ waivers: [], blockOnWarnings: false, stackWaiverDays: 0 },
-    options: new Set(),
+    waivers: [],
+    blockOnWarnings: false,
+    stackWaiverDays: 0,
+    options: new Set(defaultOptions),
     lists: {},
     mistake: { cause: `"${v.getDotPath(issue) ?? ""}" ${issue.message}.`, fix },
   };

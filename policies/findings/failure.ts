@@ -22,7 +22,7 @@ export function failureFinding(resource: Resource, error: unknown): Finding {
 
 export function mistakeFinding(resource: Resource, mistake: Story): Finding {
   const consequence = "The config of this policy has a mistake, so none of its waivers apply.";
-  return { id: "config", resource, consequence, ...mistake };
+  return { id: "config", resource, consequence, ...mistake, isFixVerbatim: true };
 }
 
 /** A list names what must be guarded in this stack, whatever else it holds. */

@@ -86,8 +86,7 @@ export class Judge {
     for (const rule of rules) {
       const seat = this.seatOf(rule);
       const { config, reporter } = seat;
-      if (rule.gatherFirst && RootStack.is(resource) && plan.run.mode === "update")
-        await seat.gather(plan, () => rule.gatherFirst?.(plan, baseline));
+
       if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
       if (rule.previewsFirst && RootStack.is(resource)) await this.preview(plan, config);
       if (gathersBefore(plan, rule, resource))

@@ -11,6 +11,8 @@ export interface Judged {
   readonly status: "reported" | "warned" | "waived" | "failed";
   /** Of a warning: the pack could not tell whether there is harm. */
   readonly couldNotTell?: true;
+  /** Of such a warning: this machine lacks something that the check needs. */
+  readonly isSetupProblem?: true;
   readonly id: string;
   /** Of a folded finding, whose resource is only their ancestor: those that it stands for, as a waiver's `only` has them. */
   readonly members?: readonly string[];

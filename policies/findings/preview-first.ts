@@ -6,8 +6,8 @@ import type { PolicyConfig } from "./config";
 const notRun = (problem: { cause: string; fix: string }): OwnPreview => ({ result: "not-run", problem });
 
 const NOT_ASKED = notRun({
-  cause: "the pack runs no program unless it is asked to.",
-  fix: 'set "run": true for this policy in the policy config.',
+  cause: 'the policy config sets "run": false for this policy.',
+  fix: "remove that setting.",
 });
 
 /** The pack's own preview. Undefined unless this is an update that has none, on a stack with something to guard. */
@@ -26,5 +26,5 @@ export async function previewFirst(
   if (!isGuarded) return undefined;
   if (!options.has("run")) return NOT_ASKED;
   const order = orderFor(plan.run);
-  return "cause" in order ? notRun(order) : run(order);
+  return "result" in order ? order : run(order);
 }

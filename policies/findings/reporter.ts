@@ -77,6 +77,7 @@ export class Reporter {
       ...{ rule: this.rule.name, id, consequence, cause, details },
       status: valid ? "waived" : unwaived,
       couldNotTell: (!valid && finding.couldNotTell) || undefined,
+      isSetupProblem: (!valid && finding.isSetupProblem) || undefined,
       members: members?.map((member) => typeAndName(member.resource.urn)),
       offer: finding.canBeDeliberate
         ? { cause: causeToWaive(plan, members ?? [finding]), stackDays: this.config.stackWaiverDays }
@@ -86,7 +87,7 @@ export class Reporter {
       // Predicting the step may be what failed.
       step: isFailure(finding) ? "undecided" : stepOf(plan, resource).op,
       reportedOn: staying?.urn,
-      fix: inLanguage(fixOf(plan, finding), plan.run.project?.runtime),
+      fix: finding.isFixVerbatim ? finding.fix : inLanguage(fixOf(plan, finding), plan.run.project?.runtime),
       waiver: valid ?? expired,
       more: this.rule.url ?? pageAt(`rules/${this.rule.name}.md`),
       way: wayOf(plan, finding),
@@ -104,13 +105,15 @@ export class Reporter {
       : finding;
   }
 
+  /** Those that have not been given yet. A warning adds nothing to the same finding as a violation. */
   private fresh(findings: readonly Finding[]): Finding[] {
+    const keyOf = ({ id, resource, scope }: Finding): string =>
+      JSON.stringify([id, resource.urn, scope?.names]);
+    const certain = new Set(findings.filter((finding) => !isWarning(finding)).map(keyOf));
     return findings
+      .filter((finding) => !isWarning(finding) || !certain.has(keyOf(finding)))
       .map((finding) => this.asConfigured(finding))
-      .filter(
-        (finding) =>
-          this.seen.size < this.seen.add(`${finding.id} ${isWarning(finding)} ${finding.resource.urn}`).size,
-      );
+      .filter((finding) => this.seen.size < this.seen.add(`${isWarning(finding)} ${keyOf(finding)}`).size);
   }
 }
 

@@ -37,6 +37,7 @@ export function findWaiver(
     .flatMap(({ urn }) => byUrn.get(urn) ?? [])
     .filter((waiver) => (waiver.finding ?? id) === id && isAmongOnly(waiver, resource.urn))
     .filter(({ urn, isFromStack }) => !isFromStack || urn === resource.urn)
+    .filter((waiver) => coversScope(waiver, finding))
     .filter(({ cause }) => cause === undefined || covers(cause, (reasons ??= reasonsOf(plan, finding))));
   const valid = matching.find(({ expires }) => !expires || today <= expires);
   return valid ? { valid } : { expired: matching[0] };
@@ -45,18 +46,32 @@ export function findWaiver(
 function reasonsOf(plan: Plan, finding: Finding): Reasons {
   // Predicting the step may be what failed.
   const given = isFailure(finding) ? finding.id : finding.reason;
-  return given ? { names: given.split(", "), isCertain: false } : reasonsFor(plan, finding.resource);
+  return given ? { names: given.split(", "), possible: [] } : reasonsFor(plan, finding.resource);
 }
 
 /** The `cause` of the waiver for these findings. */
-export const causeToWaive = (plan: Plan, findings: readonly Finding[]): string =>
-  [...new Set(findings.flatMap((finding) => reasonsOf(plan, finding).names))].join(", ") || "undecided";
+export function causeToWaive(plan: Plan, findings: readonly Finding[]): string {
+  const causes = findings
+    .map((finding) => reasonsOf(plan, finding))
+    .flatMap(({ names, possible }) => [...names, ...possible]);
+  const scopes = findings.flatMap(({ scope }) => scope?.names ?? []);
+  return [...new Set([...(causes.length > 0 ? causes : ["undecided"]), ...scopes])].join(", ");
+}
 
-/** A block that was unknown as a whole covers the inputs in it. */
-function covers(cause: string, { names, isCertain }: Reasons): boolean {
-  const waived = cause.split(",").map((name) => name.trim());
-  const isWaived = (name: string): boolean => waived.some((each) => `${name}.`.startsWith(`${each}.`));
-  return isCertain ? names.some(isWaived) : names.every(isWaived);
+const namesIn = (cause = ""): string[] => cause.split(",").map((name) => name.trim());
+
+/** Every cause must be waived. A block that was unknown as a whole covers the inputs in it. */
+function covers(cause: string, { names }: Reasons): boolean {
+  const waived = namesIn(cause);
+  return names.every((name) => waived.some((each) => `${name}.`.startsWith(`${each}.`)));
+}
+
+/** A waiver that names a finding and no namespace, stack or field applies only while it can mean one. */
+function coversScope(waiver: Waiver, { scope }: Finding): boolean {
+  if (!scope) return true;
+  const waived = namesIn(waiver.cause).filter((name) => /^(?:namespace|stack|field) /.test(name));
+  if (waived.length > 0) return scope.names.every((name) => waived.includes(name));
+  return waiver.finding === undefined || !scope.isAmbiguous;
 }
 
 const listed = new WeakMap<Waiver, Set<string>>();

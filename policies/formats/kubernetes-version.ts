@@ -52,3 +52,12 @@ const MINOR_BY_API = new Map<string, number>(
 
 /** The minor that removes an API such as `batch/v1beta1:CronJob`. */
 export const removedIn = (api: string): number => MINOR_BY_API.get(api) ?? Infinity;
+
+const MINOR_BY_VERSION = new Map(
+  Object.entries(REMOVED).flatMap(([minor, apis]) =>
+    Object.keys(apis).map((version) => [version, Number(minor)] as const),
+  ),
+);
+
+/** The minor that removes the last kind of an API version such as `policy/v1beta1`. */
+export const versionRemovedIn = (apiVersion: string): number => MINOR_BY_VERSION.get(apiVersion) ?? Infinity;

@@ -7,6 +7,7 @@ import { namespaceOf } from "../providers/kubernetes/provider";
 import { Deployment, DisruptionBudget, StatefulSet } from "../providers/kubernetes/workloads";
 import { siteOfCluster } from "../locate/site";
 import { worldsOf } from "../world/world";
+import { fewestReplicas } from "./pods";
 
 const budgetsOn = (plan: Plan, cluster: Cluster): DisruptionBudget[] =>
   worldsOf(plan).after.at(siteOfCluster(plan, cluster), DisruptionBudget);
@@ -30,7 +31,7 @@ function podsUnder(plan: Plan, cluster: Cluster, budget: DisruptionBudget): numb
           (key) => wanted[key] === at(inputs, "spec", "template", "metadata", "labels", key),
         ),
     )
-    .map(({ inputs }): Value => at(inputs, "spec", "replicas"));
+    .map((workload): Value => fewestReplicas(worldsOf(plan).after, workload));
   return counts.length > 0 && counts.every((count) => typeof count === "number")
     ? counts.reduce((sum, count) => sum + count)
     : undefined;

@@ -20,16 +20,24 @@ export interface LostContainer {
 /** Keys that name what goes with a container. `keysOfObject` gives an object's keys in the same form. */
 function keysOfContainer(container: DeployedResource): string[] {
   if (Namespace.is(container)) return [`namespace ${container.id}`];
-  if (Crd.is(container))
-    return [
-      `kind ${textAt(container.inputs, "spec", "group") ?? ""}:${textAt(container.inputs, "spec", "names", "kind") ?? ""}`,
-    ];
+  if (Crd.is(container)) {
+    const kind = textAt(container.inputs, "spec", "names", "kind");
+    // Of a chart that was edited in place, state has only the CRD's name.
+    return [kind ? `kind ${textAt(container.inputs, "spec", "group") ?? ""}:${kind}` : `crd ${container.id}`];
+  }
   if (!Release.is(container)) return [];
   const own = identityOf(container.id).namespace ?? "";
   return contentsOfRelease(container).flatMap(({ kind, name }) => [
     ...(name.includes("/") ? [name] : [name, `${own}/${name}`]).map((id) => `object ${kind} ${id}`),
     ...(kind === NAMESPACE.name ? [`namespace ${identityOf(name).name}`] : []),
   ]);
+}
+
+/** A CRD's name is `<plural>.<group>`, and nearly every plural is regular. */
+function keysOfKind(kind: string): string[] {
+  const [group = "", name = ""] = kind.toLowerCase().split(":");
+  const plural = name.replace(/(?<=[^aeiou])y$/, "ie").replace(/(?<=s|x|ch|sh)$/, "e");
+  return [`kind ${kind}`, `crd ${plural}s.${group}`];
 }
 
 function keysOfObject(object: KubernetesObject, providersNamespace: Value = ""): string[] {
@@ -41,7 +49,7 @@ function keysOfObject(object: KubernetesObject, providersNamespace: Value = ""):
     (Release.is(object) ? textOf(object.inputs.namespace) : undefined);
   const fallback = namespace ?? providersNamespace;
   return [
-    `kind ${kind}`,
+    ...keysOfKind(kind),
     ...(namespace ? [`namespace ${namespace}`] : [`object ${kind} ${name}`]),
     ...(typeof fallback === "string" ? [`object ${kind} ${fallback}/${name}`] : []),
   ];
@@ -83,6 +91,22 @@ export const contentsOf = (plan: Plan, container: DeployedResource): DesiredReso
 
 export const deployedIn = (plan: Plan, container: DeployedResource): DeployedResource[] =>
   objectsIn(plan, plan.deployed, container);
+
+const BY_LISTED: Index = (resource) =>
+  Release.is(resource)
+    ? contentsOfRelease(resource).flatMap(({ kind, name }) => [
+        ...keysOfKind(kind),
+        ...(name.includes("/") ? [`namespace ${identityOf(name).namespace ?? ""}`] : []),
+      ])
+    : undefined;
+
+/** The deployed releases that list an object of this CRD, or in this Namespace. */
+export function releasesWithObjectsIn(plan: Plan, container: DeployedResource): DeployedResource[] {
+  const releases = keysOfContainer(container).flatMap((key) => plan.deployed.find(BY_LISTED, key));
+  return [...new Set(releases)].filter(
+    (release) => locationOf(plan, release) === locationOf(plan, container),
+  );
+}
 
 /** The deployed objects in it that the program has not come to yet, and those of other stacks. */
 export const pendingIn = (plan: Plan, container: DeployedResource): DeployedResource[] =>

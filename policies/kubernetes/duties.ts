@@ -21,6 +21,8 @@ export interface Duty {
   readonly without: string;
   /** What needs it, if not every pod. */
   readonly users?: (world: World, site: Site) => Resource[];
+  /** The command that lists those users on the cluster. */
+  readonly listUsers?: string;
   readonly isInAutoMode?: boolean;
 }
 
@@ -30,6 +32,7 @@ const driver = (name: string, workload: string): Duty => ({
     workloads: [workload],
     without: "its volumes can no longer be made or attached",
   },
+  listUsers: "kubectl get pv",
   users: (world, site) =>
     world.at(site, Claim, StatefulSet, Release).filter((each) => hasClaims(world.reported(each))),
 });
@@ -71,6 +74,7 @@ export const DUTIES: readonly Duty[] = [
       without: "pods get no fresh credentials",
       isInAutoMode: true,
     },
+    listUsers: "aws eks list-pod-identity-associations",
     users: (world, site) => world.at(site, PodIdentity),
   },
   {
@@ -80,6 +84,7 @@ export const DUTIES: readonly Duty[] = [
       without: "no node is started or replaced any more",
       isInAutoMode: true,
     },
+    listUsers: "kubectl get nodepools",
     users: (world, site) => world.at(site, NodePool),
   },
   {
@@ -88,6 +93,7 @@ export const DUTIES: readonly Duty[] = [
       workloads: ["aws-load-balancer-controller"],
       without: "load balancers stop following their pods",
     },
+    listUsers: "kubectl get targetgroupbindings -A",
     users: (world, site) => [
       ...world.at(site, Ingress).filter((each) => classOf(each) === "alb"),
       ...world.at(site, Service).filter(asksForNlb),
@@ -100,6 +106,7 @@ export const DUTIES: readonly Duty[] = [
       workloads: ["ingress-nginx-controller", "traefik"],
     },
     without: "its Ingresses serve nothing",
+    listUsers: "kubectl get ingress -A",
     users: (world, site) => world.at(site, Ingress).filter((each) => classOf(each) !== "alb"),
   },
   {
@@ -109,6 +116,7 @@ export const DUTIES: readonly Duty[] = [
       workloads: ["envoy-gateway", "istiod"],
     },
     without: "its Gateways stop following their routes",
+    listUsers: "kubectl get gateways -A",
     users: (world, site) => world.at(site, Gateway),
   },
 ];

@@ -1,21 +1,24 @@
 import type { Deployed, Desired } from "../model/resource";
-import { textOf } from "../model/value";
+import { keysOf, textOf } from "../model/value";
 import { groupBy, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { chartName } from "../providers/kubernetes/chart";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { locationOf } from "../locate/objects";
+import { Loss } from "../plan/step";
 
 const nameOf = ({ inputs }: Release): string => textOf(inputs.name) ?? "";
 
-/** The provider names a release after its resource, unless the program does. Its chart then tells it from others. */
+/** The provider names a release after its resource, unless the program does. */
+const hasMadeUpName = (release: Release): boolean =>
+  nameOf(release).replace(/-[0-9a-f]{8}$/, "") === release.name && nameOf(release) !== release.name;
+
+/** Where the name is made up, its chart tells it from others. */
 const keyOf = (plan: Plan, release: Release): string =>
   JSON.stringify([
     locationOf(plan, release),
     textOf(release.inputs.namespace) || "default",
-    nameOf(release).replace(/-[0-9a-f]{8}$/, "") === release.name && nameOf(release) !== release.name
-      ? { chart: chartName(release) }
-      : nameOf(release),
+    hasMadeUpName(release) ? { chart: chartName(release) } : nameOf(release),
   ]);
 
 const newcomers = perPlanState((plan) =>
@@ -29,4 +32,15 @@ const newcomers = perPlanState((plan) =>
 export function renamedRelease(plan: Plan, prior: Deployed<Release>): Desired<Release> | undefined {
   const [only, second] = newcomers(plan, undefined).get(keyOf(plan, prior)) ?? [];
   return second ? undefined : only;
+}
+
+/** The resource that installs a release under this one's name, while this one is still there. */
+export function installedOver(plan: Plan, loss: Loss<Release>): Desired<Release> | undefined {
+  const { prior } = loss;
+  const desired = loss.op === "delete" ? renamedRelease(plan, prior) : loss.desired;
+  if (!desired || nameOf(desired) === "" || hasMadeUpName(desired)) return undefined;
+  if (loss.op === "replace" && (loss.deletesFirst || !loss.certain)) return undefined;
+  // The preview of an import lists the release's objects, and that of an install does not.
+  const isImported = loss.op === "delete" && loss.retains && keysOf(desired.outputs.resourceNames).length > 0;
+  return !isImported && keyOf(plan, prior) === keyOf(plan, desired) ? desired : undefined;
 }

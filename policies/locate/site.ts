@@ -1,7 +1,8 @@
 import type { Resource } from "../model/resource";
 import { itemsOf, textAt, textOf } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { ownLossOf } from "../plan/predict";
+import { ownLossOf, replacementOf } from "../plan/predict";
+import { originOf } from "../plan/reasons";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { CloudFormationStack, ScalingGroup } from "../providers/aws/compute";
@@ -46,11 +47,19 @@ export function siteOf(plan: Plan, resource: Resource): Site | undefined {
 export const isElsewhere = (plan: Plan, site: Site): boolean =>
   site.startsWith(ELSEWHERE) || plan.deployed.get(site)?.external === true;
 
-/** Whether this update deletes or replaces the cluster, or may. */
+/** Whether this update is sure to delete or replace the cluster. What only may happen excuses no other harm. */
 export function isDoomed(plan: Plan, cluster: Cluster | undefined): boolean {
-  return (
-    cluster !== undefined && plan.pairOf(cluster).prior !== undefined && !survivingCluster(plan, cluster)
-  );
+  return mayBeDoomed(plan, cluster) && (!cluster || replacementOf(plan, cluster)?.certain !== false);
+}
+
+const mayBeDoomed = (plan: Plan, cluster: Cluster | undefined): boolean =>
+  cluster !== undefined && plan.pairOf(cluster).prior !== undefined && !survivingCluster(plan, cluster);
+
+/** Whether the loss is a part of that of the cluster: it goes for sure, or the loss happens only if it does. */
+export function goesWithCluster(plan: Plan, loss: Loss, cluster: Cluster | undefined): boolean {
+  if (isDoomed(plan, cluster)) return true;
+  const hangsOnCluster = loss.op === "replace" && (!loss.certain || originOf(plan, loss.prior) === cluster);
+  return hangsOnCluster && mayBeDoomed(plan, cluster);
 }
 
 /** A loss, unless its whole cluster goes or only an unknown provider calls for it. */
@@ -58,6 +67,7 @@ export function lossOnCluster<R extends Resource>(plan: Plan, resource: R): Loss
   const loss = ownLossOf(plan, resource);
   const isMoot =
     loss &&
-    (rendersToYaml(plan.providerOf(loss.prior)) || isDoomed(plan, clusterAt(plan, siteOf(plan, loss.prior))));
+    (rendersToYaml(plan.providerOf(loss.prior)) ||
+      goesWithCluster(plan, loss, clusterAt(plan, siteOf(plan, loss.prior))));
   return isMoot ? undefined : loss;
 }

@@ -45,6 +45,8 @@ export interface DeployedResource extends Common {
   readonly pendingReplacement: boolean;
   readonly retainOnDelete: boolean;
   readonly tainted: boolean;
+  /** When Pulumi last changed it, in RFC 3339. */
+  readonly modified?: string;
   readonly replaceOnChanges: readonly string[];
   /** The inputs that its provider filled in. */
   readonly defaulted: readonly string[];

@@ -6,8 +6,10 @@ import {
   contains,
   differs,
   isList,
+  isOpaque,
   isProps,
   itemsOf,
+  textsOf,
   UNKNOWN,
   type Value,
   valuesAlong,
@@ -115,6 +117,31 @@ function reachesPods(world: World, service: Service): Answer | undefined {
   });
 }
 
+/** A target port that is a number needs no declaration. A pod that lacks one with a name is no endpoint. */
+function reachesNamedPorts(world: World, service: Service): Answer | undefined {
+  const names = textsOf(valuesAlong(service.inputs, "spec.ports.targetPort")).filter(
+    (name) => !/^\d+$/.test(name),
+  );
+  const selected = names.length > 0 ? (selectedBy(world, service) ?? []) : [];
+  if (selected.length === 0) return undefined;
+  const declared = selected.flatMap(({ inputs }) =>
+    ["containers", "initContainers"].flatMap((list) =>
+      valuesAlong(inputs, `spec.template.spec.${list}.ports.name`),
+    ),
+  );
+  if (declared.some(isOpaque)) return UNSEEN;
+  if (names.every((name) => declared.includes(name))) return holds(service, ...selected);
+  return broken({
+    id: "port",
+    by: [service, ...selected],
+    blamesOne: true,
+    says: (who) =>
+      `After this update, ${who} targets a port name that none of its pods has, so requests to that port fail.`,
+    cause: "the Service's targetPort and the names of its pods' ports no longer match.",
+    fix: "keep the name. To change it, first give the Service the port's number as its targetPort.",
+  });
+}
+
 export const routesReachPods = [
   ...need({
     ...ofEach([Ingress, HttpRoute], (route, world) => {
@@ -128,5 +155,10 @@ export const routesReachPods = [
     }),
     inGap: "blocks",
   }),
-  ...need(ofEach([Service], (service, world) => ({ pods: reachesPods(world, service) }))),
+  ...need(
+    ofEach([Service], (service, world) => ({
+      pods: reachesPods(world, service),
+      ports: reachesNamedPorts(world, service),
+    })),
+  ),
 ];

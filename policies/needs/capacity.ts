@@ -3,10 +3,13 @@ import { OTHER_STACKS, siteName } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import { isElsewhere, type Site } from "../locate/site";
 import { Cluster } from "../providers/aws/cluster";
+import { isSet } from "../providers/aws/replaces";
 import { broken, holds, need } from "./need";
 
 export const mayBeIdle = (name: string): string =>
   `Could not tell whether ${name} has nodes: its size is 0, but an autoscaler may have raised it. If so: `;
+
+const HYBRID = "That is so unless its hybrid nodes, which the pack cannot see, can run them.";
 
 export const clustersHaveNodes = need<Site>({
   subjects: (today) => today.sitesOf(...CAPACITY),
@@ -14,7 +17,8 @@ export const clustersHaveNodes = need<Site>({
     if (!world.hasSite(site)) return {};
     const groups = capacityIn(world, site);
     const general = groups.filter((group) => !isTainted(world, group));
-    const elsewhere = isElsewhere(plan, site) ? ` ${OTHER_STACKS}` : "";
+    const isHybrid = world.at(site, Cluster).some(({ inputs }) => isSet(inputs.remoteNetworkConfig));
+    const elsewhere = isHybrid ? ` ${HYBRID}` : isElsewhere(plan, site) ? ` ${OTHER_STACKS}` : "";
     const [name, onlyWarns] = [siteName(plan, site), elsewhere !== ""];
     if (general.length > 0) return { any: holds(...groups), general: holds(...general) };
     if (groups.length > 0)
@@ -43,7 +47,7 @@ export const clustersHaveNodes = need<Site>({
           `${isIdle ? mayBeIdle(named(culprit)) : ""}This update leaves ${name} with no nodes${elsewhere && " from this stack"}, so every pod stops.${elsewhere}`,
         ...{ onlyWarns: onlyWarns || isIdle, couldNotTell: isIdle && world !== world.today },
         cause: `${zeroed ?? "its size"} changes to 0.`,
-        fix: "keep it above 0. If an autoscaler sets the size, list it under ignoreChanges.",
+        fix: "keep it above 0 until other nodes run. If an autoscaler sets the size, list it under ignoreChanges.",
       }),
     };
   },

@@ -1,5 +1,6 @@
 import { named } from "../explain/wording";
 import { POD_IDENTITY, trustsAccount, trustsService } from "../formats/trust-policy";
+import { KeyReference, hasKey, keyReferencesOf } from "../kubernetes/pod-keys";
 import { accountOf, restartsPods, WORKLOADS } from "../kubernetes/pods";
 import type { Resource } from "../model/resource";
 import { contains, isOpaque, UNKNOWN } from "../model/value";
@@ -7,10 +8,10 @@ import { PodIdentity } from "../providers/aws/eks";
 import { Role } from "../providers/aws/iam";
 import { ROLE } from "../providers/aws/things";
 import { ANNOTATED_ROLE, ServiceAccount } from "../providers/kubernetes/config";
-import { identityOf } from "../providers/kubernetes/object";
+import { identityOf, isPatch } from "../providers/kubernetes/object";
 import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "../providers/kubernetes/things";
 import { CronJob } from "../providers/kubernetes/workloads";
-import type { Reference } from "../world/identity";
+import { idIn, type Reference } from "../world/identity";
 import type { World } from "../world/world";
 import { TELL_OF_OBJECTS } from "./backends";
 import { type Answer, type Answers, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
@@ -35,6 +36,27 @@ function isThere(world: World, key: Reference): Answer {
   });
 }
 
+function keepsKey(world: World, workload: Resource, { kind, source, key }: KeyReference): Answer {
+  const [name] = world.things.keysIn(kind, source, workload);
+  const object = world.thing(name);
+  if (!object || isPatch(object) || hasKey(object, key) !== false) return object ? holds(object) : UNSEEN;
+  // A Secret's deployed data stays encrypted. Unless it is replaced, something on the cluster may be filling it in.
+  const hadKey = hasKey(world.asToday(object), key);
+  if (hadKey === undefined && world.isOfToday(object)) return UNSEEN;
+  return broken({
+    id: "key",
+    by: [object, workload],
+    blamesOne: true,
+    ownsStory: true,
+    // A controller may add a key that the program has never had.
+    onlyWarns: hadKey === false,
+    says: (who) =>
+      `After this update, ${named(object)} lacks a key that ${who} reads. Pods that run go on, and no new one can start.`,
+    cause: "the keys in its data and those that the pods name no longer match.",
+    fix: "keep the key. To rename it, have both keys in the data until the pods read the new one.",
+  });
+}
+
 /** How the pods of a service account get a role: by an association, which wins, or by its annotation. */
 function identityIn(
   world: World,
@@ -56,7 +78,7 @@ function canAssume(
   const [lost, role] = [world.lacks(key), world.thing(key)];
   if (lost) return broken({ id: "role", says: LOSES_AWS, by: [lost], ...GONE });
   if (!Role.is(role) || contains(role.inputs.assumeRolePolicy, UNKNOWN)) return holds(giver);
-  const { namespace = "", name } = identityOf(account.slice(account.lastIndexOf(" ") + 1));
+  const { namespace = "", name } = identityOf(idIn(account));
   const policy = role.inputs.assumeRolePolicy;
   const isTrusted = isIrsa
     ? trustsAccount(policy, namespace, name)
@@ -120,6 +142,12 @@ export const workloadsCanStart = need(
     const used = NAMED_BY_PODS.flatMap((kind) => world.refs(workload, kind));
     return {
       ...Object.fromEntries(used.map((key) => [String(key), isThere(world, key)])),
+      ...Object.fromEntries(
+        keyReferencesOf(workload).map((reference) => [
+          JSON.stringify([reference.kind.name, reference.source, reference.key]),
+          keepsKey(world, workload, reference),
+        ]),
+      ),
       ...accessOf(world, workload),
       known: namesWhatIsKnown(world, workload, NAMED_BY_PODS),
     };

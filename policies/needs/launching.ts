@@ -1,6 +1,19 @@
 import { named } from "../explain/wording";
+import { matchesWildcard } from "../formats/wildcard";
 import type { Resource } from "../model/resource";
-import { at, contains, itemsOf, textAt, UNKNOWN, type Value } from "../model/value";
+import {
+  at,
+  contains,
+  differs,
+  itemsOf,
+  keysOf,
+  textAt,
+  textOf,
+  textsOf,
+  UNKNOWN,
+  valueAt,
+  type Value,
+} from "../model/value";
 import { ScalingGroup } from "../providers/aws/compute";
 import { NodeGroup } from "../providers/aws/eks";
 import { SecurityGroup } from "../providers/aws/firewall";
@@ -13,6 +26,43 @@ import { type Answer, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
 
 const NO_LAUNCH = "It can then start no node";
 
+/** The tags on the security group that EKS makes for a cluster. */
+const SET_BY_EKS = /^(?:aws:eks:cluster-name$|kubernetes\.io\/cluster\/)/;
+
+/** A value of `*` alone only asks for the key. */
+const hasWildcard = (term: Value): boolean =>
+  keysOf(at(term, "tags")).some((key) => /.[*?]|[*?].|\?/.test(textAt(term, "tags", key) ?? ""));
+
+function selectedByTerm(
+  world: World,
+  nodeClass: Resource,
+  term: Value,
+  type: typeof Subnet | typeof SecurityGroup,
+): Resource[] {
+  const id = textAt(term, "id");
+  if (id)
+    return [world.thing(world.things.key(type === Subnet ? SUBNET : GROUP, id, nodeClass)) ?? []].flat();
+  const name = textAt(term, "name");
+  if (name)
+    return world
+      .all(type)
+      .filter(({ inputs }) => matchesWildcard(name, textOf(valueAt(inputs, ["name"])) ?? ""));
+  const tagsOf = (tags: Value): string[] => textsOf(world.things.keysIn(TAG, tags, nodeClass));
+  if (!hasWildcard(term)) return world.usersOfAll(tagsOf(at(term, "tags")), TAG, type);
+  const patterns = tagsOf(at(term, "tags"));
+  return world
+    .usersOfAll(
+      patterns.filter((pattern) => pattern.endsWith("=*")),
+      TAG,
+      type,
+    )
+    .filter((each) =>
+      patterns.every((pattern) =>
+        textsOf(world.refs(each, TAG)).some((tag) => matchesWildcard(pattern, tag)),
+      ),
+    );
+}
+
 function selects(
   world: World,
   nodeClass: Resource,
@@ -20,21 +70,27 @@ function selects(
   terms: Value,
   type: typeof Subnet | typeof SecurityGroup,
 ): Answer {
-  const matches = (term: Value): Resource[] => {
-    const id = textAt(term, "id");
-    if (id)
-      return [world.thing(world.things.key(type === Subnet ? SUBNET : GROUP, id, nodeClass)) ?? []].flat();
-    const tags = world.things
-      .keysIn(TAG, at(term, "tags"), nodeClass)
-      .filter((key) => typeof key === "string");
-    return world.usersOfAll(tags, TAG, type);
-  };
-  const found = itemsOf(terms).flatMap(matches);
+  const found = itemsOf(terms).flatMap((term) => selectedByTerm(world, nodeClass, term, type));
   if (found.length > 0) return holds(...found);
   if (contains(terms, UNKNOWN) || world.all(type).some(({ inputs }) => contains(inputs.tags, UNKNOWN)))
     return UNSEEN;
+  const deployed = itemsOf(valueAt(world.asToday(nodeClass).inputs, ["spec", input]));
+  const isNew = (term: Value): boolean => deployed.every((old) => differs(old, term));
+  const mayMatchElsewhere = (term: Value): boolean =>
+    keysOf(at(term, "tags")).some((key) => type === SecurityGroup && SET_BY_EKS.test(key)) ||
+    (isNew(term) && (at(term, "tags") === undefined || hasWildcard(term)));
+  if (itemsOf(terms).some(mayMatchElsewhere))
+    return broken({
+      id: "selector",
+      blamesOne: true,
+      couldNotTell: true,
+      says: (who) => `Could not tell whether ${who} still selects a ${type.noun}.`,
+      cause: `its ${input} match no ${type.noun} of this stack, and may match one that EKS or someone else has made.`,
+      fix: "check with `aws ec2` that one matches.",
+    });
   return broken({
-    ...{ id: "selector", blamesOne: true },
+    id: "selector",
+    blamesOne: true,
     says: (who) => `After this update, ${who} selects no ${type.noun} of this stack. ${NO_LAUNCH}.`,
     cause: `its ${input} and the tags of the ${type.noun}s no longer match.`,
     fix: "add the new tags in one update, change the selector in the next, and remove the old tags last.",

@@ -33,6 +33,8 @@ export interface Broken extends Story, Pick<Finding, "onlyWarns" | "couldNotTell
   readonly mend?: (fix: string, culprit: Resource) => string;
   /** `cause` and `fix` are for a loss too. */
   readonly ownsStory?: boolean;
+  /** It does no harm if it lasts only while a replacement is under way. */
+  readonly survivesGap?: boolean;
   /** No waiver is offered. */
   readonly isNeverMeant?: boolean;
   /** Only the first resource that is to blame gets a finding. */
@@ -103,7 +105,10 @@ const whomOf = (answer: Broken, subject: unknown): readonly Resource[] =>
 function breachesOf<Subject>(plan: Plan, { ask, inGap }: Need<Subject>, subject: Subject): Breach[] {
   const { before, after, midway } = worldsOf(plan);
   const lasting = brokenIn(ask(subject, after, plan));
-  const passing = lasting.length === 0 && inGap ? brokenIn(ask(subject, midway, plan)) : [];
+  const passing =
+    lasting.length === 0 && inGap
+      ? brokenIn(ask(subject, midway, plan)).filter(([, { survivesGap }]) => !survivesGap)
+      : [];
   if (lasting.length + passing.length === 0) return [];
   const today = ask(subject, before, plan);
   // A part that is new counts as held, unless the others do not hold either.

@@ -1,5 +1,12 @@
 import { NODE_MAKERS } from "../aws/nodes";
-import { grantsOf, managedName, type Permission, type RoleUse, roleUsesOf } from "../aws/role-policies";
+import {
+  grantsOf,
+  managedFamily,
+  managedName,
+  type Permission,
+  type RoleUse,
+  roleUsesOf,
+} from "../aws/role-policies";
 import { named } from "../explain/wording";
 import { trustsService } from "../formats/trust-policy";
 import type { Resource } from "../model/resource";
@@ -14,10 +21,10 @@ function hasPermission(
   world: World,
   use: RoleUse,
   old: RoleUse | undefined,
-  { policies, without }: Permission,
+  { policies, without, isRetried }: Permission,
 ): Answer {
   const gives = ({ arn }: ReturnType<typeof grantsOf>[number]): boolean =>
-    [...policies, "AdministratorAccess"].includes(managedName(arn) ?? "");
+    [...policies, "AdministratorAccess"].includes(managedFamily(arn) ?? "");
   const [grants, before] = [grantsOf(world, use.role), grantsOf(world.today, old?.role)];
   if (grants.some(gives)) return holds(...grants.filter(gives).map(({ giver }) => giver));
   const role = world.thing(use.role);
@@ -38,12 +45,36 @@ function hasPermission(
         ? (who): string => `The role of ${who} lacks ${policy}, and so ${without}.`
         : undefined,
     ...{ whom: [use.resource], through: [use.resource], onlyWarns: isInDoubt },
+    survivesGap: isRetried,
     cause: isSwapped
       ? "it gets another role, which lacks that policy."
       : isListed
         ? "managedPolicyArns, or another list of the role's policies, no longer has it."
         : "nothing attaches it to the role.",
     fix: `attach ${policy} to the role${isSwapped ? " first" : ""}.`,
+  });
+}
+
+/** With no managed policy for a permission, one of the role's own may be what gives it. */
+function keepsCustomPolicies(world: World, use: RoleUse): Answer | undefined {
+  const [before, now] = [grantsOf(world.today, use.role), grantsOf(world, use.role)];
+  const managed = new Set([...before, ...now].map(({ arn }) => managedFamily(arn)));
+  const unmet = use.permissions.find(({ policies }) => !policies.some((policy) => managed.has(policy)));
+  if (!unmet || managed.has("AdministratorAccess")) return undefined;
+  const custom = before.filter(({ isCustom }) => isCustom);
+  const kept = new Set(now.map(({ arn }) => arn));
+  const lost = custom.filter(({ giver, arn }) => (arn === undefined ? !world.now(giver) : !kept.has(arn)));
+  if (lost.length === 0) return holds(...custom.map(({ giver }) => giver));
+  return broken({
+    id: "policy",
+    by: lost.map(({ giver }) => giver),
+    whom: [use.resource],
+    couldNotTell: true,
+    ownsStory: true,
+    says: (who) =>
+      `Could not tell whether ${who} needs a custom policy that this update takes from its role. If so, it ${unmet.without}.`,
+    cause: `the role does not have ${unmet.policies[0]}, and the pack does not read what a custom policy allows.`,
+    fix: `check that a policy which stays allows the same, or attach ${unmet.policies[0]} first.`,
   });
 }
 
@@ -77,6 +108,7 @@ function partsOf(world: World, user: Resource, use: RoleUse): Answers {
   const { service } = use;
   return {
     there: holds(),
+    custom: keepsCustomPolicies(world, use),
     ...Object.fromEntries(
       use.permissions.map((each) => [each.policies[0], hasPermission(world, use, old, each)]),
     ),

@@ -1,7 +1,7 @@
 import { capacityIn } from "../aws/capacity";
 import { isAutoMode } from "../aws/nodes";
-import { allNamed, OTHER_STACKS, siteName } from "../explain/loss-story";
-import { named } from "../explain/wording";
+import { allNamed, CLUSTER_UNREAD, lookFirst, siteName } from "../explain/loss-story";
+import { named, sentences } from "../explain/wording";
 import { does, DUTIES, type Duty, SOFTWARE } from "../kubernetes/duties";
 import { isElsewhere, type Site } from "../locate/site";
 import type { Resource } from "../model/resource";
@@ -44,14 +44,13 @@ function isDone(
   const addon = today.find(Addon.is);
   if (now.some(Addon.is) || (!addon && now.length > 0)) return holds(...now);
   const users = duty.users?.(world, site);
-  const knowsUsers = (duty.users?.(world.today, site).length ?? 0) > 0 || plan.sight?.hasAllObjects;
-  if ((duty.isInAutoMode && runsOnAutoModeAlone(world, site)) || (knowsUsers && users?.length === 0))
-    return undefined;
+  if (duty.isInAutoMode && runsOnAutoModeAlone(world, site)) return undefined;
   const [standIn] = now;
+  const howToLook = !standIn && users?.length === 0 ? duty.listUsers : undefined;
   const doubt = standIn
     ? ` Unless ${named(standIn)} has taken over, that is.`
-    : users?.length === 0
-      ? ` Nothing in this stack needs it. ${OTHER_STACKS}`
+    : howToLook
+      ? ` Nothing in this stack needs it. ${CLUSTER_UNREAD}`
       : "";
   return broken({
     ...{
@@ -66,9 +65,11 @@ function isDone(
     cause: "it gets another chart or name, or no longer does that job.",
     fix: "install what takes over in one update, and remove this in a later one.",
     mend: (fix, culprit) =>
-      Addon.is(culprit)
-        ? `${fix} To leave its software running, deploy ${spelt(culprit, ["preserve"]).join()}: true in an earlier update.`
-        : fix,
+      sentences(
+        howToLook ? lookFirst(howToLook) : fix,
+        Addon.is(culprit) &&
+          `To leave its software running, deploy ${spelt(culprit, ["preserve"]).join()}: true in an earlier update.`,
+      ),
   });
 }
 

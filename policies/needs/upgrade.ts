@@ -1,15 +1,17 @@
 // What goes wrong only because it is Helm, and not Pulumi, that applies a change.
 import { moveOf } from "../aws/versions";
-import { named } from "../explain/wording";
+import { upgradeOf } from "../charts/join";
+import { listed, named } from "../explain/wording";
 import { removedIn } from "../formats/kubernetes-version";
 import { hasBalancer } from "../kubernetes/balancers";
-import { fixedFieldChanged } from "../kubernetes/immutable";
+import { fixedFieldsChanged } from "../kubernetes/immutable";
 import { clusterOfObject } from "../locate/clusters";
 import type { DesiredResource, Resource } from "../model/resource";
 import { withKind } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { isDeleted } from "../plan/targets";
 import { KubernetesObject } from "../providers/kubernetes/object";
+import { Claim } from "../providers/kubernetes/storage";
 import type { Finding } from "../rule";
 
 export function minorUnder(plan: Plan, release: Resource): number | undefined {
@@ -21,23 +23,41 @@ export function minorUnder(plan: Plan, release: Resource): number | undefined {
 export function upgradeFaults(plan: Plan, charted: Plan): Finding[] {
   const objects = charted.program.of(KubernetesObject).filter(({ renderedBy }) => renderedBy);
   return [
-    ...objects.flatMap((object) => [unchangeable(charted, object), unserved(plan, charted, object)]),
+    ...objects.flatMap((object) => [unchangeable(plan, charted, object), unserved(plan, charted, object)]),
     ...newBalancers(charted, objects),
   ].filter((finding) => finding !== undefined);
 }
 
 const FAILS = "The upgrade fails, and may leave the release half done.";
 
-function unchangeable(plan: Plan, object: DesiredResource): Finding | undefined {
+function unchangeable(whole: Plan, plan: Plan, object: DesiredResource): Finding | undefined {
   const prior = plan.priorOf(object);
-  const field = prior && fixedFieldChanged(prior, object);
-  if (!field) return undefined;
-  return {
+  const changed = prior ? fixedFieldsChanged(prior, object) : [];
+  if (changed.length === 0) return undefined;
+  const release = plan.deployed.get(object.renderedBy);
+  const hasFailed = release !== undefined && upgradeOf(whole, release)?.isBeforeInDoubt === true;
+  const refused = hasFailed ? [] : changed.filter(({ refusal }) => refusal === "refused");
+  const paths = (refused.length > 0 ? refused : changed).map(({ path }) => path);
+  const found = {
     id: "immutable",
     resource: object,
+    scope: { names: paths.map((path) => `field ${path}` as const), isAmbiguous: paths.length > 1 },
+  };
+  if (refused.length === 0)
+    return {
+      ...found,
+      consequence: `Could not tell whether the API server takes the new form of ${withKind(object)}. If not: ${FAILS}`,
+      cause: `its ${listed(paths)} differs, which the API server refuses only if the live object has another value.`,
+      fix: "compare the new value with the one that `kubectl get -o yaml` shows.",
+      couldNotTell: true,
+    };
+  return {
+    ...found,
     consequence: `The API server refuses the new form of ${withKind(object)}. ${FAILS}`,
-    cause: `its ${field} differs, and cannot be changed.`,
-    fix: "set the chart's values so that it stays. Or delete the object just before the update, with --cascade=orphan if its pods must run on, and waive this.",
+    cause: `its ${listed(paths)} differs, and cannot be changed${paths.some((path) => path.endsWith(".storage")) ? " to less" : ""}.`,
+    fix: Claim.is(object)
+      ? "set the chart's values so that it stays. To make the change, copy the data to a new claim, and point the chart at that."
+      : "set the chart's values so that it stays. Or delete the object just before the update, with --cascade=orphan if its pods must run on, and waive this.",
   };
 }
 
@@ -68,6 +88,7 @@ function newBalancers(plan: Plan, objects: readonly DesiredResource[]): Finding[
       id: "load-balancer",
       resource: prior,
       consequence: `This update deletes ${named(prior)} with its load balancer, and makes one with another address.`,
-      ...{ cause: "it gets another name.", fix: "keep its name." },
+      cause: "it gets another name.",
+      fix: "keep its name. To rename it, first deploy the annotation helm.sh/resource-policy: keep on it, then move DNS to the new address, and delete the old one last.",
     }));
 }

@@ -100,7 +100,8 @@ export const subnetsHaveAWayOut = [
     ...{ inGap: "blocks", stops, awaitsUsers: [RouteTable] },
   }),
   ...need<Resource>({
-    subjects: (today) => (today.all(Cluster).length > 0 ? [] : today.all(Subnet).filter(isMarkedForCluster)),
+    subjects: (today) =>
+      today.all(Cluster).some(({ inStack }) => !inStack) ? [] : today.all(Subnet).filter(isMarkedForCluster),
     ask: (subnet, world) => partsOf(world, world.keyOf(subnet) ?? "", subnet),
   }),
 ];

@@ -18,12 +18,21 @@ export function pathsOf(value: Value, marker: Opaque, above: readonly string[] =
   );
 }
 
+const describe = (path: readonly string[], marker: Opaque): string =>
+  `${path.join(".")} is ${marker === SEALED ? "a secret that could not be decrypted" : "not known until the update"}.`;
+
 /** Thrown through a user's rule, which cannot go on without the value. */
 export class Unreadable extends Error {
-  constructor(path: string, marker: Opaque) {
-    super(
-      `${path} is ${marker === SEALED ? "a secret that could not be decrypted" : "not known until the update"}.`,
-    );
+  constructor(
+    private readonly path: readonly string[],
+    private readonly marker: Opaque,
+  ) {
+    super(describe(path, marker));
+  }
+
+  /** The keys inside an input may come from a secret. */
+  get withoutKeys(): string {
+    return describe(this.path.slice(0, 1), this.marker);
   }
 }
 
@@ -38,7 +47,7 @@ export function guarded(
   for (const [key, child] of Object.entries<Value>(value as Props)) {
     const path = [...above, key];
     const refuse = (marker: Opaque) => (): never => {
-      const error = new Unreadable(path.join("."), marker);
+      const error = new Unreadable(path, marker);
       onRead(error);
       throw error;
     };
@@ -62,6 +71,9 @@ function secretsIn(raw: unknown): string[] {
   if (raw[SIGNATURE_KEY] !== SIGNATURES.secret) return Object.values(raw).flatMap(secretsIn);
   return leavesOf(typeof raw.plaintext === "string" ? JSON.parse(raw.plaintext) : raw.value);
 }
+
+export const hasSecrets = (resource: Resource | undefined): boolean =>
+  resource !== undefined && (resource.holdsSecret || secretsIn(resource.raw?.inputs).length > 0);
 
 /** A rule's message may quote an input, also as JSON. */
 export function withoutSecrets(text: string, resources: readonly (Resource | undefined)[]): string {

@@ -8,12 +8,25 @@ import type { Plan } from "../plan/plan";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 import { pageAt } from "../run/pages";
 import type { Change, ChangePolicyArgs, ResourceClass } from "./change";
-import { guarded, inputsOf, pathsOf, Unreadable, withoutSecrets } from "./inputs";
+import { defersWork } from "./deferred";
+import { guarded, hasSecrets, inputsOf, pathsOf, Unreadable, withoutSecrets } from "./inputs";
 import { type Reading, readingsOf } from "./readings";
 
 type Args = ChangePolicyArgs<string | ResourceClass>;
 
-function refuseUnfit({ name, types, validateChange }: Args): void {
+const LEVELS = ["mandatory", "advisory", "disabled"];
+const NOT_AT_ONCE =
+  "validateChange must report before it returns. It must not be async or a generator, return a promise, or start a timer or any I/O.";
+
+function refuseUnfit(args: Args): void {
+  const { name, types, validateChange, enforcementLevel = "advisory" } = args;
+  // The engine runs a policy whose level it does not know as advice.
+  const misspelt = Object.keys(args).find(
+    (key) => key !== "enforcementLevel" && /^(?:enforcement[_-]?)?level$/i.test(key),
+  );
+  if (misspelt) throw new Error(`changePolicy "${name}": ${misspelt} must be spelt enforcementLevel.`);
+  if (!LEVELS.includes(enforcementLevel))
+    throw new Error(`changePolicy "${name}": enforcementLevel must be one of ${LEVELS.join(", ")}.`);
   const fits = (type: unknown): boolean =>
     typeof type === "string"
       ? canMatchAnything(type) && !type.startsWith("urn:")
@@ -61,12 +74,12 @@ export function toRule(args: Args): Rule {
 
 interface Answer {
   readonly messages: readonly string[];
-  readonly unread?: Unreadable;
+  readonly unread?: string;
   readonly fault?: string;
 }
 
 function ask(
-  { validateChange }: Args,
+  { name, validateChange }: Args,
   plan: Plan,
   resource: Resource,
   reading: Reading,
@@ -74,8 +87,10 @@ function ask(
 ): Answer {
   const { prior, desired } = plan.pairOf(resource);
   const [before, after] = [inputsOf(reading.op === "create" ? undefined : prior), inputsOf(desired)];
-  const answer: { messages: string[]; unread?: Unreadable; fault?: string } = { messages: [] };
-  const note = (error: Unreadable): void => void (answer.unread ??= error);
+  const answer: { messages: string[]; unread?: string; fault?: string } = { messages: [] };
+  const isSecret = [prior, desired].some(hasSecrets);
+  const note = (error: Unreadable): void =>
+    void (answer.unread ??= isSecret ? error.withoutKeys : error.message);
   const { op, changed, retained, story } = reading;
   const change = {
     ...{
@@ -93,15 +108,22 @@ function ask(
     ...{ unknown: pathsOf(after, UNKNOWN), sealed: pathsOf(before, SEALED) },
   } as Change;
   const safe = (text: unknown): string => withoutSecrets(String(text), [prior, desired]);
+  let hasReturned = false;
+  const report = (message: string): void => {
+    // The verdict is given by now, so only ending the pack keeps the update from passing.
+    if (hasReturned && !answer.fault) throw new Error(`changePolicy "${name}": ${NOT_AT_ONCE}`);
+    answer.messages.push(safe(message));
+  };
   try {
-    const result: unknown = validateChange(change, (message) => void answer.messages.push(safe(message)));
-    if (result instanceof Promise) {
-      result.catch(() => undefined);
-      answer.fault = "validateChange returned a promise, and must not be async.";
-    }
+    if (defersWork(() => validateChange(change, report))) answer.fault = NOT_AT_ONCE;
   } catch (error) {
-    if (!(error instanceof Unreadable)) answer.fault = `validateChange threw ${safe(error).slice(0, 300)}.`;
+    // An error may quote any part of a value, as that of JSON.parse does, and a part cannot be blanked.
+    const thrown = isSecret
+      ? "an error. Its text is not shown, because an input is secret"
+      : String(error).slice(0, 300);
+    if (!(error instanceof Unreadable)) answer.fault = `validateChange threw ${thrown}.`;
   }
+  hasReturned = true;
   return answer;
 }
 
@@ -114,6 +136,7 @@ function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
     found.push({
       ...{ id: op, resource, consequence: messages.join(" "), cause: story.cause, canBeDeliberate: true },
       fix: args.remediationSteps ?? story.fix,
+      isFixVerbatim: args.remediationSteps !== undefined,
       reason: op === "update" ? changed.join(", ") : undefined,
     });
   if (fault)
@@ -129,13 +152,13 @@ function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
       {
         ...doubt,
         consequence: `Could not tell whether ${quoted(resource)} passes this policy.`,
-        cause: `the rule reads a value that is not there: ${unread.message}`,
+        cause: `the rule reads a value that is not there: ${unread}`,
         fix: "check that value yourself. An update judges it once it is known.",
       },
     ];
   return others.flatMap((other) => {
     const answer = ask(args, plan, resource, other, false);
-    const feared = answer.messages.join(" ") || (answer.fault ?? answer.unread?.message);
+    const feared = answer.messages.join(" ") || (answer.fault ?? answer.unread);
     const consequence = `Could not tell whether this update ${other.op === "replace" ? "replaces" : "only changes"} ${quoted(resource)}. If so: ${feared}`;
     return feared ? { ...doubt, consequence, ...other.story } : [];
   });

@@ -22,16 +22,6 @@ export interface Pair<R extends Resource = Resource> {
   readonly desired?: Desired<R>;
 }
 
-/** What the run has read of other stacks. */
-export interface Sight {
-  /** Every stack that could matter was read. */
-  readonly hasAllStacks: boolean;
-  /** The cluster of each of their Kubernetes objects is known as well. */
-  readonly hasAllObjects: boolean;
-  /** For a resource that only reads a thing with `.get()`: the URN of the one, in another stack, that owns it. */
-  readonly owners: ReadonlyMap<string, string>;
-}
-
 /** The deployed state beside the program, paired as the engine pairs them. */
 export class Plan {
   /** The program has ended: absences now mean something, and outputs and dependencies are known. */
@@ -45,8 +35,8 @@ export class Plan {
   engineSteps?: EngineSteps;
   /** Set in an update that needs a preview and has none. */
   ownPreview?: OwnPreview;
-  /** Set in a copy of the plan that holds other stacks too. */
-  sight?: Sight;
+  /** For a resource that only reads something with `.get()`: the URN of the one, in another stack, that owns it. */
+  owners?: ReadonlyMap<string, string>;
   readonly deployed: ResourceSet<DeployedResource>;
   readonly pendingDeletes: readonly DeployedResource[];
 
@@ -88,9 +78,9 @@ export class Plan {
   }
 
   private copy(state: DeployedState, program = this.program): Plan {
-    const { complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, sight } = this;
+    const { complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, owners } = this;
     return Object.assign(new Plan(this.providers, this.run, state, program), {
-      ...{ complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, sight },
+      ...{ complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, owners },
     });
   }
 
@@ -132,7 +122,7 @@ export class Plan {
 
   /** A resource that this one refers to, from the same side if that has it. */
   resolve(from: Resource, urn: string | undefined): Resource | undefined {
-    const owner = urn && this.sight?.owners.get(urn);
+    const owner = urn && this.owners?.get(urn);
     return (from.side === "desired" ? this.program.get(urn) : undefined) ?? this.deployed.get(owner ?? urn);
   }
 

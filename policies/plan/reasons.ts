@@ -7,22 +7,23 @@ import { stepOf, upstreamOf } from "./predict";
 import type { Cause, Replace, Step } from "./step";
 
 export interface Reasons {
+  /** A waiver must have all of these. */
   readonly names: readonly string[];
-  /** Each of them brings the step about by itself. Otherwise any one may turn out to be the only one. */
-  readonly isCertain: boolean;
+  /** Unknown inputs that may join them in the update. A printed waiver has them too, so that it still holds then. */
+  readonly possible: readonly string[];
 }
 
 export function reasonsFor(plan: Plan, resource: Resource): Reasons {
   const step = stepOf(plan, resource);
-  if (step.op === "undecided") return { names: [], isCertain: false };
-  if (step.op !== "replace")
-    return { names: [step.op === "delete" ? "removed" : "in place"], isCertain: true };
+  if (step.op === "undecided") return { names: [], possible: [] };
+  if (step.op !== "replace") return { names: [step.op === "delete" ? "removed" : "in place"], possible: [] };
   const causes = [step.cause, ...inputCauses(plan, step)];
-  const certain = causes.filter(
-    (cause) => cause.kind !== "outputs" && !("unknown" in cause && cause.unknown),
-  );
-  const names = (certain.length > 0 ? certain : causes).flatMap((cause) => namesOf(step, cause));
-  return { names: [...new Set(names)], isCertain: certain.length > 0 };
+  const unknown = causes.filter((cause) => "unknown" in cause && cause.unknown);
+  const certain = causes.filter((cause) => cause.kind !== "outputs" && !unknown.includes(cause));
+  const named = (some: readonly Cause[]): string[] => [
+    ...new Set(some.flatMap((cause) => namesOf(step, cause))),
+  ];
+  return { names: named(certain.length > 0 ? certain : causes), possible: named(unknown) };
 }
 
 function namesOf({ prior, desired }: Replace, cause: Cause): string[] {

@@ -1,6 +1,7 @@
 import { Decoder } from "../model/decode";
 import type { DesiredResource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
+import { Props, differs } from "../model/value";
 import type { Plan } from "./plan";
 import { isSkippedCreate } from "./targets";
 import { noteIfMadeAnew } from "./unknowns";
@@ -40,9 +41,12 @@ export function toDesired(
   const decoder = new Decoder(plan.run.mode === "audit");
   const isWatched = plan.providers.isWatched?.({ type }) === true;
   const keepsRaw = kind.keepsRaw === true || isWatched;
-  const marked = keepsRaw || (kind.isQuoted ?? prior?.kind.isQuoted) ? markedProps() : props;
   const whole = isWatched ? ["*"] : (prior?.replaceOnChanges ?? []);
-  const inputs = decoder.inputs(marked ?? props, kind, type, whole);
+  const decode = (from: unknown): Props => decoder.inputs(from ?? props, kind, type, whole);
+  const plain = keepsRaw || (kind.isQuoted ?? prior?.kind.isQuoted) ? undefined : decode(props);
+  // A finding names the key that changes, and a new key may come from a secret.
+  const marked = !plain || (prior && differs(prior.inputs, plain)) ? markedProps() : props;
+  const inputs = plain && marked === props ? plain : decode(marked);
   const { parent, aliases, ignoreChanges, deleteBeforeReplace, protect } = opts;
   return {
     side: "desired",

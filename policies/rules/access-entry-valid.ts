@@ -21,8 +21,7 @@ export const accessEntryValid: Rule = {
   protects: "Access through access entries",
   reports: "An access entry that EKS will refuse",
   stopsWithNoPreview: "yes",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "high",
   tags: ["access"],
   checks: [

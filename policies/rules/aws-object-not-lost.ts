@@ -46,8 +46,7 @@ export const awsObjectNotLost: Rule = {
   protects: "The cluster, its key and its network",
   reports: "A rename with no alias that loses an attachment, entry, rule or route",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["foundations"],
   needsState: true,
@@ -100,16 +99,15 @@ function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
   return isForPods || after.users(key, Cluster).length > 0 || nodesWithRole(after, key).length > 0;
 }
 
-/** In a stack with no cluster, a policy's name or a subnet's tags may be all that shows one. */
+/** A policy's name or a subnet's tags may be all that shows a cluster. */
 function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
   const { before } = worldsOf(plan);
   const associations = Route.is(prior) ? before.users(before.ref(prior, TABLE), RouteAssociation) : [prior];
-  const isNamed = Attachment.is(prior)
+  return Attachment.is(prior)
     ? isEksPolicy(prior.inputs.policyArn)
     : associations.some((each) =>
         isMarkedForCluster(before.thing(before.ref(each, SUBNET) ?? before.keyOf(each))),
       );
-  return isNamed && before.all(Cluster).length === 0;
 }
 
 /** Asked of the list, since the attachment does not change, and may be another stack's. */

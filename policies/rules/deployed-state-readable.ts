@@ -4,6 +4,7 @@ import { RootStack } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { providers } from "../providers";
 import { type Finding, onDeclared, onProgram, type Rule } from "../rule";
+import { isSealedForOwnRule } from "../run/deployment";
 
 export const deployedStateReadable: Rule = {
   name: "deployed-state-readable",
@@ -28,14 +29,26 @@ export const deployedStateReadable: Rule = {
         : firstOnCluster(plan)?.urn === resource.urn;
       return isFirst ? finding(plan, resource) : undefined;
     }),
-    onProgram((plan) => {
-      // An empty program deletes everything, and secrets are only read for a stack that has had a cluster's resources.
-      const mayDeleteUnseen =
-        plan.program.size === 1 || (plan.state.resources !== undefined && !firstOnCluster(plan));
-      return mayDeleteUnseen ? plan.program.of(RootStack).map((root) => finding(plan, root)) : undefined;
-    }),
+    onProgram((plan) => plan.program.of(RootStack).map((root) => withNothingOnCluster(plan, root))),
   ],
 };
+
+/** The program shows nothing of a cluster, but the update may be deleting just that. */
+function withNothingOnCluster(plan: Plan, root: Resource): Finding | undefined {
+  const { resources } = plan.state;
+  const found = firstOnCluster(plan) ? undefined : finding(plan, root);
+  if (!found || plan.program.size === 1) return found;
+  if (!resources) return undefined;
+  const isGuarded = resources.some(
+    (each) => providers.isOnCluster(each.type) || isSealedForOwnRule(each, plan.providers),
+  );
+  if (isGuarded) return found;
+  return {
+    ...found,
+    consequence: "Could not tell whether this update changes a role, a key or a network that a cluster uses.",
+    couldNotTell: true,
+  };
+}
 
 const ON_CLUSTER: Index = ({ type }) => `${providers.isOnCluster(type)}`;
 const firstOnCluster = (plan: Plan): Resource | undefined => plan.program.first(ON_CLUSTER, "true");

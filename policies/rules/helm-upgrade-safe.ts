@@ -24,12 +24,11 @@ export const helmUpgradeSafe = (rules: readonly Rule[]): Rule => ({
   protects: "Other stacks, and Helm releases",
   reports: "A claim, CRD, load balancer or backend that a release drops, or an upgrade that will fail",
   stopsWithNoPreview: "partly",
-  level: "disabled",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["estate", "workloads"],
-  options: { run: "Run `helm template` on a release whose inputs change, and fetch its chart for that." },
-  recommendedOptions: ["run"],
+  options: { run: "Run `helm template` on a release that is upgraded, and fetch its chart for that." },
+  defaultOptions: ["run"],
   needsState: true,
   isIdle: ({ options }) => !options.has("run"),
   async gather(plan, _, sources, next): Promise<void> {
@@ -85,18 +84,19 @@ function harmsIn(
 function notChecked(plan: Plan, release: Desired<Release>): Finding | undefined {
   const rendering = renderingsOf(plan).get(release.urn);
   const doubt = { id: "unchecked", resource: release, couldNotTell: true };
-  const problem = rendering && "problem" in rendering ? rendering.problem : hiddenUnknown(plan, release);
-  if (problem)
+  if (rendering && "problem" in rendering)
     return {
       ...doubt,
       consequence: `Could not tell what this update does to the objects of ${named(release)}.`,
-      ...problem,
+      ...rendering.problem,
+      isSetupProblem: rendering.isSetupProblem,
     };
-  if (!rendering || "problem" in rendering || !rendering.hasOnlyNames) return undefined;
-  return {
-    ...doubt,
-    consequence: `Could not tell whether ${named(release)} changes a field that matters. Only the objects that it drops were checked.`,
-    cause: "its chart's folder or file is no longer as it was deployed.",
-    fix: "read the chart's diff for selectors, ports and claim templates. To have them checked, keep each version in a folder or an archive of its own.",
-  };
+  const gap = hiddenUnknown(plan, release) ?? rendering?.gap;
+  return (
+    gap && {
+      ...doubt,
+      consequence: `Could not tell all that this update does to the objects of ${named(release)}.`,
+      ...gap,
+    }
+  );
 }

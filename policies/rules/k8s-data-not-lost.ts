@@ -1,4 +1,4 @@
-import { contentsOf, deployedIn, pendingIn } from "../kubernetes/containers";
+import { contentsOf, deployedIn, pendingIn, releasesWithObjectsIn } from "../kubernetes/containers";
 import { lossOnCluster } from "../locate/site";
 import {
   claimTemplatesOf,
@@ -10,9 +10,9 @@ import {
   isRetainedVolume,
   volumeNameOf,
 } from "../kubernetes/volumes";
-import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
-import { named } from "../explain/wording";
-import type { Deployed, Desired } from "../model/resource";
+import { allNamed, CLUSTER_UNREAD, lookFirst, lossStory } from "../explain/loss-story";
+import { listed, named } from "../explain/wording";
+import type { Deployed, DeployedResource, Desired, Resource } from "../model/resource";
 import { at, differs } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
@@ -24,7 +24,12 @@ import { orphansOnDelete } from "../providers/kubernetes/object";
 import { reachesSameServer } from "../providers/kubernetes/provider-diff";
 import { Claim, Volume } from "../providers/kubernetes/storage";
 import { StatefulSet } from "../providers/kubernetes/workloads";
-import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { type Finding, onDeclared, onLost, type Rule, Story } from "../rule";
+import { upgradeOf } from "../charts/join";
+import { WORKLOADS } from "../kubernetes/pods";
+import { perPlanState } from "../plan/memo";
+import { fateOf } from "../world/after";
+import { worldsOf } from "../world/world";
 
 export const k8sDataNotLost: Rule = {
   name: "k8s-data-not-lost",
@@ -35,8 +40,7 @@ export const k8sDataNotLost: Rule = {
   protects: "Workloads, their data and their roles",
   reports: "The loss of a claim or volume, or of what holds one",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
@@ -47,28 +51,19 @@ export const k8sDataNotLost: Rule = {
   ],
 };
 
-type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns" | "hits">;
+type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns" | "hits"> & Partial<Story>;
 
 function check({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
   if (!loss || isLeftAlone(loss) || (hasClaims(prior) && goesWithNamespace(plan, prior))) return undefined;
   const harm = harmOf(plan, loss);
-  return harm && { resource: prior, ...harm, ...lossStory(plan, loss), canBeDeliberate: true };
+  return harm && { resource: prior, ...lossStory(plan, loss), ...harm, canBeDeliberate: true };
 }
 
 function harmOf(plan: Plan, loss: Loss): Harm | undefined {
   const { prior } = loss;
   const deletes = `This update deletes ${named(prior)}`;
-  if (Claim.is(prior)) {
-    if (hasRetainedVolume(plan, prior)) return undefined;
-    return (volumeNameOf(prior) ?? prior.renderedBy)
-      ? { id: "claim", consequence: `${deletes}, and with it the volume and its data.` }
-      : {
-          id: "claim",
-          consequence: `${deletes}. State shows no volume for it, but if a pod has used it since, that goes with its data.`,
-          onlyWarns: true,
-        };
-  }
+  if (Claim.is(prior)) return claimHarm(plan, prior);
   if (Volume.is(prior))
     return isRetainedVolume(prior)
       ? undefined
@@ -99,28 +94,75 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
       ...(Namespace.is(prior) ? dataIn(plan, prior).map((each) => plan.latest(each)) : []),
       ...declared.filter((each) => plan.priorOf(each)),
       ...pendingIn(plan, prior),
+      ...releasesThatStayIn(plan, prior),
     ]),
   ].sort((a, b) => a.urn.localeCompare(b.urn));
   if (contents.length > 0)
     return {
       id: "contents",
-      consequence: `${deletes}, and with it ${allNamed(plan, contents)} and any data in them.`,
+      consequence: `${deletes}, and with it ${contentsNamed(plan, prior, contents)} and any data in them.`,
       hits: contents,
     };
-  if (Crd.is(prior) && deployedIn(plan, prior).length === 0 && !plan.sight?.hasAllObjects)
-    return {
-      id: "contents",
-      consequence: `${deletes}, with every object of its kind. This stack has none. ${OTHER_STACKS}`,
-      onlyWarns: true,
-    };
-  return Namespace.is(prior)
-    ? {
-        id: "contents",
-        consequence: `${deletes}, with whatever others have put in it. The pack cannot see that.`,
-        onlyWarns: true,
-      }
-    : undefined;
+  const command = Crd.is(prior) ? `kubectl get ${prior.id} -A` : `kubectl get all,pvc -n ${prior.id}`;
+  return {
+    id: "contents",
+    consequence: Crd.is(prior)
+      ? `${deletes}, with every object of its kind. This stack keeps none. ${CLUSTER_UNREAD}`
+      : `${deletes}, with whatever others have put in it. The pack cannot see that.`,
+    // Its id is its name, which the program may have marked secret.
+    ...(loss.op === "delete" && {
+      fix: lookFirst(
+        prior.holdsSecret && !prior.renderedBy ? command.replace(prior.id, "<its name>") : command,
+      ),
+    }),
+    onlyWarns: true,
+  };
 }
+
+/** A release that is rendered has its objects judged one by one, since its upgrade may drop them. */
+const releasesThatStayIn = (plan: Plan, container: DeployedResource): Resource[] =>
+  releasesWithObjectsIn(plan, container)
+    .filter((release) => !fateOf(plan, release) && !upgradeOf(plan, release))
+    .map((release) => plan.latest(release));
+
+function contentsNamed(plan: Plan, container: Resource, contents: readonly Resource[]): string {
+  if (!Crd.is(container)) return allNamed(plan, contents);
+  return listed(
+    contents.map((each) => (Release.is(each) ? `the objects of its kind in ${named(each)}` : named(each))),
+  );
+}
+
+function claimHarm(plan: Plan, prior: Deployed<Claim>): Harm | undefined {
+  if (hasRetainedVolume(plan, prior)) return undefined;
+  const deletes = `This update deletes ${named(prior)}`;
+  if (volumeNameOf(prior) ?? prior.renderedBy)
+    return { id: "claim", consequence: `${deletes}, and with it the volume and its data.` };
+  // With WaitForFirstConsumer a claim binds after its deploy, and state never learns of it.
+  const { before } = worldsOf(plan);
+  const users = before.users(before.keyOf(prior), ...WORKLOADS);
+  if (users.length > 0)
+    return {
+      id: "claim",
+      consequence: `${deletes}, which ${allNamed(plan, users)} mounts, and with it the volume and its data. Only a claim that \`kubectl get pvc\` shows as Pending has none.`,
+      hits: users,
+    };
+  return {
+    id: "claim",
+    consequence: `${deletes}. State shows no volume for it, but if a pod has used it since, that goes with its data.`,
+    onlyWarns: true,
+  };
+}
+
+/** The clusters that gain a StatefulSet with volumes, which may be meant to take over from one that leaves. */
+const newStatefulSets = perPlanState((plan) => {
+  const { after } = worldsOf(plan);
+  return new Set(
+    after
+      .all(StatefulSet)
+      .filter((each) => after.isNew(each) && hasClaims(each))
+      .map(after.siteOf),
+  );
+});
 
 function statefulHarm(plan: Plan, prior: Deployed<StatefulSet>, loss: Loss): Harm | undefined {
   const templates = claimTemplatesOf(prior);
@@ -141,9 +183,15 @@ function statefulHarm(plan: Plan, prior: Deployed<StatefulSet>, loss: Loss): Har
       : cause?.kind === "input" && isRenaming(cause.path);
   const keepsName = successor && !isAutoNamed(successor) && !moves;
   if (keepsName && templates.every((name) => claimTemplatesOf(successor).includes(name))) return undefined;
+  const leaves = `This update leaves the volumes of ${named(prior)} behind.`;
+  const { before } = worldsOf(plan);
+  if (successor ?? newStatefulSets(plan, undefined).has(before.siteOf(prior)))
+    return { id: "volumes", consequence: `${leaves} Any successor starts with empty ones.` };
   return {
     id: "volumes",
-    consequence: `This update leaves the volumes of ${named(prior)} behind. Any successor starts with empty ones.`,
+    consequence: `${leaves} Their data stays, and they go on costing money.`,
+    fix: "if that was not meant, put it back. Otherwise delete its claims with kubectl once their data is not needed.",
+    onlyWarns: true,
   };
 }
 

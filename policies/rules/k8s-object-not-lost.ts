@@ -11,19 +11,20 @@ import { providerStory } from "../explain/provider-story";
 import { renameStory } from "../explain/rename-story";
 import { causeStory } from "../explain/step-story";
 import { upsertFix } from "../explain/upsert-fix";
-import { counted, listed, quoted, whereIs } from "../explain/wording";
-import type { DesiredResource, Resource } from "../model/resource";
+import { counted, listed, named, quoted, whereIs } from "../explain/wording";
+import type { Deployed, DesiredResource, Resource } from "../model/resource";
 import { withKind } from "../model/urn";
 import { oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
-import { stepOf } from "../plan/predict";
+import { ownLossOf, stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { AwsAuth } from "../providers/kubernetes/config";
-import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
+import { isPatch, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { createsOverExisting, providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
 import { changeBehind } from "../providers/kubernetes/provider-diff";
 import { type Finding, onDeclared, onLost, onProgram, type Rule } from "../rule";
+import { installedOver } from "../kubernetes/releases";
 
 export const k8sObjectNotLost: Rule = {
   name: "k8s-object-not-lost",
@@ -41,6 +42,7 @@ export const k8sObjectNotLost: Rule = {
     onLost([KubernetesObject], overItself),
     onDeclared([KubernetesObject], oldCopy),
     onProgram(withOthers),
+    onProgram((plan) => plan.deployed.of(Release).map((prior) => installedTwice(plan, prior))),
   ],
 };
 
@@ -58,6 +60,20 @@ function overItself(step: Loss<KubernetesObject>, plan: Plan): Finding | undefin
     resource,
     consequence: consequenceFor(plan, resource) + conflict,
     ...(change ? providerStory(plan, change) : causeStory(plan, step)),
+  };
+}
+
+/** Pulumi creates before it deletes, and Helm installs no release under a name that is in use. */
+function installedTwice(plan: Plan, prior: Deployed<Release>): Finding | undefined {
+  const loss = ownLossOf(plan, prior);
+  const desired = loss && installedOver(plan, loss);
+  if (!loss || !desired) return undefined;
+  return {
+    id: "exists",
+    resource: desired,
+    consequence: `This update installs ${named(desired)} under the name of a release that is still there. Helm refuses that, and the update stops half done.`,
+    ...(loss.op === "delete" ? renameStory(plan, prior, desired) : causeStory(plan, loss)),
+    canBeDeliberate: true,
   };
 }
 
@@ -94,7 +110,6 @@ function withOthers(plan: Plan): Finding[] {
 
 const retainFirst = (leaving: Resource): string =>
   `first deploy retainOnDelete: true on ${quoted(leaving)}, and remove it in the next update.`;
-const kindOf = ({ type }: Resource): string => type.slice(type.lastIndexOf(":") + 1);
 
 function secondOwner(plan: Plan, { leaving, staying, isInDoubt }: DoubleOwner): Finding {
   const story = plan.priorOf(staying)
@@ -122,7 +137,7 @@ function withContainer(plan: Plan, { container, contents }: LostContainer): Find
     consequence: `This update deletes ${objects} ${whereIs(plan, container)}. It may end green, and state then says that they exist.`,
     cause: `${kindOf(container)} ${quoted(container)} ${stays ? "is replaced" : "leaves the program"}, and takes them with it.`,
     fix: stays
-      ? "keep its name, and leave it out of --replace."
+      ? "keep its name, and leave it out of --replace. To change the name, add a second one, move the objects to it, and remove this one in a later update."
       : `remove the objects too. To keep them, ${retainFirst(container)}${upsert ? ` In that one, also ${upsert}.` : ""}`,
   };
 }

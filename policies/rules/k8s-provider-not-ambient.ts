@@ -9,7 +9,9 @@ import { LocalCommand } from "../providers/command";
 import { namesNoCluster } from "../providers/kubernetes/ambient";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
-import { type Finding, onDeclared, onProgram, type Rule } from "../rule";
+import { type Finding, onAudit, onDeclared, onProgram, type Rule } from "../rule";
+import { ResourceSet } from "../model/resource-set";
+import { remembered } from "../plan/memo";
 
 const ANY_CLUSTER = "whichever cluster the machine that runs the update points at";
 
@@ -30,12 +32,39 @@ export const k8sProviderNotAmbient: Rule = {
     onDeclared([KubernetesProvider], checkProvider),
     onProgram(checkObjects),
     onDeclared([LocalCommand], checkCommand),
+    onAudit(ambientStack),
   ],
 };
 
+/** The first provider that names no cluster and has objects. */
+const ambientProviderIn = (plan: Plan, side: ResourceSet<Resource>): KubernetesProvider | undefined =>
+  side
+    .of(KubernetesProvider)
+    .find((each) => namesNoCluster(plan, each) && side.onProvider(each.urn).length > 0);
+
+/** Such a stack has made its choice, and a warning for each new object would only teach people to ignore them. */
+const usesAmbientCluster = remembered(
+  (_, plan: Plan) => ambientProviderIn(plan, plan.deployed) !== undefined,
+);
+
+function ambientStack(plan: Plan): Finding[] {
+  const own = plan.program.size > 0 ? [plan.program] : [];
+  return own
+    .flatMap((side) => ambientProviderIn(plan, side) ?? [])
+    .map((resource) => ({
+      id: "provider",
+      resource,
+      consequence: `This stack deploys to ${ANY_CLUSTER}.`,
+      cause: `provider ${quoted(resource)} has no kubeconfig or context.`,
+      fix: "give it the cluster's kubeconfig, or a context.",
+      onlyWarns: true,
+    }));
+}
+
 function checkProvider(resource: Desired<KubernetesProvider>, plan: Plan): Finding | undefined {
   const isNewAndExplicit = !isDefaultProvider(resource) && !plan.priorOf(resource);
-  if (!isNewAndExplicit || !namesNoCluster(plan, resource)) return undefined;
+  if (!isNewAndExplicit || !namesNoCluster(plan, resource) || usesAmbientCluster(plan, plan))
+    return undefined;
   return {
     id: "provider",
     resource,
@@ -48,6 +77,7 @@ function checkProvider(resource: Desired<KubernetesProvider>, plan: Plan): Findi
 
 function checkObjects(plan: Plan): Finding[] {
   const providers = plan.program.of(KubernetesProvider);
+  if (usesAmbientCluster(plan, plan)) return [];
   if (providers.every(isDefaultProvider) && plan.program.of(Cluster).length === 0) return [];
   return providers
     .filter((provider) => isDefaultProvider(provider) && namesNoCluster(plan, provider))

@@ -1,6 +1,6 @@
 import { mapsIn } from "../aws/access";
 import { fitsEntry, isNodeEntry, nodesWithRole } from "../aws/nodes";
-import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
+import { allNamed, lossStory, unseenUsersStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Desired } from "../model/resource";
 import { cutsOff, nodesAreAdmitted, wrongTypeStory } from "../needs/node-access";
@@ -21,8 +21,7 @@ export const nodesKeepAccess: Rule = {
   protects: "Access through access entries",
   reports: "Nodes that lose their access entry",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["access"],
   needsState: true,
@@ -78,7 +77,6 @@ function unseenNodes(loss: Loss<AccessEntry>, plan: Plan): Finding | undefined {
   if (
     !isNodeEntry(prior) ||
     isLetIn ||
-    plan.sight?.hasAllStacks ||
     !after.hasSite(site) ||
     after.lacks(role) ||
     nodesWithRole(before, role, site).length > 0
@@ -87,8 +85,8 @@ function unseenNodes(loss: Loss<AccessEntry>, plan: Plan): Finding | undefined {
   return {
     id: "entry",
     resource: prior,
-    consequence: `This update cuts off any nodes that use ${named(prior)}. This stack has none. ${OTHER_STACKS}`,
-    ...lossStory(plan, loss),
+    consequence: `This update cuts off any nodes that use ${named(prior)}. This stack has none, but Karpenter or another tool may have started some.`,
+    ...unseenUsersStory(plan, loss, "kubectl get nodes"),
     canBeDeliberate: true,
     onlyWarns: true,
   };

@@ -27,8 +27,7 @@ export const nodesNotLost: Rule = {
   protects: "Nodes and add-ons",
   reports: "The loss of a cluster's last nodes",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["nodes"],
   needsState: true,
@@ -60,7 +59,7 @@ function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
     resource: loss.desired,
     consequence: `${seemsIdle(prior) ? mayBeIdle(named(prior)) : ""}This update deletes ${named(prior)} before its replacement exists. Its pods stop for many minutes, whatever their disruption budgets say.`,
     cause,
-    fix: `${fix} To make the change, add a second group under another name, and remove this one in a later update.`,
+    fix,
     canBeDeliberate: true,
     couldNotTell: seemsIdle(prior),
   };
@@ -78,7 +77,7 @@ function lastPool({ prior }: Loss, plan: Plan): Finding | undefined {
     resource: prior,
     consequence,
     cause,
-    fix: `${fix} To change pools, deploy the new one first.`,
+    fix,
     canBeDeliberate: true,
   };
 }

@@ -1,8 +1,8 @@
 import { clusterIssuing, isEksIssuer } from "../aws/issuers";
-import { lossStory, OTHER_STACKS } from "../explain/loss-story";
+import { lossStory, OTHER_STACKS, unseenUsersStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import { upstreamCluster } from "../locate/clusters";
-import { isDoomed } from "../locate/site";
+import { goesWithCluster } from "../locate/site";
 import { issuersStay } from "../needs/issuer";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
@@ -19,8 +19,7 @@ export const oidcProviderNotLost: Rule = {
   protects: "Workloads, their data and their roles",
   reports: "The loss of an OIDC provider that roles trust",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["foundations", "irsa"],
   needsState: true,
@@ -43,17 +42,17 @@ function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined 
   if (
     !isEksIssuer(before, issuer) ||
     isRepair ||
-    plan.sight?.hasAllStacks ||
     !after.lacks(issuer) ||
-    isDoomed(plan, cluster) ||
-    before.users(issuer, Role).length > 0
+    goesWithCluster(plan, loss, cluster) ||
+    // A role that stays is judged itself: it either loses its provider, or has moved to Pod Identity.
+    before.users(issuer, Role).some((role) => after.now(role))
   )
     return undefined;
   return {
     id: "lost",
     resource: prior,
-    consequence: `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack has no such role. ${OTHER_STACKS}`,
-    ...lossStory(plan, loss),
+    consequence: `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack keeps no such role. ${OTHER_STACKS}`,
+    ...(loss.op === "delete" ? unseenUsersStory(plan, loss, "aws iam list-roles") : lossStory(plan, loss)),
     canBeDeliberate: true,
     onlyWarns: true,
   };

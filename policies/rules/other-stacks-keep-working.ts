@@ -1,8 +1,9 @@
 import { withCharts } from "../charts/join";
+import { hiddenUsers } from "../estate/hidden-users";
 import { withStacks } from "../estate/join";
 import { lostOutputs } from "../estate/reach";
 import { referredAmong } from "../estate/references";
-import { ownStack, ownState, type Survey, survey } from "../estate/survey";
+import { ownStack, survey } from "../estate/survey";
 import { onRelease } from "../explain/chart-story";
 import { counted, listed } from "../explain/wording";
 import type { Resource } from "../model/resource";
@@ -10,11 +11,13 @@ import { RootStack } from "../model/resource-type";
 import { askRules, keyOf, onlyIn, type Told } from "../needs/wider";
 import { groupBy, remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
-import { type Finding, isWarning, onProgram, type Rule } from "../rule";
-import type { OtherStacks } from "../run/other-stacks";
+import { type Finding, isWarning, narrowed, onProgram, type Rule } from "../rule";
+import type { Gap, OtherStacks } from "../run/other-stacks";
+
+const MOST_CAUSES = 10;
 
 /** By the program, which every copy of a run's plan shares. */
-const surveys = new WeakMap<Plan["program"], Survey | undefined>();
+const surveys = new WeakMap<Plan["program"], OtherStacks | undefined>();
 
 /** It asks `rules` again, of a plan that holds the other stacks too. */
 export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
@@ -27,20 +30,18 @@ export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
     protects: "Other stacks, and Helm releases",
     reports: "A need of another stack that this update breaks, or an output that it reads",
     stopsWithNoPreview: "no",
-    level: "disabled",
-    recommended: "mandatory",
+    level: "mandatory",
     severity: "critical",
     tags: ["estate"],
     options: { run: "Read other stacks with `pulumi stack export`, when an update could break one." },
     lists: { stacks: "The stacks to read, such as acme/*/prod. With none, the pack finds them." },
-    recommendedOptions: ["run"],
+    defaultOptions: ["run"],
     needsState: true,
     isIdle: ({ options }) => !options.has("run"),
     guards: (plan, { options }) => options.has("run") && plan.deployed.all().some(({ kind }) => kind.links),
-    gatherFirst: ownState,
-    async gather(plan, { lists }, sources): Promise<void> {
+    async gather(plan, { lists }): Promise<void> {
       if (!surveys.has(plan.program))
-        surveys.set(plan.program, await survey(plan, lists.stacks ?? [], sources, withCharts));
+        surveys.set(plan.program, await survey(withCharts(plan), lists.stacks ?? []));
     },
     settles: (plan, policy, finding) => verdictOf(plan, plan).settled.has(keyOf({ policy, finding })),
     checks: [onProgram((plan) => verdictOf(plan, plan).findings)],
@@ -51,8 +52,8 @@ function judge(rules: readonly Rule[], plan: Plan): { findings: Finding[]; settl
   const [others, [root]] = [surveys.get(plan.program), plan.program.of(RootStack)];
   if (!others || !root) return { findings: [], settled: new Set() };
   const isWhole = !others.isByReference && others.gaps.length === 0;
-  const own = withCharts(plan.holding(others.own));
-  const estate = withStacks(own, ownStack(plan).name, others.stacks, isWhole);
+  const own = withCharts(plan);
+  const estate = withStacks(own, ownStack(plan).name, others.stacks);
   const [narrow, wide] = [askRules(rules, own), askRules(rules, estate)];
   const fresh = onlyIn(wide, narrow, ({ inStack }) => inStack);
   const [stillSaid, blamed] = [
@@ -70,7 +71,7 @@ function judge(rules: readonly Rule[], plan: Plan): { findings: Finding[]; settl
     findings: [
       ...fresh.map((each) => asOwn(own, each, root)),
       ...outputFindings(plan, others, root),
-      ...unread(others, root),
+      ...unread([...others.gaps, ...hiddenUsers(estate)], root),
     ],
     settled: new Set(settled.map(keyOf)),
   };
@@ -78,8 +79,15 @@ function judge(rules: readonly Rule[], plan: Plan): { findings: Finding[]; settl
 
 function asOwn(plan: Plan, { policy, finding }: Told, root: Resource): Finding {
   const { resource, lost, ...rest } = onRelease(plan, finding);
+  const stacks = [
+    ...new Set([resource, ...(finding.hits ?? [])].flatMap(({ inStack }) => inStack ?? [])),
+  ].sort();
   return {
     ...rest,
+    scope: narrowed(rest.scope, {
+      names: stacks.map((name) => `stack ${name}` as const),
+      isAmbiguous: stacks.length > 1,
+    }),
     ...{ id: `need:${policy}:${rest.id}`, foldsUnder: undefined, canBeDeliberate: true },
     ...(resource.inStack ? { resource: root } : { resource, lost }),
   };
@@ -102,12 +110,12 @@ function outputFindings(plan: Plan, { stacks }: OtherStacks, root: Resource): Fi
   ];
 }
 
-function unread({ gaps }: OtherStacks, root: Resource): Finding[] {
+function unread(gaps: readonly Gap[], root: Resource): Finding[] {
   const [first] = gaps;
   if (!first) return [];
   const names = [...new Set(gaps.flatMap(({ stack }) => stack ?? []))];
   const causes = [...groupBy(gaps, ({ cause }) => cause)].map(([cause, some]) => {
-    const stacks = some.flatMap(({ stack }) => stack ?? []);
+    const stacks = [...new Set(some.flatMap(({ stack }) => stack ?? []))];
     return stacks.length > 0 ? `${listed(stacks)}: ${cause}` : cause;
   });
   return [
@@ -115,7 +123,7 @@ function unread({ gaps }: OtherStacks, root: Resource): Finding[] {
       id: "unread",
       resource: root,
       consequence: `Could not tell whether this update breaks ${names.length > 0 ? counted(names.length, "other stack") : "other stacks"}.`,
-      cause: causes.join(" "),
+      cause: causes.slice(0, MOST_CAUSES).join(" "),
       fix: [...new Set(gaps.map(({ fix }) => fix))].join(" Also, "),
       couldNotTell: true,
     },

@@ -1,5 +1,5 @@
 import { nodesWithRole } from "../aws/nodes";
-import { type Grant, grantsOf, isEksPolicy, managedName, rolesOf } from "../aws/role-policies";
+import { type Grant, grantsOf, isEksPolicy, managedFamily, managedName, rolesOf } from "../aws/role-policies";
 import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
 import { listed, named } from "../explain/wording";
 import type { DesiredResource, Resource } from "../model/resource";
@@ -26,8 +26,7 @@ export const rolesKeepPolicies: Rule = {
   protects: "Nodes and add-ons",
   reports: "A cluster's or node's role that loses what it needs",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["nodes"],
   needsState: true,
@@ -39,27 +38,28 @@ export const rolesKeepPolicies: Rule = {
   ],
 };
 
-/** In a stack with no cluster, only a policy's name shows that a cluster needs it. */
+/** Where the pack sees nothing run with a role, only a policy's name shows that a cluster needs it. */
 function takenByName(plan: Plan, culprit: Resource): string[] {
   const { before, after } = worldsOf(plan);
-  if (before.all(Cluster).length > 0) return [];
+
   const old = before.asToday(culprit);
   const isItsDoing = ({ giver }: Grant): boolean =>
     giver === old || takerOf(plan, plan.latest(giver)) === culprit;
   const policies = rolesOf(before, old)
     .filter((role) => !after.lacks(role))
-    .filter((role) => nodesWithRole(before, role).length + before.users(role, Addon).length === 0)
+    .filter((role) => nodesWithRole(before, role).length + before.users(role, Addon, Cluster).length === 0)
     .flatMap((role) => {
-      const kept = new Set(grantsOf(after, role).map(({ arn }) => managedName(arn)));
+      const kept = new Set(grantsOf(after, role).map(({ arn }) => managedFamily(arn)));
       return grantsOf(before, role)
-        .filter((grant) => isEksPolicy(grant.arn) && isItsDoing(grant))
-        .flatMap(({ arn }) => managedName(arn) ?? [])
-        .filter((policy) => !kept.has(policy));
+        .filter((grant) => isEksPolicy(grant.arn) && isItsDoing(grant) && !kept.has(managedFamily(grant.arn)))
+        .flatMap(({ giver, arn }) =>
+          giver.holdsSecret ? "one of the policies that AWS manages for EKS" : (managedName(arn) ?? []),
+        );
     });
   return [...new Set(policies)];
 }
 
-const MAY_RUN = `A cluster or its nodes may run with that role. ${OTHER_STACKS}`;
+const MAY_RUN = `A cluster, its nodes or an add-on may run with that role. ${OTHER_STACKS}`;
 
 function detachedByName(loss: Loss, plan: Plan): Finding | undefined {
   const policies = takenByName(plan, loss.prior);
@@ -101,13 +101,13 @@ function lostOwnProfile(loss: Loss<NodeGroup>, plan: Plan): Finding | undefined 
       /^eks-(?:.+-)?[0-9a-f-]{36}$/.test(textAt(inputs, "spec", "instanceProfile") ?? ""),
     );
   if (loss.retains || borrowers.length === 0) return undefined;
-  const { cause, fix } = lossStory(plan, loss);
+  const { cause } = lossStory(plan, loss);
   return {
     id: "own-profile",
     resource: loss.prior,
     consequence: `This update deletes the instance profile that EKS made for ${named(loss.prior)}, and ${allNamed(plan, borrowers)} names such a profile. Karpenter's nodes then lose their credentials.`,
     cause,
-    fix: `first give the node class a role in place of instanceProfile, and let its nodes roll. Until then, ${fix}`,
+    fix: "first give the node class a role in place of instanceProfile, and let its nodes roll. Until then, keep the node group as it is deployed.",
     canBeDeliberate: true,
     onlyWarns: after.at(site, NodeGroup).some(after.isOfToday),
   };

@@ -18,8 +18,7 @@ export const stackNotEmptied: Rule = {
   protects: "Workloads, their data and their roles",
   reports: "An update that keeps none of the workloads and clusters",
   stopsWithNoPreview: "no",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
@@ -38,14 +37,15 @@ function check(plan: Plan): Finding | undefined {
   const deployed = plan.deployed.of(...RUNNING).filter((each) => !each.external && !runsNothing(each));
   const [[first, second], [root]] = [deployed, plan.program.of(RootStack)];
   if (!first || !root || deployed.some((each) => fateOf(plan, each)?.op !== "delete")) return undefined;
-  if (!second && plan.program.has(first.kind)) return undefined;
+  const successors = Cluster.is(first) || Release.is(first) ? [first.kind] : WORKLOADS;
+  if (!second && successors.some((type) => plan.program.has(type))) return undefined;
   return {
     id: "emptied",
     resource: root,
     lost: first,
     consequence: `This update deletes all that this stack runs: ${allNamed(plan, deployed)}.`,
     cause: "the program declares none of them, as when a copied program meets another's state.",
-    fix: "check the project's name and the selected stack. If they were only renamed, give them aliases.",
+    fix: "check the project's name and the selected stack. If they were only renamed, give them aliases. To take the stack down on purpose, use `pulumi destroy`.",
     canBeDeliberate: true,
     reason: "removed",
     foldsUnder: [

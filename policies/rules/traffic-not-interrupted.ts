@@ -1,7 +1,7 @@
 import { capacityIn, hasFailed, isTainted, seemsIdle } from "../aws/capacity";
 import { lossOnCluster } from "../locate/site";
 import { lossStory } from "../explain/loss-story";
-import { named } from "../explain/wording";
+import { listed, named, sentences } from "../explain/wording";
 import { ALB, hasBalancer } from "../kubernetes/balancers";
 import type { Desired, Resource } from "../model/resource";
 import { at, differs, UNKNOWN, type Value } from "../model/value";
@@ -9,12 +9,14 @@ import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isLeftAlone, type Loss, type Replace } from "../plan/step";
 import { NodeGroup } from "../providers/aws/eks";
-import { ConfigMap } from "../providers/kubernetes/config";
 import { KubernetesObject, orphansOnDelete } from "../providers/kubernetes/object";
 import { Ingress, Service } from "../providers/kubernetes/traffic";
 import { DaemonSet, Deployment, StatefulSet } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 import { worldsOf } from "../world/world";
+import { newDataFix } from "../explain/new-data-fix";
+import { selectedBy, runsPods, rollsWithNoGap, SERVERS } from "../kubernetes/pods";
+import { remembered } from "../plan/memo";
 
 export const trafficNotInterrupted: Rule = {
   name: "traffic-not-interrupted",
@@ -25,8 +27,7 @@ export const trafficNotInterrupted: Rule = {
   protects: "Workloads, their data and their roles",
   reports: "A workload, load balancer or node group that is made anew",
   stopsWithNoPreview: "partly",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "medium",
   tags: ["workloads"],
   needsState: true,
@@ -60,6 +61,21 @@ function effectOf(loss: Replace): string | undefined {
     : undefined;
 }
 
+const servingWorkloads = remembered((_, plan: Plan) => {
+  const { before } = worldsOf(plan);
+  return new Set(before.all(Service).flatMap((service) => selectedBy(before, service) ?? []));
+});
+
+/** A block is for a workload that serves, and that an ordinary update would roll with no gap. */
+function whyGapIsUsual(plan: Plan, { prior, desired }: Replace): string | undefined {
+  const { before } = worldsOf(plan);
+  if (!runsPods(before, prior)) return "State shows it with 0 replicas.";
+  if (!rollsWithNoGap(before, prior, desired)) return "So does any new image.";
+  return servingWorkloads(plan, plan).has(prior)
+    ? undefined
+    : "No Service that the pack has seen leads to it.";
+}
+
 function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
   if (loss?.op !== "replace" || isLeftAlone(loss)) return undefined;
@@ -68,15 +84,17 @@ function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
   const { cause, fix } = lossStory(plan, loss);
   const { before, after } = worldsOf(plan);
   const lasting = (): Resource[] => capacityIn(after, before.siteOf(prior) ?? "").filter(after.isOfToday);
-  const followsMap = loss.cause.kind === "dependency" && ConfigMap.is(loss.cause.source);
+  const excuse = SERVERS.some((type) => type.is(prior)) ? whyGapIsUsual(plan, loss) : undefined;
   return {
-    ...{ id: "replaced", resource: loss.desired, consequence, cause },
-    fix: followsMap
-      ? "let Pulumi name the ConfigMap, by leaving out metadata.name, or set enableConfigMapMutable: true on its provider."
-      : fix,
+    id: "replaced",
+    resource: loss.desired,
+    consequence: sentences(consequence, excuse),
+    cause,
+    fix: newDataFix(plan, prior) ?? fix,
     canBeDeliberate: true,
     onlyWarns:
       !loss.certain ||
+      excuse !== undefined ||
       (NodeGroup.is(prior) && !loss.deletesFirst && lasting().length > 0) ||
       seemsIdle(prior),
     foldsUnder: ["nodes-not-lost"],
@@ -126,15 +144,16 @@ function reconfigured(object: Desired<Service> | Desired<Ingress>, plan: Plan): 
   const prior = plan.priorOf(object) as Service | Ingress | undefined;
   if (!prior || !hasBalancer(prior) || !hasBalancer(object) || ownLossOf(plan, object)) return undefined;
   const [before, after] = [choicesOf(prior), choicesOf(object, prior)];
-  const changed = Object.keys(after).find(
+  const changed = Object.keys(after).filter(
     (key) => after[key] !== UNKNOWN && differs(before[key], after[key]),
   );
-  if (!changed) return undefined;
+  if (changed.length === 0) return undefined;
   return {
     id: "load-balancer",
     resource: object,
     consequence: `With this update, ${named(object)} ${NEW_ADDRESS}`,
-    cause: `the annotation ${changed} changes.`,
+    scope: { names: changed.map((key) => `field ${key}` as const), isAmbiguous: changed.length > 1 },
+    cause: `the annotation ${listed(changed)} changes.`,
     fix: "restore it. To make the change, add a second one with the new setting, move DNS to it, and then remove this one.",
     canBeDeliberate: true,
   };

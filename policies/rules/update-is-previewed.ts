@@ -12,15 +12,15 @@ export const updateIsPreviewed: Rule = {
   protects: "A preview that can be trusted",
   reports: "An update with no preview, which a preview would block",
   stopsWithNoPreview: "yes",
-  level: "disabled",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["state"],
   options: {
     run: "Run `pulumi preview`, and so the program once more, before an update that has no preview.",
-    required: "Also report a preview that cannot be run, or fails. Without this, that is a warning.",
+    required:
+      "Also stop an update that cannot have a preview, such as an inline program's. Without this, that is a warning.",
   },
-  recommendedOptions: ["run"],
+  defaultOptions: ["run"],
   previewsFirst: true,
   checks: [onDeclared([RootStack], check)],
 };
@@ -35,13 +35,17 @@ function check(resource: DesiredResource, { ownPreview }: Plan, { options }: Set
       fix: "mend or waive what follows, and run the update again.",
       details: ownPreview.lines,
     };
-  if (ownPreview?.result !== "not-run") return undefined;
+  if (!ownPreview || ownPreview.result === "passed") return undefined;
+  const hasFailed = ownPreview.result === "failed";
   return {
     id: "not-run",
     resource,
-    consequence: "Could not preview this update, so a deletion may be reported only after it has happened.",
+    consequence: hasFailed
+      ? "This update has no preview, and the one that the pack started for it did not finish. Nothing shows what it would delete."
+      : "Could not preview this update, so a deletion may be reported only after it has happened.",
     ...ownPreview.problem,
-    couldNotTell: !options.has("required"),
+    couldNotTell: !hasFailed && !options.has("required"),
     canBeDeliberate: true,
+    isFixVerbatim: true,
   };
 }

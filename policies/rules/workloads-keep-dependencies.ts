@@ -1,5 +1,8 @@
 import { workloadsCanStart } from "../needs/dependencies";
-import type { Rule } from "../rule";
+import { unseenUsersOfRole, unseenUsersOfClass } from "../needs/shared";
+import { Role } from "../providers/aws/iam";
+import { KubernetesObject } from "../providers/kubernetes/object";
+import { onLost, type Rule } from "../rule";
 
 export const workloadsKeepDependencies: Rule = {
   name: "workloads-keep-dependencies",
@@ -9,10 +12,13 @@ export const workloadsKeepDependencies: Rule = {
   protects: "Workloads, their data and their roles",
   reports: "A workload that loses its ConfigMap, Secret, claim, account or role",
   stopsWithNoPreview: "no",
-  level: "advisory",
-  recommended: "mandatory",
+  level: "mandatory",
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
-  checks: workloadsCanStart,
+  checks: [
+    ...workloadsCanStart,
+    onLost([Role], unseenUsersOfRole, "program"),
+    onLost([KubernetesObject], unseenUsersOfClass, "program"),
+  ],
 };

@@ -26,6 +26,7 @@ const entrySchema = v.object({
   deletedWith: v.optional(v.string()),
   replaceWith: names,
   snippetID: v.optional(v.string()),
+  modified: v.fallback(v.optional(v.string()), undefined),
   external: mark,
   protect: mark,
   delete: mark,
@@ -133,16 +134,24 @@ export function toDeployed(
     ignoreChanges: entry.ignoreChanges,
     pendingDelete: entry.delete,
     tainted: entry.taint,
+    modified: entry.modified,
     raw: kind.keepsRaw || isWatched ? { inputs: given, outputs: entry.outputs } : undefined,
     outputNames: kind === RootStack && isRecord(entry.outputs) ? Object.keys(entry.outputs) : undefined,
   };
 }
 
-/** Whether a value that rules compare is still ciphertext. A stack with nothing on a cluster has no such value. */
-export const needsSecrets = (resources: readonly DeployedResource[], types: ResourceTypes): boolean =>
-  (resources.some((resource) => isSealed(resource, types)) &&
-    resources.some(({ type }) => types.isOnCluster(type))) ||
-  resources.some((each) => each.holdsSecret && types.isWatched?.(each) && contains(each.inputs, SEALED));
+/** Whether a value that rules compare is still ciphertext. With nothing on a cluster, that is only so for roles, networks and the like. */
+export function needsSecrets(resources: readonly DeployedResource[], types: ResourceTypes): boolean {
+  const sealed = resources.filter((resource) => isSealed(resource, types));
+  return (
+    sealed.some(({ kind }) => kind.links) ||
+    (sealed.length > 0 && resources.some(({ type }) => types.isOnCluster(type))) ||
+    resources.some((each) => isSealedForOwnRule(each, types))
+  );
+}
+
+export const isSealedForOwnRule = (resource: DeployedResource, types: ResourceTypes): boolean =>
+  resource.holdsSecret && types.isWatched?.(resource) === true && contains(resource.inputs, SEALED);
 
 export function isSealed(
   { kind, type, inputs, outputs, holdsSecret, replaceOnChanges }: DeployedResource,

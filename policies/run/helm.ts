@@ -1,9 +1,12 @@
 // Runs `helm` so that nothing of the user's runs: no shell, plugin, post-renderer, kubeconfig or helm settings.
-import { execFile } from "node:child_process";
-import { mkdtemp, readdir, rm } from "node:fs/promises";
+import { execFile, type ExecFileException } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { StateProblem } from "./export-command";
+import { clearUpIfKilled } from "./leftovers";
+import { tempFolderProblem } from "./temp-folder";
 
 export const MAX_CHART_MIB = 32;
 const DEFAULT_SECONDS = 30;
@@ -16,7 +19,27 @@ export class NotRendered extends Error {
   }
 }
 
+/** The fault lies with this machine, and not with the release. */
+export class HelmUnusable extends NotRendered {}
+
+/** helm ran, and ended with an error. */
+export class HelmFailed extends NotRendered {
+  readonly mentions: (text: string) => boolean;
+
+  constructor(command: string, stderr: string) {
+    super({
+      cause: `${command} failed. Its words may quote a value, so they are not shown.`,
+      fix: `run ${command} on the chart yourself, with no cluster and no login, and read its error.`,
+    });
+    this.mentions = (text): boolean => stderr.includes(text);
+  }
+}
+
 export const BY_HAND = "compare both versions with `helm template` or `helm diff` yourself.";
+
+export function refuse(cause: string, fix = BY_HAND): never {
+  throw new NotRendered({ cause, fix });
+}
 
 export interface Remote {
   /** A name in `repo`, or a URL. */
@@ -33,6 +56,7 @@ export interface Order {
   readonly values: object;
   readonly kubeVersion?: string;
   readonly apiVersions: readonly string[];
+  readonly isUpgrade: boolean;
 }
 
 const flags = (given: Readonly<Record<string, string | undefined>>): string[] =>
@@ -50,16 +74,23 @@ export class Helm {
   }
 
   static async inScratch<T>(env: NodeJS.ProcessEnv, work: (helm: Helm) => Promise<T>): Promise<T> {
-    const helm = new Helm(await mkdtemp(join(tmpdir(), "eks-guard-helm-")), env);
+    // The `eks-guard` command removes its own folder, whatever becomes of the pack.
+    const parent = env.EKS_GUARD_EVENT_LOG ? dirname(env.EKS_GUARD_EVENT_LOG) : tmpdir();
+    const helm = new Helm(join(parent, `eks-guard-helm-${randomUUID()}`), env);
+    if (Number.isNaN(helm.seconds))
+      throw new HelmUnusable({
+        cause: "EKS_GUARD_HELM_TIMEOUT is not a number between 0 and 86400.",
+        fix: "set it to a number of seconds, such as 60, or unset it.",
+      });
+    const markGone = clearUpIfKilled(helm.scratch);
     try {
-      if (Number.isNaN(helm.seconds))
-        throw new NotRendered({
-          cause: "EKS_GUARD_HELM_TIMEOUT is not a number between 0 and 86400.",
-          fix: "set it to a number of seconds, such as 60, or unset it.",
-        });
-      return await work(helm);
+      await mkdir(helm.scratch, { mode: 0o700 });
+      return await work(helm).finally(() => rm(helm.scratch, { recursive: true, force: true }));
+    } catch (error) {
+      const problem = tempFolderProblem(error);
+      throw problem ? new HelmUnusable(problem) : error;
     } finally {
-      await rm(helm.scratch, { recursive: true, force: true });
+      markGone();
     }
   }
 
@@ -72,12 +103,16 @@ export class Helm {
   }
 
   /** Values go in on standard input, since they may be secret. */
-  template(chart: string, { name, namespace, values, kubeVersion, apiVersions }: Order): Promise<string> {
+  template(
+    chart: string,
+    { name, namespace, values, kubeVersion, apiVersions, isUpgrade }: Order,
+  ): Promise<string> {
     const settings = flags({
       namespace,
       values: "-",
       "kube-version": kubeVersion,
       "api-versions": apiVersions.join(),
+      "is-upgrade": `${isUpgrade}`,
     });
     return this.run(["template", "--no-hooks", ...settings, "--", name, chart], JSON.stringify(values));
   }
@@ -102,26 +137,28 @@ export class Helm {
       maxBuffer: MAX_CHART_MIB * 2 ** 20,
     } as const;
     return new Promise((resolve, reject) => {
-      const child = execFile("helm", args, { cwd: this.scratch, env, ...limits }, (error, stdout) => {
-        if (error) reject(new NotRendered(this.problemOf(`\`helm ${args[0] ?? ""}\``, error)));
+      const child = execFile("helm", args, { cwd: this.scratch, env, ...limits }, (error, stdout, stderr) => {
+        markGone?.();
+        if (error) reject(this.failureOf(`\`helm ${args[0] ?? ""}\``, error, stderr));
         else resolve(stdout);
       });
+      const markGone = child.pid === undefined ? undefined : clearUpIfKilled(child.pid);
       child.stdin?.on("error", () => undefined).end(input);
     });
   }
 
-  private problemOf(command: string, { code, killed }: { code?: unknown; killed?: boolean }): StateProblem {
-    if (code === "ENOENT") return { cause: "helm is not on PATH.", fix: "install it where Pulumi runs." };
+  private failureOf(command: string, { code, killed }: ExecFileException, stderr: string): NotRendered {
+    if (code === "ENOENT" || code === "EACCES")
+      return new HelmUnusable({ cause: "helm is not on PATH.", fix: "install it where Pulumi runs." });
     if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-      return { cause: `the chart renders more than the limit of ${MAX_CHART_MIB} MiB.`, fix: BY_HAND };
-    if (killed)
-      return {
-        cause: `${command} did not finish in ${this.seconds} s.`,
-        fix: `raise EKS_GUARD_HELM_TIMEOUT (in seconds), or ${BY_HAND}`,
-      };
-    return {
-      cause: `${command} failed. Its words may quote a value, so they are not shown.`,
-      fix: `run ${command} on the chart yourself, with no cluster and no login, and read its error.`,
-    };
+      return new NotRendered({
+        cause: `the chart renders more than the limit of ${MAX_CHART_MIB} MiB.`,
+        fix: BY_HAND,
+      });
+    if (!killed) return new HelmFailed(command, stderr);
+    return new NotRendered({
+      cause: `${command} did not finish in ${this.seconds} s.`,
+      fix: `raise EKS_GUARD_HELM_TIMEOUT (in seconds), or ${BY_HAND}`,
+    });
   }
 }

@@ -32,6 +32,11 @@ export interface OtherStacks {
 const NAME_FEWER = 'list the stacks that matter under "stacks" in the config of this policy.';
 const TOO_MANY = { cause: `the pack reads at most ${MOST_STACKS} stacks.`, fix: NAME_FEWER };
 const TOO_SLOW = { cause: `the pack reads other stacks for at most ${MOST_SECONDS} s.`, fix: NAME_FEWER };
+const NO_READER = {
+  cause:
+    "Pulumi Cloud lists no stack that refers to this one. That leaves out any that reads it through ESC, or has its ids as text.",
+  fix: `${NAME_FEWER} If no other stack uses this one, list only this one.`,
+};
 const MID_UPDATE = {
   cause: "it is in the middle of an update, or one was cut off, so its state may be out of date.",
   fix: "wait for that update, or run `pulumi refresh` there.",
@@ -68,6 +73,7 @@ class Reader {
   async followReferences(): Promise<boolean> {
     const readers = await readersOf(this.cli, this.own.name);
     if (!readers) return false;
+    if (readers.length === 0) this.gaps.push(NO_READER);
     const follow = async (name: string): Promise<void> => {
       const stack = await this.read({ name });
       if (!stack) return;

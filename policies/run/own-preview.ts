@@ -12,7 +12,8 @@ export type OwnPreview =
   /** `remarks` are its advice, its warnings and the waivers that it used. */
   | { readonly result: "passed"; readonly remarks: readonly string[] }
   | { readonly result: "blocked"; readonly policies: readonly string[]; readonly lines: readonly string[] }
-  | { readonly result: "not-run"; readonly problem: StateProblem };
+  /** `not-run`: this update cannot have one. `failed`: it could have had one, and that did not finish. */
+  | { readonly result: "not-run" | "failed"; readonly problem: StateProblem };
 
 export interface PreviewOrder {
   readonly executable: string;
@@ -28,24 +29,33 @@ const DEFAULT_SECONDS = 1800;
 const PREVIEW_FIRST = "run a preview with the same packs just before the update";
 
 /** How to preview what this update does, or why that cannot be done. */
-export function orderFor({ engine, line, flags, env }: Run): PreviewOrder | StateProblem {
+export function orderFor({ engine, line, flags, env }: Run): PreviewOrder | OwnPreview {
   const cut = [...(line?.cutShort ?? [])].find((name) => SHAPE_A_PREVIEW.has(name));
   const doubt = flags.doubt ?? (cut && `this system does not show where the value of --${cut} ends`);
   if (doubt || !engine || !line)
     return {
-      cause: `the update's flags are in doubt: ${doubt ?? ""}.`,
-      fix: `${PREVIEW_FIRST}, as \`pulumi up\` does without --skip-preview.`,
+      result: "not-run",
+      problem: {
+        cause: `the update's flags are in doubt: ${doubt ?? ""}.`,
+        fix: `${PREVIEW_FIRST}, as \`pulumi up\` does without --skip-preview.`,
+      },
     };
   if (line.values.has("client") || env[variableOf("client")])
     return {
-      cause: "the program is an inline one, which must not run twice.",
-      fix: `${PREVIEW_FIRST}: call stack.preview() before stack.up().`,
+      result: "not-run",
+      problem: {
+        cause: "the program is an inline one, which must not run twice.",
+        fix: `${PREVIEW_FIRST}: call stack.preview() before stack.up().`,
+      },
     };
   const seconds = Number(env.EKS_GUARD_PREVIEW_TIMEOUT || DEFAULT_SECONDS);
   if (!(seconds > 0 && seconds <= 86_400))
     return {
-      cause: "EKS_GUARD_PREVIEW_TIMEOUT is not a number between 0 and 86400.",
-      fix: "set it to a number of seconds, such as 3600, or unset it.",
+      result: "failed",
+      problem: {
+        cause: "EKS_GUARD_PREVIEW_TIMEOUT is not a number between 0 and 86400.",
+        fix: "set it to a number of seconds, such as 3600, or unset it.",
+      },
     };
   // Someone may select another stack meanwhile.
   const stack = line.values.has("stack") ? [] : [`--stack=${stackName(env)}`];
@@ -70,7 +80,7 @@ const isIdleOption = (name: string): boolean =>
   name.startsWith("PULUMI_OPTION_") && !SHAPING_VARIABLES.has(name);
 
 const NO_ANSWER: OwnPreview = {
-  result: "not-run",
+  result: "failed",
   problem: { cause: "the process that runs it ended with no answer.", fix: `${PREVIEW_FIRST}.` },
 };
 

@@ -16,7 +16,7 @@ import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isNative } from "../providers/aws/aws-type";
 import { Release } from "../providers/kubernetes/cluster-wide";
-import { identityOf, KubernetesObject } from "../providers/kubernetes/object";
+import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { namespaceOf } from "../providers/kubernetes/provider";
 import { contentsOfRelease } from "../providers/kubernetes/release-contents";
 import { NAMESPACE, objectKind } from "../providers/kubernetes/things";
@@ -89,7 +89,9 @@ export class Identities {
     const path = isObject ? ["metadata", "name"] : [resource.kind.links?.namedBy ?? "id"];
     const [given, made]: Value[] = [valueAt(resource.inputs, path), valueAt(resource.outputs, path)];
     if (resource.side === "deployed")
-      return isObject ? { name: identityOf(resource.id).name } : (textOf(given) ?? resource.id);
+      return isObject
+        ? { name: identityOf(resource.id).name, kind: kindOf(resource) }
+        : (textOf(given) ?? resource.id);
     const [prior, loss] = [this.plan.priorOf(resource), ownLossOf(this.plan, resource)];
     if (prior && !loss && !prior.pendingReplacement) return this.nameOf(prior);
     // A policy is shown a replacement with the old name, even where the provider makes up another.
@@ -98,7 +100,7 @@ export class Identities {
       given === valueAt(loss.prior.inputs, path) &&
       (loss.prior.defaulted.includes(path[0] ?? "") || !loss.deletesFirst);
     const name = textOf(made) || (isMadeUp && !isObject ? undefined : textOf(given));
-    return name && isObject ? { name } : name;
+    return name && isObject ? { name, kind: kindOf(resource) } : name;
   }
 
   /** The key of a thing with this name, as `near` would mean it. */
@@ -209,3 +211,6 @@ export class Identities {
 
 export const keyAt = (site: Site | undefined, kind: ThingKind, id: string): Key =>
   `${kind.name} ${site ?? ""} ${id}`;
+
+/** The `<namespace>/<name>` in the key of a Kubernetes object. */
+export const idIn = (key: Key): string => key.slice(key.lastIndexOf(" ") + 1);

@@ -1,7 +1,11 @@
 import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import test from "ava";
-import { engineFileOf, layConfig } from "../../cli/config";
+import { engineFileOf, layConfig, STAGES } from "../../cli/config";
 import { folderWith } from "../support/command";
+import { catalogue } from "../../policies/catalogue";
+import { readConfig } from "../../policies/findings/config";
+import { ROOT } from "../support/process";
 
 const lay = (t, name, text, stage: any = "full") =>
   layConfig(stage, join(folderWith(t, { [name]: text }), name));
@@ -53,9 +57,46 @@ test("what only the engine reads goes to it as it was written", async (t) => {
 
 test("the configs of the first release open, and keep each level", async (t) => {
   for (const name of ["observe", "core", "full", "audit"]) {
-    const file = require.resolve(`../engine/released-configs/${name}.json`);
+    const file = require.resolve(`../engine/released-configs/0.1.0/${name}.json`);
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- one for each stage
     t.like((await layConfig("observe", file)).policies, require(file));
+  }
+});
+
+/** What the engine and the pack make of a file: each policy's level and, if it is on, its settings. */
+const meaningOf = (file) =>
+  catalogue.map((rule) => {
+    const entry = file[rule.name] ?? {};
+    const { enforcementLevel = file.all ?? rule.level, ...settings } =
+      typeof entry === "string" ? { enforcementLevel: entry } : entry;
+    return [rule.name, enforcementLevel, enforcementLevel !== "disabled" && readConfig(rule, settings)];
+  });
+const stored = (...path) => JSON.parse(readFileSync(join(ROOT, ...path), "utf8"));
+const released = (name) => stored("tests", "engine", "released-configs", "0.2.0", `${name}.json`);
+
+test("the files that 0.2.0 ships and prints mean what they meant", async (t) => {
+  for (const name of ["observe", "core", "full", "audit", "printed"]) {
+    const file = released(name);
+    // They leave nothing to a default: neither a level, nor `run` on a policy that is on.
+    for (const { name: policy, defaultOptions = [] } of catalogue) {
+      const { enforcementLevel, ...settings } = file[policy];
+      t.true(enforcementLevel === "disabled" || defaultOptions.every((option) => settings[option] === true));
+    }
+    t.deepEqual(meaningOf(engineFileOf(await lay(t, "a.json", file))), meaningOf(file), name);
+  }
+});
+
+test("each stage means what it meant in 0.2.0, as shipped and as printed", async (t) => {
+  for (const stage of STAGES) {
+    t.deepEqual(meaningOf(stored("config", `${stage}.json`)), meaningOf(released(stage)), stage);
+    t.deepEqual(meaningOf(engineFileOf(await layConfig(stage))), meaningOf(released(stage)), stage);
+  }
+});
+
+test("a later policy cannot block at observe or core, and a stage sets no level of a user's own", async (t) => {
+  for (const stage of ["observe", "core"] as const) {
+    t.like(engineFileOf(await layConfig(stage)), { all: "advisory" });
+    t.false("all" in engineFileOf(await layConfig(stage, undefined, ROOT)));
   }
 });
 

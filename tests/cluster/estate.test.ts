@@ -108,7 +108,10 @@ test("on Pulumi Cloud it follows references, and reads what the list names", asy
   t.deepEqual(exportsOf().sort(), ["cluster/dev", "nodes/dev", "secret/dev"]);
 
   cloud.others = { "apart/dev": [nodes] };
-  assertPasses(t, await preview());
+  const unreferenced = await preview();
+  assertPasses(t, unreferenced);
+  assertWarnings(t, unreferenced, { [RULE]: /lists no stack that refers to this one.*through ESC/ });
+  assertWarnings(t, await preview({ stacks: ["acme/infra/dev"] }), {});
   assertFindings(t, await preview({ stacks: ["acme/*/dev"] }), { [RULE]: /in acme\/apart\/dev/ });
   cloud.listsReaders = false;
   assertFindings(t, await preview(), { [RULE]: /in acme\/apart\/dev/ });

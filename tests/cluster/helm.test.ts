@@ -1,6 +1,7 @@
 // The real helm. `tests/rules/helm-upgrade-safe/changes.ts` has the needs, on the real provider.
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { delimiter, join } from "node:path";
 import test from "ava";
 import { APP_CHART } from "../support/changes/world";
@@ -12,6 +13,7 @@ import { TestStack } from "../support/stack";
 import { clusterTier } from "../support/tiers";
 import { currentCli, helmFolder } from "../support/toolchain";
 import { assertFindings, assertPasses, assertWarnings } from "../support/verdict";
+import { chartFolder } from "../support/chart-folders";
 
 const RULE = "helm-upgrade-safe";
 const config = { [RULE]: { enforcementLevel: "mandatory", run: true } };
@@ -52,22 +54,24 @@ const NAMES = {
 };
 
 /** `calls` has the arguments and the variables of each run of helm. */
-async function judge(t, old, next, env = {}) {
+async function judge(t, old, next, env = {}, reported = {}) {
   const spy = folderWith(t, {
     helm: `#!/bin/sh\n{ echo "$*"; env; } >>"$(dirname "$0")/calls"\nexec ${await helmFolder()}/helm "$@"`,
   });
   chmodSync(join(spy, "helm"), 0o755);
-  const release = (inputs, resourceNames) => [
+  const release = (inputs, outputs) => [
     k8sProvider(),
     resource(
       "kubernetes:helm.sh/v3:Release",
       "shop",
       { name: "shop", ...inputs },
-      { id: "default/shop", ...on(k8sProvider()), outputs: { resourceNames } },
+      { id: "default/shop", ...on(k8sProvider()), outputs, modified: new Date(Date.now() + 1).toISOString() },
     ),
   ];
   const { text, warnings } = await replay({
-    ...{ deployed: release(old, NAMES), program: release(next, UNKNOWN), config, only: RULE },
+    deployed: release(old, { resourceNames: NAMES, ...reported }),
+    program: release(next, { resourceNames: UNKNOWN }),
+    only: RULE,
     env: { PATH: [spy, process.env.PATH].join(delimiter), ...env },
   });
   return {
@@ -145,9 +149,7 @@ const ODD_CHARTS = {
 };
 
 function chartWith(t, template, manifest = "") {
-  const chart = join(folderWith(t), "app");
-  cpSync(APP_CHART, chart, { recursive: true });
-  writeFileSync(join(chart, "templates", "more.yaml"), template);
+  const { path: chart } = chartFolder(t, { "templates/more.yaml": template });
   writeFileSync(join(chart, "Chart.yaml"), manifest, { flag: "a" });
   return chart;
 }
@@ -185,10 +187,7 @@ test("a value that is random in each rendering is no change", async (t) => {
   const template = join(chart, "templates", "objects.yaml");
   writeFileSync(
     template,
-    readFileSync(template, "utf8").replace(
-      "accessModes:",
-      "storageClassName: c{{ randAlpha 9 | lower }}\n  accessModes:",
-    ),
+    readFileSync(template, "utf8").replace("{{ .Values.storageClass }}", "c{{ randAlpha 9 | lower }}"),
   );
   t.like(await judge(t, { chart }, { chart, values: { replicas: 3 } }), { text: "", warning: "" });
 });
@@ -221,4 +220,120 @@ test("the real provider deletes the claim, and fails on the field, that the pack
     (await stack.upWithoutPreview(release("2.0.0", "{ tier: back, selects: back }"), { pack: false })).output,
     /field is immutable/,
   );
+});
+
+const SILENT = { text: "", warning: "" };
+const optional = (text) => `{{- if .Values.more }}\n${text}\n{{- end }}`;
+const gains = (t, chart, values = {}) => judge(t, { chart }, { chart, values: { more: true, ...values } });
+const picking = (asked, ifSo, ifNot, kind) =>
+  optional(
+    `apiVersion: {{ if .Capabilities.APIVersions.Has "${asked}" }}${ifSo}{{ else }}${ifNot}{{ end }}\nkind: ${kind}\nmetadata: { name: picked }`,
+  );
+
+test("a chart that picks an API by its capabilities gets the one that a cluster serves", async (t) => {
+  const api = "apiregistration.k8s.io/v1";
+  t.like(await gains(t, chartWith(t, picking(api, api, `${api}beta1`, "APIService"))), SILENT);
+  const chart = chartWith(t, picking("policy/v1beta1", "policy/v1beta1", "policy/v1", "PodDisruptionBudget"));
+  t.like(await gains(t, chart), SILENT);
+  await mustRun(join(await helmFolder(), "helm"), ["package", "."], { cwd: chart, env: { HOME: chart } });
+  t.like(await gains(t, join(chart, "app-1.0.0.tgz")), SILENT);
+  t.regex(readFileSync(join(chart, "templates", "more.yaml"), "utf8"), /Has "policy\/v1beta1"/);
+});
+
+test("a chart that insists on an operator's API is judged", async (t) => {
+  const api = "monitoring.coreos.com/v1";
+  const chart = chartWith(
+    t,
+    optional(`{{- if not (.Capabilities.APIVersions.Has "${api}") }}{{ fail "deploy ${api} first" }}{{ end }}
+{ apiVersion: ${api}, kind: ServiceMonitor, metadata: { name: web } }`),
+  );
+  t.like(await gains(t, chart), SILENT);
+  t.regex((await gains(t, chart, { persistence: false })).text, LOSES_CLAIM);
+});
+
+const job = (name, more = "") => `apiVersion: batch/v1
+kind: Job
+metadata: { name: "migrate-${name}" }
+spec: { ${more} template: { spec: { containers: [{ name: migrate, image: "{{ .Values.image }}" }] } } }`;
+const withJob = (t, template, name, revision, values) => {
+  const chart = chartWith(t, template);
+  const resourceNames = { ...NAMES, "Job.batch/batch/v1": [`migrate-${name}`] };
+  return judge(t, { chart }, { chart, values }, {}, { resourceNames, status: { revision } });
+};
+const NEW_IMAGE = { image: "web:2" };
+
+test("a Job that is named by the revision, or at random, hides nothing else", async (t) => {
+  for (const [name, revision] of [
+    ["{{ .Release.Revision }}", 1],
+    ["{{$.Release.Revision}}", 7],
+    ["{{ randNumeric 9 }}", 2],
+  ]) {
+    t.like(await withJob(t, job(name), revision, revision, NEW_IMAGE), SILENT);
+    t.regex((await withJob(t, job(name), revision, revision, { persistence: false })).text, LOSES_CLAIM);
+  }
+});
+
+test("a Job with a fixed name cannot get a new image, unless its time to live has deleted it", async (t) => {
+  t.regex((await withJob(t, job("db"), "db", 1, NEW_IMAGE)).text, /spec.template differs/);
+  const expiring = await withJob(t, job("db", "ttlSecondsAfterFinished: 60,"), "db", 1, NEW_IMAGE);
+  t.is(expiring.text, "");
+  t.regex(expiring.warning, /Could not tell whether the API server takes/);
+});
+
+test("a chart is rendered as an upgrade, unless that needs the cluster", async (t) => {
+  const installOnly = chartFolder(t);
+  installOnly.edit("templates/objects.yaml", "if .Values.persistence", "if .Release.IsInstall");
+  t.regex((await gains(t, installOnly.path)).text, LOSES_CLAIM);
+  const looksUp = chartWith(t, '{{ if .Release.IsUpgrade }}{{ fail "give the current password" }}{{ end }}');
+  t.regex((await gains(t, looksUp, { persistence: false })).text, LOSES_CLAIM);
+});
+
+/** A stand-in for an OCI registry that hands out tokens, as public ECR does. It has the API server's certificate. */
+async function registryFor(t) {
+  const { folder } = await repositoryFor(t);
+  const { certificate: cert, key } = (await tier).api;
+  const answerTo = ({ url, headers }, host): [number, unknown, object?] => {
+    if (url.startsWith("/token?"))
+      return headers.authorization === LOGIN ? [200, { token: "granted" }] : [401, ""];
+    if (headers.authorization !== "Bearer granted")
+      return [401, "", { "www-authenticate": `Bearer realm="https://${host}/token",service="${host}"` }];
+    const [, part, name] = /^\/v2\/team\/app\/(\w+)\/(.*)/.exec(url);
+    if (part === "tags") return [200, { tags: ["1.0.0", "2.0.0"] }];
+    if (part === "blobs") return [200, readFileSync(join(folder, `app-${name.replace("sha256:", "")}.tgz`))];
+    return [
+      200,
+      {
+        layers: [
+          { mediaType: "application/vnd.cncf.helm.chart.content.v1.tar+gzip", digest: `sha256:${name}` },
+        ],
+      },
+    ];
+  };
+  const server = createTlsServer({ cert, key }, (request, response) => {
+    const [status, body, headers = {}] = answerTo(request, request.headers.host);
+    response.writeHead(status, { ...headers }).end(Buffer.isBuffer(body) ? body : JSON.stringify(body));
+  });
+  t.teardown(() => server.close().closeAllConnections());
+  writeFileSync(join(folder, "ca.crt"), cert);
+  return {
+    chart: `oci://127.0.0.1:${await listenOnLoopback(server)}/team/app`,
+    caFile: join(folder, "ca.crt"),
+  };
+}
+
+test("a chart in an OCI registry that needs a login", async (t) => {
+  const { chart, caFile } = await registryFor(t);
+  const repositoryOpts = { caFile, username: "team", password: "planted-password" };
+  const old = { chart, repositoryOpts, version: "1.0.0" };
+  for (const next of [
+    { version: "2.0.0" },
+    { version: "^2" },
+    { chart: `${chart}:2.0.0`, version: "2.0.0" },
+  ]) {
+    const { text, calls, warning } = await judge(t, old, { ...old, ...next });
+    t.regex(text, LOSES_CLAIM, warning);
+    t.notRegex(text + calls, /planted|granted/);
+  }
+  const wrong = await upgrade(t, { chart, repositoryOpts: { ...repositoryOpts, password: "planted-wrong" } });
+  t.regex(wrong.warning, /could not be fetched with its password/);
 });

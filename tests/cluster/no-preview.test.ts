@@ -49,6 +49,11 @@ for (const name of ALL)
     await assertStopped(t, await disk.upWithoutPreview(), [name]);
   });
 
+test.serial("it needs no policy config for that", async (t) => {
+  disk.wants({ leave: ALL, marker: "touched" });
+  await assertStopped(t, await disk.pulumi(["up", "--yes", "--skip-preview", `--policy-pack=${ROOT}`]), ALL);
+});
+
 test.serial("so does the Automation API's up", async (t) => {
   disk.wants({ leave: ALL, marker: "touched" });
   const script = join(ROOT, "tests", "support", "on-disk", "automation.cjs");

@@ -11,6 +11,7 @@ import { examplesOf } from "../support/pages";
 import { eventually, isRunning } from "../support/process";
 import { quickTier, standInTier } from "../support/tiers";
 import { currentCli, oldCli } from "../support/toolchain";
+import { waiversIn } from "../support/verdict";
 
 const RULE = "update-is-previewed";
 const REQUIRED = fullWith({ [RULE]: { required: true } });
@@ -143,15 +144,25 @@ onDisk(
   BOTH,
 );
 
-onDisk("a preview that fails is a warning, or stops the update if it is required", async (t, disk) => {
+onDisk("a preview that fails stops the update, until its printed waiver is given", async (t, disk) => {
   const wants = { marker: "touched", preview: "fail" };
   disk.wants(wants);
-  await assertStopped(t, disk, await disk.upWithoutPreview({ config: REQUIRED }), /`pulumi preview` failed/);
+  const stopped = await disk.upWithoutPreview();
+  await assertStopped(t, disk, stopped, /`pulumi preview` failed/);
+  t.notRegex(stopped.output, /planted/);
   disk.wants(wants);
-  const result = await disk.upWithoutPreview();
-  await assertUpdated(t, disk, result);
-  t.regex(result.output, /Could not preview this update/);
-  t.notRegex(result.output, /planted/);
+  await assertUpdated(t, disk, await disk.upWithoutPreview({ config: waiversIn(stopped) }));
+});
+
+onDisk("so does one that has no temporary folder", async (t, disk) => {
+  disk.wants(DROPS_AUTH);
+  const TMPDIR = join(folderWith(t), "missing");
+  await assertStopped(
+    t,
+    disk,
+    await disk.upWithoutPreview({ env: { TMPDIR } }),
+    /temporary folder .*missing cannot be used/,
+  );
 });
 
 const HANGS = { marker: "touched", preview: "hang", hangSeconds: 200 };

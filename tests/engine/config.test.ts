@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
 import test from "ava";
 import { program } from "../support/programs";
 import { assertFindings, assertPasses } from "../support/verdict";
 import { TestStack, urnOf } from "../support/stack";
 import { quickTier, standInTier, withVault } from "../support/tiers";
+import { codeOf } from "../support/pages";
 
 const RULE = "aws-auth-not-replaced";
 const CHANGED = program("withAdmins", ["ops", "ci"]);
@@ -78,12 +80,26 @@ test.serial("each ready config has its effect", async (t) => {
   );
 });
 
-test.serial("the configs of the first release still open, and none blocks for a later rule", async (t) => {
-  const own = await TestStack.for(t, quickTier());
-  await own.deploy(program("withEntries", ["ops"]));
-  for (const stage of ["observe", "core", "full", "audit"]) {
-    const config = require.resolve(`./released-configs/${stage}.json`);
-    const result = await own.preview(program("withEntries", []), { config });
-    t.false(assertFindings(t, result, { "admins-keep-access": /removes every admin/ }), stage);
-  }
-});
+test.serial(
+  "released configs keep their levels, and a shorter one does after the changelog's step",
+  async (t) => {
+    const own = await TestStack.for(t, quickTier());
+    await own.deploy(program("withEntries", ["ops"]));
+    const blocks = async (config) =>
+      assertFindings(t, await own.preview(program("withEntries", []), { config }), {
+        "admins-keep-access": /removes every admin/,
+      });
+    const released = (name) => require.resolve(`./released-configs/${name}.json`);
+    const step = JSON.parse(codeOf("..", "CHANGELOG.md").upgrade.code);
+    const shorter = JSON.parse(readFileSync(released("0.1.0/observe"), "utf8"));
+    t.deepEqual(
+      [
+        await blocks(released("0.2.0/observe")),
+        await blocks(released("0.2.0/full")),
+        await blocks(undefined),
+      ],
+      [false, true, true],
+    );
+    t.deepEqual([await blocks(shorter), await blocks({ ...step, ...shorter })], [true, false]);
+  },
+);

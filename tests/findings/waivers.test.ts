@@ -23,13 +23,33 @@ test("a printed waiver covers its own cause alone, and one with no cause covers 
   t.like(config[RULE].allow, [{ cause: "encryptionConfig" }]);
   t.is((await judge(unknownKey, { config })).text, "");
   t.regex((await judge(RENAME, { config })).text, /"cause":"name"/);
-  t.regex((await judge({ ...unknownKey, ...RENAME }, { config })).text, /"cause":"name"/);
+  t.regex((await judge({ ...unknownKey, ...RENAME }, { config })).text, /"cause":"name, encryptionConfig"/);
   t.regex(
     (await judge(unknownKey, { config, args: ["preview", "--replace=**::prod"] })).text,
-    /"cause":"requested"/,
+    /"cause":"requested, encryptionConfig"/,
   );
   delete config[RULE].allow[0].cause;
   t.is((await judge(RENAME, { config })).text, "");
+});
+
+test("a waiver for one input does not cover a second that replaces it too", async (t) => {
+  const both = { ...RENAME, bootstrapSelfManagedAddons: false };
+  const blocked = await judge(both, { config: waiversIn(await judge(RENAME)) });
+  t.regex(blocked.text, /"cause":"name, bootstrapSelfManagedAddons"/);
+  t.is((await judge(both, { config: waiversIn(blocked) })).text, "");
+});
+
+test("a waiver that 0.2.0 printed, with no word of an unknown input, still holds in the preview", async (t) => {
+  const config = waiversIn(await judge(RENAME));
+  t.is((await judge({ ...RENAME, encryptionConfig: UNKNOWN }, { config })).text, "");
+});
+
+test("a mistake names the config's own keys, in any language", async (t) => {
+  for (const runtime of ["python", "go", "dotnet"])
+    t.regex(
+      (await judge({}, { runtime, config: { [RULE]: { alow: [] } } })).text,
+      /Its keys are enforcementLevel, allow, blockOnWarnings, stackWaiverDays;/,
+    );
 });
 
 const WAIVER = {

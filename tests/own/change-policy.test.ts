@@ -174,3 +174,51 @@ test("with no state it reports that, and a retained resource is shown as one", a
   });
   t.regex(text, /^true\n/);
 });
+
+const LATE = {
+  "is a generator": function* (_, report) {
+    yield report("Late.");
+  },
+  "returns a thenable": () => ({ then: () => undefined }),
+  "reports from a timer": (_, report) => void setTimeout(() => report("Late."), 1),
+  "reports from a promise that it does not return": (_, report) =>
+    void Promise.resolve().then(() => report("Late.")),
+};
+for (const [title, rule] of Object.entries(LATE))
+  test(`a rule that ${title} fails`, (t) =>
+    t.throwsAsync(verdictOf(rule, { before: {} }), { message: /must report before it returns/ }));
+
+test("a rule that only makes a settled promise, as pulumi.log does, passes", async (t) => {
+  t.deepEqual(await verdictOf(() => void Promise.resolve(), { before: {} }), SILENT);
+});
+
+test("a report that is kept for later throws", async (t) => {
+  let kept;
+  await verdictOf((_, report) => void (kept = report), { before: {} });
+  t.throws(() => kept("Late."), { message: /must report before it returns/ });
+});
+
+test("a level that the engine would take for advice is refused", (t) => {
+  for (const more of [
+    { enforcementLevel: "Mandatory" },
+    { enforcementlevel: "mandatory" },
+    { level: "mandatory" },
+  ])
+    t.throws(() => changePolicy(argsOf(staysPut, more)), { message: /enforcementLevel/ });
+});
+
+test("what a rule throws is not shown where an input is secret", async (t) => {
+  const { text } = await run(({ after }) => JSON.parse(after.login), {
+    program: [database({ login: secret.onWire('{"password": planted-and-long-enough-to-be-cut}') })],
+  });
+  t.regex(text, /threw an error\. Its text is not shown/);
+  t.notRegex(text, /plant/);
+});
+
+test("a rule's own fix is left as it is in every language", async (t) => {
+  const rules = [toRule(argsOf(staysPut, { remediationSteps: "Ask in onCall." }))];
+  t.regex(
+    (await replay({ rules, deployed: [database({})], program: [], runtime: "python" })).text,
+    /Ask in onCall\./,
+  );
+});

@@ -100,7 +100,16 @@ export const FINDING_IDS = {
   "helm-upgrade-safe": ["need", "immutable", "api", "load-balancer", "unchecked"],
   "other-stacks-keep-working": ["need", "output", "unread"],
   "update-is-previewed": ["blocked", "not-run"],
-  "workloads-keep-dependencies": ["identity", "object", "restart", "role", "trust", "undeclared"],
+  "workloads-keep-dependencies": [
+    "class",
+    "identity",
+    "key",
+    "object",
+    "restart",
+    "role",
+    "trust",
+    "undeclared",
+  ],
 };
 
 /** The pack gives these for any policy, and `tests/crossguard` has their cases. */

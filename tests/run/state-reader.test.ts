@@ -93,7 +93,8 @@ test("only a secret that rules compare is decrypted", async (t) => {
   t.is(await exportsFor(k8sProvider({ kubeconfig: CIPHERTEXT })), 2);
   const profile = resource("aws:iam/instanceProfile:InstanceProfile", "nodes", { role: CIPHERTEXT });
   t.is((await readWith(t, printing(k8sProvider(), profile))).calls.length, 2);
-  t.is(await exportsFor(profile), 1);
+  t.is(await exportsFor(profile), 2);
+  t.is(await exportsFor(resource("aws:rds/instance:Instance", "db", { password: CIPHERTEXT })), 1);
   t.is(await exportsFor(k8sProvider({ helmReleaseSettings: CIPHERTEXT })), 1);
   t.is(await exportsFor(resource("kubernetes:core/v1:Secret", "db", { data: CIPHERTEXT })), 1);
   t.is(await exportsFor(resource("aws:eks/cluster:Cluster", "prod", { tags: CIPHERTEXT })), 1);

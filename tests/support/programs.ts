@@ -10,6 +10,7 @@ import {
   k8s,
   kubeconfig,
   kubeconfigOf,
+  later,
   mapRoles,
   nodeMapping,
   plainCluster,
@@ -18,7 +19,7 @@ import {
   role,
   roleArn,
 } from "./building-blocks";
-import { accessPolicyArn } from "./changes/world";
+import { accessPolicyArn, APP_CHART } from "./changes/world";
 import { accessEntry, selfManagedNodes } from "./node-blocks";
 import { codeOf } from "./pages";
 
@@ -26,6 +27,17 @@ export const program = (name, ...args) => ({ file: __filename, path: ["programs"
 
 export const programs = {
   empty: () => undefined,
+  app: (values) => new k8s.helm.v3.Release("shop", { chart: APP_CHART, values }, { provider: provider() }),
+  /** On the API server itself, each after the one before. A value `{ later }` is unknown in a preview. */
+  releases(byName) {
+    const server = `https://127.0.0.1:${process.env.TEST_API_PORT}`;
+    const opts = { provider: provider({ kubeconfig: kubeconfig({ server }) }), dependsOn: undefined };
+    for (const [name, { values = {}, ...args }] of Object.entries<any>(byName)) {
+      for (const [key, value] of Object.entries<any>(values))
+        if (value?.later !== undefined) values[key] = later(value.later);
+      opts.dependsOn = new k8s.helm.v3.Release(name, { name, values, skipAwait: true, ...args }, { ...opts });
+    }
+  },
   roles: (...names) => names.map((name) => role(name)),
   subnet: () => new aws.ec2.Subnet("private", { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24" }),
   noCluster: () => role("ci"),

@@ -17,6 +17,7 @@ import { kubeconfig } from "./building-blocks";
 import { urnOf } from "./stack";
 import { BACKEND_CLI, standInBackend } from "./stand-ins/backend";
 import { SOME_CA } from "./tiers";
+import { refuseUnknown } from "./known-names";
 
 export { UNKNOWN } from "./stand-ins/provider-server";
 export const EKS_SERVER = "https://ABC.gr7.us-west-2.eks.amazonaws.com";
@@ -107,6 +108,8 @@ export function shown({ urn, type, provider, parent, opts }, props, deserialise 
   };
 }
 
+const RUN_SETTINGS = ["mode", "args", "env", "runtime", "cliVersion", "directory"];
+
 /** `args` is the command line, or null if the pack cannot see it. */
 function runOf({
   mode = "preview",
@@ -166,12 +169,17 @@ export async function replay({
   stacks = {},
   ...settings
 }: Record<string, any>) {
-  const backend = config["other-stacks-keep-working"]?.run && standInBackend(stacks);
+  const names = rules.map(({ name }) => name);
+  refuseUnknown("policy", [only ?? [], Object.keys(config)].flat(), [...names, "all"]);
+  refuseUnknown("option of replay", Object.keys(settings), RUN_SETTINGS);
+  const backend = [only ?? names].flat().includes("other-stacks-keep-working") && standInBackend(stacks);
   const run = runOf({ ...settings, env: { ...backend?.env, ...settings.env } });
   const providers = providersFor(rules);
   const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0, decryptions: 0 };
   const levelOf = ({ name, enforcementLevel }) =>
-    (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ?? enforcementLevel;
+    (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ??
+    config.all ??
+    enforcementLevel;
   let [exported, decrypted] = [deployed, undefined];
   const decrypt = async () => {
     result.decryptions++;

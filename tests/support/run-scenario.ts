@@ -61,7 +61,10 @@ async function judgeChange(t, stack, entry) {
     });
   const result = await withPredictions(stack, operate, ...(checksSecrets ? ["record-pack.cjs"] : []));
   const blocked = assertFindings(t, result, findings, crashes);
-  assertWarnings(t, result, warns);
+  // The programs here are inline ones, which the pack cannot preview by itself.
+  const inline = skipsPreview &&
+    entry.group !== "update-is-previewed" && { "update-is-previewed": /Could not preview/ };
+  assertWarnings(t, result, { ...inline, ...warns });
   if (prints) t.regex(result.output, prints);
   if (checksSecrets) {
     const run = {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./process";
 import type { TestStack } from "./stack";
+import { refuseUnknown } from "./known-names";
 
 type Program = (printed?: string) => unknown;
 
@@ -59,6 +60,12 @@ export interface Scenario {
   crashes?: boolean;
 }
 
+const OPTIONS =
+  `before meanwhile after options skipsPreview stopsInUpdate findings warns prints fix fixFirst fixOptions
+  sameFixAs fixLeaves plan mispredicts live watch liveData standInsOnly inProcess onOldCli hasNoPlan crashes`.split(
+    /\s+/,
+  );
+
 /** Marks these scenarios to run on both CLIs. */
 export const onBothClis = (scenarios: Record<string, Scenario>): Record<string, Scenario> =>
   Object.fromEntries(Object.entries(scenarios).map(([title, each]) => [title, { onOldCli: true, ...each }]));
@@ -81,6 +88,8 @@ export function allScenarios() {
     if (!existsSync(file)) return [];
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- one for each rule
     const { scenarios } = require(file);
+    for (const [title, scenario] of Object.entries<Scenario>(scenarios))
+      refuseUnknown(`option of "${title}"`, Object.keys(scenario), OPTIONS);
     return Object.entries<Scenario>(scenarios).map(([title, scenario]) => ({
       file,
       group: name,

@@ -24,6 +24,6 @@ export const NodeClass = kubernetesType<{ spec: ClassSpec }>()("karpenter.k8s.aw
 });
 
 export const NodePool = kubernetesType<{ spec: { template: unknown } }>()("karpenter.sh:NodePool", {
-  links: { refers: { "spec.template.spec.nodeClassRef.name": NODE_CLASS } },
+  links: { refers: { "spec.template.spec.nodeClassRef": NODE_CLASS } },
   inputs: { spec: block({ template: free() }) },
 });

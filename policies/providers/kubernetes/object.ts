@@ -56,6 +56,9 @@ export const kubernetesType =
 export const groupAndKind = (token: string): string =>
   token.replace(/^kubernetes:(?:([^/:]*)\/)?[^:]*/, (_, group?: string) => group ?? "core");
 
+/** Such as `Deployment`. */
+export const kindOf = ({ type }: Resource): string => type.slice(type.lastIndexOf(":") + 1);
+
 export const isPatch = ({ type }: Resource): boolean => type.endsWith("Patch");
 
 /** An id is `<namespace>/<name>`, or the name alone for an object that has no namespace. */

@@ -16,13 +16,24 @@ export const SECRET: ThingKind = { ...objectKind("core:Secret"), namesIn: requir
 export const CLAIM = objectKind("core:PersistentVolumeClaim");
 export const SERVICE_ACCOUNT = objectKind("core:ServiceAccount");
 export const NAMESPACE = objectKind("core:Namespace", "cluster");
-export const NODE_CLASS = objectKind("NodeClass", "cluster");
+/** Karpenter's classes and Auto Mode's are different kinds, and both often have one named `default`. */
+export const NODE_CLASS: ThingKind = {
+  ...objectKind("NodeClass", "cluster"),
+  namesIn(reference) {
+    const name = valueAt(reference, ["name"]);
+    return [typeof name === "string" ? `${textAt(reference, "kind") ?? "EC2NodeClass"} ${name}` : name];
+  },
+};
+
+/** A weight of 0 gets no requests. This port name marks an action of the AWS Load Balancer Controller, and no Service. */
+const takesNoRequests = (backend: Value): boolean =>
+  valueAt(backend, ["weight"]) === 0 || valueAt(backend, ["port", "name"]) === "use-annotation";
 
 /** A backend of an Ingress, an HTTPRoute or a webhook. */
 export const SERVICE: ThingKind = {
   ...objectKind("core:Service"),
   namesIn(backend) {
-    if ((valueAt(backend, ["kind"]) ?? "Service") !== "Service") return [];
+    if ((valueAt(backend, ["kind"]) ?? "Service") !== "Service" || takesNoRequests(backend)) return [];
     const namespace = textAt(backend, "namespace");
     const name = valueAt(backend, ["name"]);
     return [namespace && typeof name === "string" ? `${namespace}/${name}` : name];

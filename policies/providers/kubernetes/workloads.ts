@@ -5,7 +5,7 @@ import type * as autoscaler from "@pulumi/kubernetes/autoscaling/v2/horizontalPo
 import type * as cronJob from "@pulumi/kubernetes/batch/v1/cronJob";
 import type * as job from "@pulumi/kubernetes/batch/v1/job";
 import type * as budget from "@pulumi/kubernetes/policy/v1/podDisruptionBudget";
-import { block, count, free, leftSealed, text } from "../../model/field";
+import { block, count, free, leftSealed, Plain, text } from "../../model/field";
 import type { Links, ThingKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType, LIVE_METADATA } from "./object";
@@ -63,9 +63,18 @@ export const Deployment = kubernetesType<deployment.DeploymentArgs, deployment.D
   {
     links,
     outputs,
-    inputs: { spec: block({ selector: free(edited), replicas: count(), template: POD }) },
+    inputs: { spec: block({ selector: free(edited), replicas: count(), strategy: whole, template: POD }) },
   },
 );
+
+type RolloutSpec = Plain<deployment.DeploymentArgs["spec"]> & { workloadRef: unknown };
+
+/** Argo's Deployment. With `workloadRef`, it runs the pods of a Deployment that is scaled to zero. */
+export const Rollout = kubernetesType<{ spec: RolloutSpec }, deployment.Deployment>()("argoproj.io:Rollout", {
+  links: { ...links, refers: { ...links.refers, "spec.workloadRef": SCALED } },
+  outputs,
+  inputs: { spec: block({ replicas: count(), template: POD, workloadRef: free() }) },
+});
 
 export const DaemonSet = kubernetesType<daemonSet.DaemonSetArgs, daemonSet.DaemonSet>()("apps:DaemonSet", {
   links,
@@ -115,14 +124,15 @@ export const CronJob = kubernetesType<cronJob.CronJobArgs, cronJob.CronJob>()("b
 });
 
 /** Kubernetes' own, or KEDA's. */
-export const Autoscaler = kubernetesType<autoscaler.HorizontalPodAutoscalerArgs>()(
-  "autoscaling:HorizontalPodAutoscaler",
-  {
-    alsoFor: ["keda.sh:ScaledObject"],
-    links: { refers: { "spec.scaleTargetRef": SCALED } },
-    inputs: { spec: leftSealed(block({ scaleTargetRef: free() })) },
+export const Autoscaler = kubernetesType<{
+  spec: Plain<autoscaler.HorizontalPodAutoscalerArgs["spec"]> & { minReplicaCount: number };
+}>()("autoscaling:HorizontalPodAutoscaler", {
+  alsoFor: ["keda.sh:ScaledObject"],
+  links: { refers: { "spec.scaleTargetRef": SCALED } },
+  inputs: {
+    spec: leftSealed(block({ scaleTargetRef: free(), minReplicas: count(), minReplicaCount: count() })),
   },
-);
+});
 
 export const DisruptionBudget = kubernetesType<budget.PodDisruptionBudgetArgs>()(
   "policy:PodDisruptionBudget",

@@ -58,7 +58,7 @@ export const changes: Record<string, Change> = {
   },
   "the last admin in this stack goes from a cluster of another": {
     program: (w) => w.before && w.admin("ops"),
-    warns: /has not seen every other stack/,
+    warns: /does not see what is set up outside/,
     fix: "undo",
   },
   "the role that the stack signs in with loses its access": {

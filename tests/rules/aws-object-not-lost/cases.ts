@@ -35,13 +35,13 @@ testCases(test, "aws-object-not-lost", [
     "only its tags show a cluster",
     [subnet("old", MARKED)],
     [subnet("new", MARKED)],
-    warns(/has not seen every other stack/),
+    warns(/does not see what is set up outside/),
   ],
   ["nothing does", [subnet("old")], [subnet("new")], false],
   [
     "only a policy's name does",
     [attached("old")],
     [attached("new")],
-    warns(/It ends green.*has not seen every other stack/),
+    warns(/It ends green.*does not see what is set up outside/),
   ],
 ]);

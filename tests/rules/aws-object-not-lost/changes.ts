@@ -1,4 +1,5 @@
 import type { Change } from "../../support/changes/change";
+import { NODE_POLICIES } from "../../support/changes/world";
 
 const GREEN = /It ends green[^]*looks renamed/;
 const REFUSED = /AWS refuses that[^]*looks renamed/;
@@ -9,6 +10,12 @@ const POLICY = JSON.stringify({
 });
 
 const nodeRole = (w) => [w.cluster(), w.nodeGroup(), w.role("nodes")][2];
+
+function wholeNodeRole(w) {
+  const role = nodeRole(w);
+  for (const policy of NODE_POLICIES) w.attach(role, policy);
+  return role;
+}
 
 /** A resource that gets another name, and then the printed alias. */
 const renamed = (reports, declare, also = []): Change => ({
@@ -44,7 +51,7 @@ export const changes: Record<string, Change> = {
     ["roles-keep-policies"],
   ),
   "a role policy with a fixed name": renamed(GREEN, (w, name, opts) =>
-    w.aws("iam.RolePolicy", name, { name: "s3", role: nodeRole(w).name, policy: POLICY }, opts),
+    w.aws("iam.RolePolicy", name, { name: "s3", role: wholeNodeRole(w).name, policy: POLICY }, opts),
   ),
   "an access policy": renamed(GREEN, (w, name, opts) => [
     w.cluster(),
@@ -118,7 +125,8 @@ export const changes: Record<string, Change> = {
     fix: "two steps",
   },
   "a role policy with a made-up name": {
-    program: (w) => w.aws("iam.RolePolicy", w.at("old", "new"), { role: nodeRole(w).name, policy: POLICY }),
+    program: (w) =>
+      w.aws("iam.RolePolicy", w.at("old", "new"), { role: wholeNodeRole(w).name, policy: POLICY }),
   },
   "an attachment of a role that has nothing to do with a cluster": {
     program: (w) => w.attach(w.role("batch"), OPTIONAL[0], w.at("old", "new")),

@@ -60,3 +60,30 @@ testCases(test, "cluster-upgrade-safe", [
   ],
   ["its chart was upgraded first", stack(24, release("v1")), stack(25, release("v1")), false],
 ]);
+
+const object = (type, name, spec) =>
+  resource(
+    `kubernetes:${type}`,
+    name,
+    { metadata: { name, namespace: "web" }, spec },
+    { id: `web/${name}`, ...on(k8sProvider()) },
+  );
+const scaled = (releaseVersion, minReplicas) =>
+  stack(
+    31,
+    rolled(releaseVersion, 1)[0],
+    object("apps/v1:Deployment", "web", { replicas: 1, template: { metadata: { labels: { app: "web" } } } }),
+    object("autoscaling/v2:HorizontalPodAutoscaler", "web", {
+      minReplicas,
+      scaleTargetRef: { kind: "Deployment", name: "web" },
+    }),
+    object("policy/v1:PodDisruptionBudget", "web", {
+      minAvailable: 1,
+      selector: { matchLabels: { app: "web" } },
+    }),
+  );
+
+testCases(test, "cluster-upgrade-safe", [
+  ["an autoscaler keeps more pods than the budget needs", scaled("1.31.0", 3), scaled("1.31.4", 3), false],
+  ["and one that may not", scaled("1.31.0", 1), scaled("1.31.4", 1), /PodEvictionFailure/],
+]);

@@ -44,7 +44,12 @@ testCases(test, "core-addon-not-removed", [
     [...ON, POOL],
     /That hits NodePool/,
   ],
-  ["Karpenter goes with them", [...ON, POOL, release("karpenter")], ON, false],
+  [
+    "Karpenter goes with them",
+    [...ON, POOL, release("karpenter")],
+    ON,
+    warns(/Argo CD.*kubectl get nodepools/),
+  ],
   [
     "the only controller of an Ingress goes",
     [...ON, ALB, release("aws-load-balancer-controller")],

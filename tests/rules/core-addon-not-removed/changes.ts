@@ -59,6 +59,8 @@ export const changes: Record<string, Change> = {
   },
   "the agent goes with the associations": {
     program: (w) => [w.cluster(), w.before && [association(w), w.addon(AGENT)]],
+    warns: /Nothing in this stack needs it[^]*list-pod-identity-associations/,
+    fix: "undo",
   },
   "the disk driver goes beside another kind of CSI driver": {
     program: (w) => [

@@ -1,4 +1,8 @@
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import test from "ava";
+import { dump, load } from "js-yaml";
 import { APP_CHART } from "../../support/changes/world";
 import { k8sProvider, on, replay, resource, secret, testCases, UNKNOWN, warns } from "../../support/replay";
 
@@ -11,21 +15,88 @@ const NAMES = {
   "PersistentVolumeClaim/v1": ["shop-data"],
 };
 
-function release(values, more = {}, resourceNames: unknown = NAMES) {
+function release(values, more = {}, resourceNames: unknown = NAMES, reported = {}) {
   const inputs = { name: "shop", namespace: "default", chart: APP_CHART, version: "1.0.0", values, ...more };
-  const state = { id: "default/shop", ...on(k8sProvider()), outputs: { ...inputs, resourceNames } };
+  const outputs = { ...inputs, resourceNames, ...reported };
+  const state = { id: "default/shop", ...on(k8sProvider()), outputs, modified: new Date().toISOString() };
   return [k8sProvider(), resource("kubernetes:helm.sh/v3:Release", "shop", inputs, state)];
 }
 const next = (values, more?) => release(values, more, UNKNOWN);
 const [DEPLOYED, OFF] = [release({ replicas: 3 }), { persistence: false }];
 const LOSES_CLAIM = /deletes PersistentVolumeClaim "shop-data"/;
+/** Its claim comes from a value that only an earlier revision was given. */
+const reusing = () =>
+  release({ replicas: 3 }, { chart: NO_CLAIM, reuseValues: true }, NAMES, {
+    values: { replicas: 3, persistence: true },
+  });
+const NO_CLAIM = mkdtempSync(join(tmpdir(), "eks-guard-test-"));
+cpSync(APP_CHART, NO_CLAIM, { recursive: true });
+writeFileSync(
+  join(NO_CLAIM, "values.yaml"),
+  dump({ ...(load(readFileSync(join(APP_CHART, "values.yaml"), "utf8")) as object), ...OFF }),
+);
+test.after.always(() => rmSync(NO_CLAIM, { recursive: true }));
+const DRIFTED = release(OFF, {}, NAMES, { values: { persistence: true } });
+const BACK = { tier: "back", selects: "back" };
+const FAILED = { values: BACK, status: { status: "failed", revision: 2 } };
 const asset = (text) => ({ "4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", text });
 
 testCases(
   test,
   RULE,
   [
-    ["without run it does nothing", DEPLOYED, next(OFF), false, { config: { [RULE]: "mandatory" } }],
+    ["it needs no config", DEPLOYED, next(OFF), LOSES_CLAIM, { config: {} }],
+    ["with run off it does nothing", DEPLOYED, next(OFF), false, { config: { [RULE]: { run: false } } }],
+    ...[{}, { mode: "update", args: ["up", "--skip-preview"], atEnd: false }].flatMap((run: any) => [
+      [
+        `${run.mode ?? "preview"}: reuseValues is dropped`,
+        reusing(),
+        next({ replicas: 3 }, { chart: NO_CLAIM }),
+        LOSES_CLAIM,
+        run,
+      ],
+      [
+        `${run.mode ?? "preview"}: resetValues is added`,
+        reusing(),
+        next({ replicas: 3 }, { chart: NO_CLAIM, reuseValues: true, resetValues: true }),
+        LOSES_CLAIM,
+        run,
+      ],
+      [`${run.mode ?? "preview"}: a refresh has found other values`, DRIFTED, next(OFF), LOSES_CLAIM, run],
+    ]),
+    [
+      "a folder whose files are newer than the release",
+      DEPLOYED.map((each) => ({ ...each, modified: "2020-01-01T00:00:00Z" })),
+      next({ replicas: 3, image: "web:2" }),
+      warns(/Could not tell.*newer than the release/),
+    ],
+    ["a claim shrinks", DEPLOYED, next({ size: "1500Mi" }), /storage differs, and cannot be changed to less/],
+    ["it grows", DEPLOYED, next({ size: "0.5Ti" }), false],
+    [
+      "it gets its first class",
+      DEPLOYED,
+      next({ storageClass: "gp3" }),
+      warns(/Could not tell whether the API server takes/),
+    ],
+    [
+      "it gets another",
+      release({ storageClass: "gp2" }),
+      next({ storageClass: "gp3" }),
+      /storageClassName differs/,
+    ],
+    [
+      "a failed selector is put back",
+      release({ replicas: 3 }, {}, NAMES, FAILED),
+      next({ replicas: 4 }),
+      false,
+    ],
+    ["it is tried again", release({ replicas: 3 }, {}, NAMES, FAILED), next(BACK), /spec.selector differs/],
+    [
+      "it is put back, and state has only the inputs that failed",
+      release(BACK, {}, NAMES, FAILED),
+      next({ replicas: 4 }),
+      warns(/Could not tell whether the API server takes/),
+    ],
     [
       "values in a file that the provider has not merged",
       DEPLOYED,

@@ -1,5 +1,14 @@
 import test from "ava";
-import { k8sProvider, on, resource, testCases, warns } from "../../support/replay";
+import {
+  eksCluster,
+  k8sProvider,
+  on,
+  replay,
+  resource,
+  testCases,
+  UNKNOWN,
+  warns,
+} from "../../support/replay";
 
 const CURRENT = k8sProvider({ version: "4.32.0" });
 const STORED = { uid: "1", resourceVersion: "7" };
@@ -83,3 +92,62 @@ testCases(test, "k8s-data-not-lost", [
     warns(/with every object of its kind/),
   ],
 ]);
+
+const KEY = { encryptionConfig: { provider: { keyArn: "arn:aws:kms:us-west-2:111122223333:key/a" } } };
+
+testCases(test, "k8s-data-not-lost", [
+  [
+    "a claim goes while its cluster only may be replaced",
+    [eksCluster(KEY), CURRENT, claim({})],
+    [eksCluster({ encryptionConfig: UNKNOWN }), CURRENT],
+    /the volume and its data/,
+  ],
+  [
+    "and while it is sure to be",
+    [eksCluster(), CURRENT, claim({})],
+    [eksCluster({ name: "next" }), CURRENT],
+    false,
+  ],
+  [
+    "a Namespace goes, in which a release of another has objects",
+    [CURRENT, object("core/v1:Namespace", "tools"), release({ "Service/v1": ["tools/db"] })],
+    [CURRENT, release({ "Service/v1": ["tools/db"] })],
+    /deletes Namespace "tools", and with it Release "db"/,
+  ],
+  [
+    "a StatefulSet goes as another comes",
+    database("db").map(withoutRetention),
+    database("db")
+      .map(withoutRetention)
+      .map((each, at) => (at ? renamedTo("store", each) : each)),
+    /Any successor starts with empty ones/,
+  ],
+]);
+
+function withoutRetention(each) {
+  delete each.inputs.spec?.persistentVolumeClaimRetentionPolicy;
+  return each;
+}
+
+function renamedTo(name, { type, inputs, provider }) {
+  return resource(type, name, { ...inputs, metadata: { ...inputs.metadata, name } }, { provider });
+}
+
+test.serial("k8s-data-not-lost: a deletion's fix has only the advice that fits", async (t) => {
+  const fixOf = async (only, deployed, program) =>
+    (await replay({ deployed, program, only })).outcomes[0].fix;
+  const other = object("core/v1:PersistentVolumeClaim", "other");
+  t.regex(
+    await fixOf("k8s-data-not-lost", [CURRENT, claim({})], [CURRENT]),
+    /^(?!.*alias).*snapshot.*retainOnDelete/,
+  );
+  t.regex(
+    await fixOf("k8s-data-not-lost", [CURRENT, claim({})], [CURRENT, other]),
+    /as to "other", give it an alias/,
+  );
+  const group = resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod" });
+  t.is(
+    await fixOf("nodes-not-lost", [eksCluster(), group], [eksCluster()]),
+    "if that was not meant, put it back. To remove it, first deploy the nodes that take over its pods.",
+  );
+});

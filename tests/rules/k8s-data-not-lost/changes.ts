@@ -42,6 +42,7 @@ function widgets(w, hasCrd, hasWidget) {
       { apiVersion: `${group}/v1`, kind: "Widget" },
       { dependsOn: crd ? [crd] : [] },
     );
+  return crd;
 }
 
 export const changes: Record<string, Change> = {
@@ -90,7 +91,37 @@ export const changes: Record<string, Change> = {
     fix: "undo",
     destroys: (id) => `/apis/${id}.example.com/v1/namespaces/default/widgets/${id}-widget`,
   },
-  "a CRD goes with its objects": { program: (w) => widgets(w, w.before, w.before) },
+  "a CRD goes with its objects, and others may have more": {
+    program: (w) => widgets(w, w.before, w.before),
+    warns: /Argo CD[^]*kubectl get widgets\.\w+\.example\.com -A/,
+    fix: "undo",
+  },
+  "a CRD goes, and a release lists an object of its kind": {
+    program(w) {
+      const crd = widgets(w, w.before, false);
+      const widget = `{ apiVersion: ${w.id}.example.com/v1, kind: Widget, metadata: { name: one } }`;
+      w.release(widget, "chart", "release", { dependsOn: crd ? [crd] : [] });
+    },
+    reports: /and with it the objects of its kind in Release "\w+-release"/,
+    fix: "undo",
+    destroys: (id) => `/apis/${id}.example.com/v1/namespaces/default/widgets/one`,
+  },
+  "a claim that bound after its deploy goes, with the pods that mount it": {
+    program(w) {
+      if (w.before) w.claim({}, { volumeName: undefined });
+      const volumes = w.before
+        ? [{ name: "data", persistentVolumeClaim: { claimName: w.name("data") } }]
+        : [];
+      w.pods("web", { spec: { volumes } });
+    },
+    reports: /which Deployment "\w+-web" mounts, and with it the volume/,
+    fix: "undo",
+  },
+  "a StatefulSet is retired, and its claims stay": {
+    program: (w) => [w.cluster(), w.before && database(w)],
+    warns: /Their data stays/,
+    fix: "undo",
+  },
   "a StatefulSet gets another name": {
     program: (w) => database(w, {}, { name: w.name(w.at("db", "store")) }),
     reports: /Any successor starts with empty ones/,
@@ -114,7 +145,7 @@ export const changes: Record<string, Change> = {
     warns: /its chart changes/,
     fix: "undo",
   },
-  "a release with no data goes": { program: (w) => w.before && w.release("") },
+  "a release with no data goes": { program: (w) => w.before && w.release(""), emptiesStack: true },
   "a bound claim changes its class while its provider's kubeconfig is unknown": {
     program: (w) =>
       w.claim({}, { storageClassName: w.at("gp2", "gp3") }, { provider: w.providerElsewhere("k8s", true) }),
@@ -137,6 +168,7 @@ export const changes: Record<string, Change> = {
     program: (w) =>
       w.release(CLAIM_TEMPLATE, "chart", w.at("db", "store"), { aliases: w.printedAliases() }, "db"),
     reports: /uninstalls Release[^]*looks renamed[^]*add aliases/,
+    also: ["k8s-object-not-lost"],
     fix: "one step",
   },
 };

@@ -85,3 +85,24 @@ testCases(test, "k8s-object-not-lost", [
     /AlreadyExists/,
   ],
 ]);
+
+const release = (name, more = {}) => [
+  k8sProvider(),
+  named("helm.sh/v3:Release", "db", { name, namespace: "web" }, { id: `web/${name}`, ...more }),
+];
+
+testCases(test, "k8s-object-not-lost", [
+  [
+    "a release with a fixed name is tainted",
+    release("db", { taint: true }),
+    release("db"),
+    /Helm refuses that[^]*untaint/,
+  ],
+  ["one whose name is made up", release("db-0a1b2c3d", { taint: true }), release("db-0a1b2c3d"), false],
+  [
+    "one that is deleted first",
+    release("db", { taint: true }),
+    release("db", { opts: { deleteBeforeReplace: true } }),
+    false,
+  ],
+]);

@@ -1,5 +1,5 @@
 import test from "ava";
-import { resource, testCases } from "../../support/replay";
+import { eksCluster, k8sProvider, on, replay, resource, testCases } from "../../support/replay";
 
 const running = (create, environment?) => [
   resource("command:local:Command", "apply", { create, environment }),
@@ -19,3 +19,21 @@ testCases(test, "k8s-provider-not-ambient", [
   ["it names a context", [], running("kubectl --context prod get pods"), false],
   ["it reaches no cluster", [], running("helm template ./chart"), false],
 ]);
+
+const AMBIENT = k8sProvider({ kubeconfig: undefined }, "default_4_25_0");
+const app = (name) => resource("kubernetes:core/v1:ConfigMap", name, { metadata: { name } }, on(AMBIENT));
+const ALWAYS = [eksCluster(), AMBIENT, app("old")];
+
+testCases(test, "k8s-provider-not-ambient", [
+  ["a new app in a stack that has always been ambient", ALWAYS, [...ALWAYS, app("new")], false],
+  ["its first app", [eksCluster()], ALWAYS, /"old" goes to whichever cluster/],
+]);
+
+test.serial("k8s-provider-not-ambient: an audit says so once", async (t) => {
+  const { outcomes } = await replay({
+    program: [...ALWAYS, app("new")],
+    mode: "audit",
+    only: "k8s-provider-not-ambient",
+  });
+  t.like(outcomes, [{ id: "provider", status: "warned" }, undefined]);
+});

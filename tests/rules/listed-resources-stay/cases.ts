@@ -1,5 +1,5 @@
 import test from "ava";
-import { resource, testCases, warns } from "../../support/replay";
+import { k8sProvider, on, replay, resource, secret, testCases, warns } from "../../support/replay";
 
 const RULE = "listed-resources-stay";
 const listing = (...resources) => ({ config: { [RULE]: { resources } } });
@@ -46,3 +46,17 @@ testCases(test, RULE, [
     { ...listing("aws:rds/**"), args: ["do", "aws:s3:Bucket", "create", "logs"] },
   ],
 ]);
+
+test.serial("listed-resources-stay: a new key in a map that has become secret is not printed", async (t) => {
+  const map = (data) => [
+    k8sProvider(),
+    resource("kubernetes:core/v1:ConfigMap", "map", { metadata: { name: "map" }, data }, on(k8sProvider())),
+  ];
+  const { text, outcomes } = await replay({
+    deployed: map({ a: "1" }),
+    program: map(secret.onWire({ a: "1", planted: "2" })),
+    config: { "listed-resources-stay": { resources: ["**::map"] } },
+  });
+  t.regex(text, /replaced because data changes/);
+  t.notRegex(JSON.stringify(outcomes), /planted/);
+});

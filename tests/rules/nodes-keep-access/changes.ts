@@ -23,7 +23,7 @@ export const changes: Record<string, Change> = {
       selfManaged(w),
       w.at(true, false, true, false) && w.entry("nodes", LINUX, { retainOnDelete: w.at(false, false, true) }),
     ],
-    reports: /first deploy retainOnDelete: true/,
+    reports: /cuts off the nodes[^]*first move whatever signs in with it/,
     fix: "two steps",
   },
   "the entry changes its principal": {
@@ -58,7 +58,7 @@ export const changes: Record<string, Change> = {
   },
   "the entry goes, and its nodes may be in another stack": {
     program: (w) => [w.cluster(), w.before && w.entry("nodes", LINUX)],
-    warns: /This stack has none. The pack has not seen every other stack/,
+    warns: /This stack has none, but Karpenter/,
     fix: "undo",
   },
   "a standard entry is put over a node role": {

@@ -1,5 +1,5 @@
 import test from "ava";
-import { eksCluster, k8sProvider, on, resource, testCases } from "../../support/replay";
+import { eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
 
 const native = (more = {}) => [
   eksCluster(),
@@ -109,4 +109,59 @@ testCases(test, "nodes-not-lost", [
     /one edit from an outage/,
     { mode: "audit" },
   ],
+]);
+
+const onCluster = (type, name, spec) =>
+  resource(`kubernetes:${type}`, name, { metadata: { name }, spec }, on(k8sProvider()));
+const OF_KARPENTER = onCluster("karpenter.k8s.aws/v1:EC2NodeClass", "default", {});
+const OF_AUTO_MODE = onCluster("eks.amazonaws.com/v1:NodeClass", "default", {});
+const poolOf = (kind) => [
+  k8sProvider(),
+  onCluster("karpenter.sh/v1:NodePool", "pool", {
+    template: { spec: { nodeClassRef: { kind, name: "default" } } },
+  }),
+];
+const selecting = (term) => [
+  k8sProvider(),
+  resource("aws:ec2/securityGroup:SecurityGroup", "sg-1", { name: "nodes", tags: { [DISCOVERY]: "prod" } }),
+  onCluster("karpenter.k8s.aws/v1:EC2NodeClass", "class", { securityGroupSelectorTerms: [term] }),
+];
+const BY_TAG = selecting({ tags: { [DISCOVERY]: "prod" } });
+const hybrid = eksCluster({ remoteNetworkConfig: { remoteNodeNetworks: { cidrs: ["10.1.0.0/16"] } } });
+
+testCases(test, "nodes-not-lost", [
+  [
+    "Karpenter's class goes, and the pool names Auto Mode's",
+    [...poolOf("NodeClass"), OF_KARPENTER],
+    poolOf("NodeClass"),
+    false,
+  ],
+  [
+    "and the pool names Karpenter's, beside Auto Mode's",
+    [...poolOf("EC2NodeClass"), OF_KARPENTER, OF_AUTO_MODE],
+    [...poolOf("EC2NodeClass"), OF_AUTO_MODE],
+    /which NodePool "pool" still names/,
+  ],
+  ["a selector moves to a wildcard", BY_TAG, selecting({ tags: { [DISCOVERY]: "pr*" } }), false],
+  ["to a name", BY_TAG, selecting({ name: "nodes" }), false],
+  [
+    "to a name that the stack lacks",
+    BY_TAG,
+    selecting({ name: "eks-cluster-sg-*" }),
+    warns(/Could not tell/),
+  ],
+  [
+    "to EKS's own tag",
+    BY_TAG,
+    selecting({ tags: { "aws:eks:cluster-name": "prod" } }),
+    warns(/Could not tell/),
+  ],
+  ["to a misspelt tag", BY_TAG, selecting({ tags: { [DISCOVERY]: "prd" } }), /selects no security group/],
+  [
+    "a subnet loses the tag that a wildcard selects",
+    karpenter({ wanted: "pr*" }),
+    karpenter({ wanted: "pr*", tags: { [DISCOVERY]: "next" } }),
+    /selects no subnet/,
+  ],
+  ["a hybrid cluster loses its cloud group", [hybrid, LAUNCHED], [hybrid], warns(/unless its hybrid nodes/)],
 ]);

@@ -39,7 +39,7 @@ export const changes: Record<string, Change> = {
   },
   "it goes, and no role here trusts it": {
     program: withIssuer((w, issuer) => w.before && oidc(w, issuer)),
-    warns: /This stack has no such role/,
+    warns: /This stack keeps no such role/,
     fix: "undo",
   },
   "its thumbprint changes": {
@@ -47,6 +47,9 @@ export const changes: Record<string, Change> = {
   },
   "the role goes too": {
     program: withIssuer((w, issuer) => w.before && [oidc(w, issuer), trusting(w, issuer)]),
+    warns: /keeps no such role/,
+    also: ["workloads-keep-dependencies"],
+    fix: "undo",
   },
   "the role moves to Pod Identity": {
     program: withIssuer((w, issuer) =>

@@ -13,6 +13,7 @@ import {
   testCases,
   warns,
 } from "../../support/replay";
+import { waiversIn } from "../../support/verdict";
 
 const RULE = "other-stacks-keep-working";
 const configWith = (more = {}) => ({ [RULE]: { enforcementLevel: "mandatory", run: true, ...more } });
@@ -71,6 +72,22 @@ const web = (image) =>
 const sealedProvider = (dependencies) =>
   k8sProvider({ kubeconfig: SEALED }, "k8s", { dependencies: dependencies.map(({ urn }) => urn) });
 const APP = [reference("dev"), sealedProvider([reference("dev")]), CLAIM];
+
+const LOGIN = object("core/v1:Secret", "login");
+const SEALED_PODS = object("apps/v1:Deployment", "web", {
+  spec: { template: { spec: { containers: SEALED } } },
+});
+const ENTRY = member("accessEntry:AccessEntry", "deploy", { principalArn: roleArn("deploy") });
+const WIDGETS = object(
+  "apiextensions.k8s.io/v1:CustomResourceDefinition",
+  "widgets.acme.io",
+  { spec: { group: "acme.io", names: { kind: "Widget" } } },
+  "widgets.acme.io",
+);
+const WIDGET_RELEASE = {
+  ...object("helm.sh/v3:Release", "shop"),
+  outputs: { resourceNames: { "Widget.acme.io/acme.io/v1": ["one"] } },
+};
 
 const CASES = [
   [
@@ -216,6 +233,35 @@ const CASES = [
     { cluster: [CLUSTER, nodes()], app: [] },
     { stacks: ["*/infra/app"] },
   ],
+  [
+    "a CRD whose objects another stack's release lists",
+    [k8sProvider(), WIDGETS],
+    [k8sProvider()],
+    /the objects of its kind in Release "shop" in organization\/infra\/app/,
+    { app: [k8sProvider(), WIDGET_RELEASE] },
+  ],
+  [
+    "a Secret goes, and another stack's containers are secret",
+    [k8sProvider(), LOGIN],
+    [k8sProvider()],
+    warns(/infra\/app: its pods' settings are a secret, and may name Secret "login"/),
+    { app: [k8sProvider(), SEALED_PODS] },
+  ],
+  [
+    "but on another cluster",
+    [k8sProvider(), LOGIN],
+    [k8sProvider()],
+    false,
+    { app: [k8sProvider({ kubeconfig: eksKubeconfig({ server: "https://other" }) }), SEALED_PODS] },
+  ],
+  [
+    "an access entry goes from the cluster of a stack whose kubeconfig is sealed",
+    [CLUSTER, ENTRY],
+    [CLUSTER],
+    warns(/infra\/app: its kubeconfig is a secret/),
+    { app: APP },
+  ],
+  ["one comes", [CLUSTER], [CLUSTER, ENTRY], false, { app: APP }],
   ["a pattern that matches none", [SUBNET], [], warns(/matches "prod"/), { app: [] }, { stacks: ["prod"] }],
 ];
 
@@ -249,7 +295,7 @@ test.serial(`${RULE}: a routine preview reads no other stack, and nor does any w
 });
 
 test.serial(
-  `${RULE}: a warning about other stacks gives way only to a finding, or once all were read`,
+  `${RULE}: a warning about other stacks is replaced by a finding, and stays where no stack has a user`,
   async (t) => {
     const saidWith = async (stacks) => {
       const { outcomes } = await replay({
@@ -261,7 +307,7 @@ test.serial(
       return outcomes.map(({ rule, status }) => `${rule} ${status}`);
     };
     t.deepEqual(await saidWith({ app: APP, lost: null }), [`${RULE} reported`, `${RULE} warned`]);
-    t.deepEqual(await saidWith({ app: [] }), []);
+    t.deepEqual(await saidWith({ app: [] }), ["core-addon-not-removed warned"]);
     t.deepEqual(await saidWith({ lost: null }), ["core-addon-not-removed warned", `${RULE} warned`]);
     t.deepEqual(await saidWith({ app: [sealedProvider([]), CLAIM] }), ["core-addon-not-removed warned"]);
   },
@@ -281,3 +327,21 @@ testCases(test, RULE, [
     },
   ],
 ]);
+
+test.serial(`${RULE}: a waiver for the harm to one stack does not cover another`, async (t) => {
+  const user = [k8sProvider(), web("web:1")];
+  const judge = (stacks, config?) =>
+    replay({ deployed: [k8sProvider(), LOGIN], program: [k8sProvider()], only: RULE, stacks, config });
+  const config = waiversIn(await judge({ a: user }));
+  t.like(config[RULE].allow, [{ cause: "removed, stack organization/infra/a" }]);
+  const isBlocked = async (stacks) => (await judge(stacks, config)).text !== "";
+  const verdicts = async () => [
+    await isBlocked({ a: user }),
+    await isBlocked({ b: user }),
+    await isBlocked({ a: user, b: user }),
+  ];
+  t.deepEqual(await verdicts(), [false, true, true]);
+  // As 0.2.0 printed it.
+  config[RULE].allow[0].cause = "removed";
+  t.deepEqual(await verdicts(), [false, false, true]);
+});

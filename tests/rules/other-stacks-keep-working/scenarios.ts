@@ -1,10 +1,19 @@
 // `tests/cluster/estate.test.ts` has stacks that refer to each other, and Pulumi Cloud.
-import { aws, plainCluster, roleArn } from "../../support/building-blocks";
+import {
+  aws,
+  exec,
+  k8s,
+  kubeconfig,
+  plainCluster,
+  provider,
+  pulumi,
+  roleArn,
+  settings,
+} from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
 
 const RULE = "other-stacks-keep-working";
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF";
-const options = { config: { [RULE]: { enforcementLevel: "mandatory", run: true } } };
 
 const oidc = () =>
   new aws.iam.OpenIdConnectProvider("oidc", {
@@ -13,6 +22,24 @@ const oidc = () =>
     thumbprintLists: [],
   });
 const subnet = () => new aws.ec2.Subnet("private", { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24" });
+
+const entry = () =>
+  new aws.eks.AccessEntry("deploy", { clusterName: "prod", principalArn: roleArn("deploy") });
+const login = () =>
+  new k8s.core.v1.Secret(
+    "login",
+    { metadata: { name: "login", namespace: "default" } },
+    { provider: provider() },
+  );
+function web(opts) {
+  const matchLabels = { app: "web" };
+  const containers = [{ name: "web", image: "web:1", envFrom: [{ secretRef: { name: "login" } }] }];
+  const spec = {
+    selector: { matchLabels },
+    template: { metadata: { labels: matchLabels }, spec: { containers } },
+  };
+  new k8s.apps.v1.Deployment("web", { metadata: { namespace: "default" }, spec }, opts);
+}
 
 export const others = {
   shop() {
@@ -23,6 +50,11 @@ export const others = {
     };
     new aws.iam.Role("shop", { assumeRolePolicy: JSON.stringify({ Statement: [Statement] }) });
   },
+  secretKubeconfig() {
+    const signsIn = exec("v1beta1", { args: ["eks", "get-token", "--role-arn", roleArn("deploy")] });
+    settings({ provider: provider({ kubeconfig: pulumi.secret(kubeconfig({}, signsIn)) }) });
+  },
+  ambientPods: () => web({ provider: provider({ kubeconfig: undefined }) }),
   cluster(subnetId) {
     const scalingConfig = { desiredSize: 2, minSize: 1, maxSize: 3 };
     new aws.eks.NodeGroup("workers", {
@@ -42,16 +74,44 @@ const nothing = () => undefined;
 
 export const scenarios: Record<string, Scenario> = {
   "the OIDC provider that another stack's role trusts": {
-    ...{ before: oidc, meanwhile: beside("shop"), after: nothing, options },
+    before: oidc,
+    meanwhile: beside("shop"),
+    after: nothing,
     findings: {
       [RULE]:
         /^(?![^]*Cause:[^]*Cause:)[^]*This update deletes the OIDC provider that role "shop" in organization\/infra\/shop trusts\./,
     },
     fix: "waiver",
   },
-  "one that no stack trusts": { before: oidc, meanwhile: beside("cluster"), after: nothing, options },
+  "one that no stack trusts, though a role that Pulumi does not manage may": {
+    before: oidc,
+    meanwhile: beside("cluster"),
+    after: nothing,
+    warns: { "oidc-provider-not-lost": /keeps no such role/ },
+    fix: "undo",
+  },
+  "a subnet that no stack uses": { before: subnet, meanwhile: beside("shop"), after: nothing },
+  "an access entry that another stack's secret kubeconfig may assume": {
+    standInsOnly: true,
+    inProcess: false,
+    before: entry,
+    meanwhile: beside("secretKubeconfig"),
+    after: nothing,
+    warns: { [RULE]: /Could not tell.*infra\/secretKubeconfig: its kubeconfig is a secret/ },
+    fix: "undo",
+  },
+  "a Secret that the pods of a stack with an ambient kubeconfig name": {
+    standInsOnly: true,
+    before: login,
+    meanwhile: beside("ambientPods"),
+    after: nothing,
+    warns: { [RULE]: /Could not tell.*infra\/ambientPods: it uses a Secret "login" too/ },
+    fix: "undo",
+  },
   "a subnet whose id another stack was given": {
-    ...{ before: subnet, meanwhile: beside("cluster"), after: nothing, options },
+    before: subnet,
+    meanwhile: beside("cluster"),
+    after: nothing,
     findings: {
       [RULE]:
         /deletes subnet "private", which node group "workers" in organization\/infra\/cluster still uses/,

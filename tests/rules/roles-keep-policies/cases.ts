@@ -1,7 +1,7 @@
 import test from "ava";
 import { roleArn } from "../../support/building-blocks";
 import { managedPolicy, trustOf } from "../../support/changes/world";
-import { eksCluster, policyList, resource, testCases, UNKNOWN, warns } from "../../support/replay";
+import { eksCluster, policyList, resource, secret, testCases, UNKNOWN, warns } from "../../support/replay";
 
 const role = (name, inputs = {}, more = {}) => resource("aws:iam/role:Role", name, { name, ...inputs }, more);
 const CNI = managedPolicy("AmazonEKS_CNI_Policy");
@@ -128,4 +128,75 @@ testCases(test, "roles-keep-policies", [
   ],
   ["and that still has the policy", [listedOnRole(CNI)], [listedOnRole(CNI, UNKNOWN)], false],
   ["a list that is only dropped", [listedOnRole(CNI)], [role("nodes")], false],
+]);
+
+const attachment = (name, policyArn, roleName: unknown = "nodes") =>
+  resource(attached.type, name, { role: roleName, policyArn });
+const withPolicy = (name) => attachment(name, managedPolicy(name), "own");
+const AUTO = [
+  eksCluster({ roleArn: roleArn("own"), computeConfig: { enabled: true } }),
+  role("own"),
+  ...["Cluster", "Compute", "LoadBalancing", "Networking"].map((part) =>
+    withPolicy(`AmazonEKS${part}Policy`),
+  ),
+];
+const DRIVER = [
+  cluster,
+  role("own"),
+  resource("aws:eks/addon:Addon", "disks", {
+    clusterName: "prod",
+    addonName: "aws-ebs-csi-driver",
+    serviceAccountRoleArn: roleArn("own"),
+  }),
+];
+const SUCCESSORS: [string, object[], string, string][] = [
+  ["Auto Mode's role", AUTO, "AmazonEKSBlockStoragePolicy", "AmazonEKSBlockStoragePolicyV2"],
+  ["the disk driver's role", DRIVER, "AmazonEBSCSIDriverPolicy", "AmazonEBSCSIDriverEKSClusterScopedPolicy"],
+];
+const CUSTOM = attachment("custom", "arn:aws:iam::111122223333:policy/cni-ipv6");
+const JOINED = [
+  ...nodes,
+  ...["AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryPullOnly"].map((name) =>
+    attachment(name, managedPolicy(name)),
+  ),
+];
+const SECRET_ROLE = attachment("cni", CNI, secret.inState("nodes"));
+
+testCases(test, "roles-keep-policies", [
+  ...SUCCESSORS.flatMap(([who, stack, old, next]) => [
+    [`${who} moves to ${next}`, [...stack, withPolicy(old)], [...stack, withPolicy(next)], false],
+    [`${who} loses ${next}`, [...stack, withPolicy(next)], stack, new RegExp(`takes ${next} from`)],
+    [`a role of another stack moves to ${next}`, [withPolicy(old)], [withPolicy(next)], false],
+    [`such a role loses ${next}`, [withPolicy(next)], [], warns(new RegExp(`takes ${next} from`))],
+  ]),
+  [
+    "beside a cluster, the role of nodes that Karpenter may start loses a policy",
+    [cluster, role("nodes"), attached],
+    [cluster, role("nodes")],
+    warns(/takes AmazonEKS_CNI_Policy from a role/),
+  ],
+  [
+    "a custom policy goes that may be all the CNI has",
+    [...JOINED, CUSTOM],
+    JOINED,
+    warns(/Could not tell.*custom policy/),
+  ],
+  ["and one beside every managed policy", [...JOINED, attached, CUSTOM], [...JOINED, attached], false],
+  [
+    "in a stack of IAM alone, a policy's ARN is secret",
+    [attachment("cni", secret.inState(CNI))],
+    [],
+    warns(/^(?!.*CNI).*takes one of the policies that AWS manages for EKS/),
+  ],
+  ["or a role's name", [SECRET_ROLE], [], warns(/from a role/)],
+]);
+
+testCases(test, "deployed-state-readable", [
+  [
+    "a stack of IAM alone that cannot be decrypted is not blocked",
+    [role("nodes"), SECRET_ROLE],
+    [role("nodes")],
+    warns(/Could not tell whether this update changes a role/),
+    { canDecrypt: false },
+  ],
 ]);

@@ -1,3 +1,4 @@
+import { pulumi } from "../../support/building-blocks";
 import { type Change, only } from "../../support/changes/change";
 import { autoMode, managedPolicy, NODE_POLICIES, trustOf } from "../../support/changes/world";
 
@@ -16,6 +17,26 @@ function nodesWith(w, policies, args?) {
 }
 
 export const changes: Record<string, Change> = {
+  "the disk driver's role moves to a newer managed policy": {
+    program(w) {
+      w.cluster();
+      const role = w.role("disks");
+      w.addon("aws-ebs-csi-driver", { serviceAccountRoleArn: role.arn });
+      w.attach(
+        role,
+        w.at("service-role/AmazonEBSCSIDriverPolicy", "AmazonEBSCSIDriverEKSClusterScopedPolicy"),
+        "disks",
+      );
+    },
+  },
+  "in a stack of IAM alone, the name of a role that loses a policy is secret": {
+    program(w) {
+      const role = w.role("nodes", { name: pulumi.secret(w.name("nodes")) });
+      if (w.before) w.attach(role, "AmazonEKSWorkerNodePolicy");
+    },
+    warns: /from a role\. A cluster, its nodes or an add-on may run/,
+    fix: "undo",
+  },
   "the nodes' role loses its worker policy": {
     program: (w) => nodesWith(w, w.at([WORKER], [])),
     reports: /takes AmazonEKSWorkerNodePolicy from the role of node group .*, which then cannot join/,

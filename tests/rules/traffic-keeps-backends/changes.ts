@@ -31,11 +31,26 @@ export const changes: Record<string, Change> = {
     fix: "undo",
   },
   "a Service comes for pods that go": {
-    program: (w) => (w.before ? w.pods("blue") : service(w)),
+    program: (w) => [w.pods("other"), w.before ? w.pods("blue") : service(w)],
     reports: /leaves Service .* with no pods behind it/,
     fix: "undo",
   },
-  "the route goes too": { program: (w) => w.before && [ingress(w), service(w), w.pods("blue")] },
+  "the route goes too": {
+    program: (w) => w.before && [ingress(w), service(w), w.pods("blue")],
+    emptiesStack: true,
+  },
+  "the pods rename the port that the Service targets": {
+    program(w) {
+      const ports = [{ name: w.at("http", "web"), containerPort: 8080 }];
+      w.pods("blue", { spec: { containers: [{ name: "web", image: "web:1", ports }] } });
+      const targetPort = w.at("http", "http", 8080);
+      w.object("core.v1.Service", "front", {
+        spec: { selector: { app: w.name("blue") }, ports: [{ port: 80, targetPort }] },
+      });
+    },
+    reports: /targets a port name that none of its pods has/,
+    fix: "one step",
+  },
   "the Service loses the port": {
     program: (w) => [ingress(w), service(w, undefined, ...w.at([80], [8080], [80, 8080]))],
     reports: /to a port that Service .* does not have/,
@@ -58,7 +73,7 @@ export const changes: Record<string, Change> = {
     fix: "undo",
   },
   "the workload goes": {
-    program: (w) => [w.before && w.pods("blue"), service(w)],
+    program: (w) => [w.pods("other"), w.before && w.pods("blue"), service(w)],
     reports: /Deployment .* is no longer in the program/,
     fix: "waiver",
   },

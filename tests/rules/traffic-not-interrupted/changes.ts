@@ -1,4 +1,6 @@
+import { k8s } from "../../support/building-blocks";
 import type { Change } from "../../support/changes/change";
+import { directKubeconfig } from "../../support/changes/world";
 
 const SCHEME = "service.beta.kubernetes.io/aws-load-balancer-scheme";
 const GROUP = "alb.ingress.kubernetes.io/group.name";
@@ -12,13 +14,68 @@ const ingress = (w, metadata) =>
   });
 const renamed = (w) => ({ name: w.name(w.at("front", "edge")) });
 
+const servedBy = (w, app = w.id) =>
+  w.object("core.v1.Service", "front", { spec: { selector: { app }, ports: [{ port: 80 }] } });
+const reselected = (w, kind, spec = {}) =>
+  w.workload(kind, { ...spec, ...w.at({}, { selector: { matchLabels: { app: w.id, tier: "front" } } }) });
+
+/** Pods that serve, and take a Secret's name from its outputs. */
+function withLogin(w, name, provider?) {
+  const { metadata } = w.object(
+    "core.v1.Secret",
+    "login",
+    { metadata: { name }, stringData: { key: w.at("a", "b") } },
+    provider && { provider },
+  );
+  w.pods("web", { spec: { volumes: [{ name: "login", secret: { secretName: metadata.name } }] } });
+  servedBy(w, w.name("web"));
+}
+
 export const changes: Record<string, Change> = {
   "a Deployment's selector changes": {
-    program: (w) =>
-      w.workload("Deployment", w.at({}, { selector: { matchLabels: { app: w.id, tier: "front" } } })),
-    reports: /stops every pod of Deployment[^]*spec.selector changes/,
+    program: (w) => [servedBy(w), reselected(w, "Deployment")],
+    reports: /stops every pod of Deployment[^]*spec.selector changes[^]*add a second one beside it/,
     stopsWithNoPreview: true,
     fix: "undo",
+  },
+  "no Service leads to it": {
+    program: (w) => reselected(w, "Deployment"),
+    warns: /No Service that the pack has seen leads to it/,
+    fix: "undo",
+  },
+  "it is recreated for any new image": {
+    program: (w) => [servedBy(w), reselected(w, "Deployment", { strategy: { type: "Recreate" } })],
+    warns: /So does any new image/,
+    fix: "undo",
+  },
+  "a StatefulSet of one pod is replaced": {
+    program: (w) => [servedBy(w), w.workload("StatefulSet", { serviceName: w.at("a", "b") })],
+    warns: /So does any new image/,
+    fix: "undo",
+  },
+  "and one of three": {
+    program: (w) => [servedBy(w), w.workload("StatefulSet", { serviceName: w.at("a", "b"), replicas: 3 })],
+    reports: /stops every pod of StatefulSet[^]*deletionPropagationPolicy=orphan/,
+    fix: "waiver",
+  },
+  "a named Secret takes its Deployment with it, until Pulumi names it": {
+    program: (w) => withLogin(w, w.at(w.name("login"), w.name("login"), undefined)),
+    reports: /stops every pod[^]*Fix: let Pulumi name the Secret "\w+-login", by leaving out metadata.name/,
+    fix: "one step",
+    inProcess: false,
+  },
+  "or until its provider edits it in place": {
+    program(w) {
+      const kubeconfig = directKubeconfig();
+      const provider = new k8s.Provider(w.name("k8s"), {
+        kubeconfig,
+        enableSecretMutable: w.at(false, false, true),
+      });
+      withLogin(w, w.name("login"), provider);
+    },
+    reports: /stops every pod[^]*set enableSecretMutable: true on provider/,
+    fix: "one step",
+    inProcess: false,
   },
   "a rolling update": { program: (w) => w.workload("DaemonSet", {}, {}, w.at("web:1", "web:2")) },
   "a load balancer's Service gets another name": {
@@ -47,10 +104,15 @@ export const changes: Record<string, Change> = {
     program: (w) =>
       ingress(w, { annotations: { "alb.ingress.kubernetes.io/healthcheck-path": w.at("/", "/health") } }),
   },
-  "a node group is replaced": {
-    program: (w) => [w.cluster(), w.nodeGroup({ instanceTypes: [w.at("t3.medium", "m5.large")] })],
-    reports: /ignores disruption budgets[^]*instanceTypes changes/,
-    fix: "undo",
+  "the only node group is replaced": {
+    program(w) {
+      w.cluster();
+      if (w.at(true, true, true, false))
+        w.nodeGroup({ instanceTypes: [w.at("t3.medium", "m5.large", "t3.medium")] });
+      if (w.at(false, false, true)) w.nodeGroup({ instanceTypes: ["m5.large"] }, "newer");
+    },
+    reports: /ignores disruption budgets[^]*instanceTypes changes[^]*add a second group under another name/,
+    fix: "two steps",
   },
   "the only node group gets another name": {
     program: (w) => [
@@ -81,6 +143,7 @@ export const changes: Record<string, Change> = {
         data: { level: w.at("info", "debug") },
       });
       w.pods("web", { spec: { volumes: [{ name: "settings", configMap: { name: metadata.name } }] } });
+      servedBy(w, w.name("web"));
     },
     reports: /stops every pod of Deployment[^]*Fix: let Pulumi name the ConfigMap/,
     fix: "undo",

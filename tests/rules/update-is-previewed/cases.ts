@@ -16,6 +16,14 @@ const deployed = [eksCluster()];
 testCases(test, RULE, [
   ["its preview is blocked", deployed, [], /breaks cluster-not-deleted[^]*\n\[blocks\]/, update()],
   ["its preview passes", deployed, [], false, { ...update(), ownPreview: { result: "passed", remarks: [] } }],
+  ["it needs no config", deployed, [], /breaks cluster-not-deleted/, { ...update(), config: {} }],
+  [
+    "its preview does not finish",
+    deployed,
+    [],
+    /did not finish[^]*"finding":"not-run"/,
+    { ...update(), ownPreview: { result: "failed", problem: { cause: "no room.", fix: "make some." } } },
+  ],
   ["the update has a preview", deployed, [], false, { ...update(), args: ["up"] }],
   [
     "a preview starts no other",
@@ -24,13 +32,7 @@ testCases(test, RULE, [
     false,
     { ...update(), mode: "preview", env: { PULUMI_OPTION_SKIP_PREVIEW: "true" }, args: ["preview"] },
   ],
-  [
-    '"all" switches it on, and it runs nothing',
-    deployed,
-    [],
-    warns(/set "run": true/),
-    update([], { run: false }),
-  ],
+  ["run is turned off", deployed, [], warns(/sets "run": false/), update([], { run: false })],
   ["a flag is in doubt", deployed, [], warns(/flags are in doubt/), update(["--new-flag"])],
   [
     "the process is hidden",
@@ -44,7 +46,7 @@ testCases(test, RULE, [
     "the time limit is no number",
     deployed,
     [],
-    warns(/is not a number/),
+    /is not a number/,
     { ...update(), env: { EKS_GUARD_PREVIEW_TIMEOUT: "1h" } },
   ],
 ]);

@@ -1,5 +1,5 @@
 // These programs are inline ones. `tests/cluster/own-preview.test.ts` and `no-preview.test.ts` have those on disk.
-import { awsAuth, role } from "../../support/building-blocks";
+import { aws, awsAuth } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
 
 const RULE = "update-is-previewed";
@@ -8,6 +8,7 @@ const withOptions = (options) => ({
   options: { config: { [RULE]: { enforcementLevel: "mandatory", run: true, ...options } } },
   inProcess: { args: ["up", "--skip-preview", "--client=127.0.0.1:1"] },
 });
+const bucket = () => new aws.s3.BucketV2("logs");
 const guarded = () => awsAuth();
 
 export const scenarios: Record<string, Scenario> = {
@@ -22,6 +23,8 @@ export const scenarios: Record<string, Scenario> = {
     fix: "again",
   },
   "a stack with nothing to guard": {
-    ...{ before: () => role("ci"), after: () => role("ci"), ...withOptions({ required: true }) },
+    before: bucket,
+    after: bucket,
+    ...withOptions({ required: true }),
   },
 };

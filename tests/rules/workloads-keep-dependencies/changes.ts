@@ -71,9 +71,53 @@ export const changes: Record<string, Change> = {
       mounting(w, { configMap: { name: made.metadata.name } });
     },
   },
-  "everything goes together": {
+  "a ConfigMap loses a key that the pods read": {
+    program(w) {
+      w.cluster();
+      w.object("core.v1.ConfigMap", "settings", {
+        data: w.at({ level: "1" }, { depth: "1" }, { level: "1", depth: "1" }),
+      });
+      const env = [
+        { name: "LEVEL", valueFrom: { configMapKeyRef: { name: w.name("settings"), key: "level" } } },
+      ];
+      w.pods("web", { spec: { containers: [{ name: "web", image: "web:1", env }] } });
+    },
+    reports: /ConfigMap "\w+-settings" lacks a key that Deployment/,
+    fix: "one step",
+  },
+  "a Secret loses one that they mount": {
+    program(w) {
+      w.object("core.v1.Secret", "login", {
+        stringData: w.at({ key: "a" }, { token: "a" }, { key: "a", token: "a" }),
+      });
+      const secret = { secretName: w.name("login"), items: [{ key: "key", path: "key" }] };
+      w.pods("web", { spec: { volumes: [{ name: "login", secret }] } });
+    },
+    reports: /Secret "\w+-login" lacks a key that Deployment/,
+    fix: "one step",
+    inProcess: false,
+  },
+  "a role for pods goes, whose account may be in a release or deployed by Argo CD": {
     program: (w) =>
-      w.before && [mounting(w, { configMap: { name: settings(w).metadata.name } }), roleFor(w, "web")],
+      w.before && w.role("web", { assumeRolePolicy: trustOf({ Service: "pods.eks.amazonaws.com" }) }),
+    warns: /which pods can assume[^]*list-pod-identity-associations/,
+    fix: "undo",
+  },
+  "a StorageClass goes": {
+    program: (w) =>
+      w.before && w.object("storage.v1.StorageClass", "fast", { provisioner: "ebs.csi.aws.com" }),
+    warns: /deletes StorageClass "\w+-fast"[^]*kubectl get pvc/,
+    fix: "undo",
+  },
+  "everything goes together": {
+    emptiesStack: true,
+    program: (w) =>
+      w.before && [
+        mounting(w, { configMap: { name: settings(w).metadata.name } }),
+        w.object("core.v1.ServiceAccount", "account", {
+          metadata: { annotations: { "eks.amazonaws.com/role-arn": roleFor(w, "web").arn } },
+        }),
+      ],
   },
   "a Secret gets another name, and a variable still names the old one": {
     program(w) {

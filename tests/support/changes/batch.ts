@@ -14,11 +14,8 @@ const LISTED = { resources: ["aws:ssm/parameter:Parameter", "**::c*x-listed*"] }
 const CONFIG = {
   ...FULL,
   "listed-resources-stay": { ...FULL["listed-resources-stay"], ...LISTED },
-  // Changes share a stack on the real providers, so none of them empties it.
-  "stack-not-emptied": "disabled",
-  // The backend has no other stack, so it would settle every warning about one.
-  "other-stacks-keep-working": "disabled",
 };
+const EMPTIED = "stack-not-emptied";
 const NOTHING_SAID = { findings: [], output: "" };
 const SLOW = { seconds: 900, flags: ["--parallel=64"] };
 
@@ -91,7 +88,7 @@ async function run(stack, changes) {
   const lastStage = ({ fix }) => ({ waiver: 1, "one step": 2, "two steps": 3 })[fix] ?? 0;
   const fixed = await preview(programAt(lastStage, changed), { ...CONFIG, ...Object.fromEntries(waivers) });
 
-  const verdicts = { changed, firstSteps, fixed };
+  const verdicts = { changed, firstSteps, fixed, isAlone: changes.length === 1 };
   if (stack.tier.isInProcess) return verdicts;
 
   const watched = changes.filter(({ destroys }) => destroys);
@@ -133,10 +130,14 @@ function assertStepsAgree(t, { steps, predicted }, isOwn) {
 }
 
 /** Returns the policies that speak. */
-function assertVerdicts(t, batch, { index, rule, reports, warns, also = [], fix }) {
+function assertVerdicts(t, batch, { index, rule, reports, warns, also = [], fix, emptiesStack }) {
   const said = saidOf(batch.changed, index);
   const speakers = [...also, ...(reports || warns ? [rule] : [])].sort();
-  t.deepEqual(said.policies, speakers, said.text);
+  t.deepEqual(
+    said.policies,
+    [...speakers, ...(emptiesStack && batch.isAlone ? [EMPTIED] : [])].sort(),
+    said.text,
+  );
   const own = (findings) =>
     findings
       .filter(({ policy }) => policy === rule)
@@ -160,15 +161,15 @@ async function assertChange(t, batch, change) {
   if (destroys) t.true(batch.destroyed.includes(change), "without the pack, the object is gone");
 
   // The recorded preview stands in for the other kinds of run.
-  const slice = (resources) => resources.filter((each) => isOwn(each) || !/::c\d+x-/.test(each.urn));
+  // They hold the change alone, with only what it uses of the shared pieces.
+  const own = [...batch.deployed, ...batch.program, ...batch.atEnd].filter(isOwn);
+  const used = JSON.stringify(own.map(({ provider, dependencies }) => [provider, dependencies]));
+  const isUsed = ({ urn }) => !/::(?:c\d+x-|shared$)/.test(urn) || used.includes(urn);
+  const slice = (resources) => resources.filter((each) => isOwn(each) || isUsed(each));
   const recorded = {
     deployed: slice(batch.deployed),
     program: slice(batch.program),
-    config: {
-      "listed-resources-stay": LISTED,
-      "stack-not-emptied": "disabled",
-      "helm-upgrade-safe": FULL["helm-upgrade-safe"],
-    },
+    config: CONFIG,
     directory: batch.directory,
   };
   const inUpdate = async (...args) =>
@@ -177,7 +178,8 @@ async function assertChange(t, batch, change) {
     t.true((await inUpdate("up", "--skip-preview")).includes(rule), "it stops an update with no preview");
   if (saidOf(batch.changed, index).findings.length === 0)
     t.deepEqual(await inUpdate("up"), [], "an update whose preview passed goes on");
-  if (speakers.length > 0) await assertNoSecretHides(t, { ...recorded, atEnd: slice(batch.atEnd) }, speakers);
+  const alone = [...speakers, ...(change.emptiesStack ? [EMPTIED] : [])].sort();
+  if (speakers.length > 0) await assertNoSecretHides(t, { ...recorded, atEnd: slice(batch.atEnd) }, alone);
 }
 
 export function testChanges(test, tier, isWanted) {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ROOT } from "../process";
 import { sharedPieces, World } from "./world";
+import { refuseUnknown } from "../known-names";
 
 /** A scenario that runs on the real providers, in one stack with many others. */
 export interface Change {
@@ -14,6 +15,8 @@ export interface Change {
   also?: string[];
   /** `undo` is stage 0, and `waiver` is stage 1 with the printed waivers. Of two steps, the first is deployed. */
   fix?: "undo" | "waiver" | "one step" | "two steps";
+  /** It deletes all its workloads, so where it has a stack to itself `stack-not-emptied` reports that too. */
+  emptiesStack?: boolean;
   /** It is also reported before its step in an update that has no preview. */
   stopsWithNoPreview?: boolean;
   /** False if only the real providers can show it. Otherwise `npm test` runs it too, on stand-ins. */
@@ -21,6 +24,19 @@ export interface Change {
   /** The API path of an object that the change deletes when it runs without the pack. */
   destroys?: (id: string) => string;
 }
+
+const OPTIONS = [
+  "program",
+  "reports",
+  "warns",
+  "also",
+  "fix",
+  "stopsWithNoPreview",
+  "inProcess",
+  "destroys",
+  "rule",
+  "emptiesStack",
+];
 
 export interface Entry extends Change {
   readonly rule: string;
@@ -38,6 +54,8 @@ export function allChanges(): Entry[] {
     const file = join(ROOT, "tests", folder, "changes.ts");
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- one for each rule
     const changes = existsSync(file) ? Object.entries<Change>(require(file).changes) : [];
+    for (const [title, change] of changes)
+      refuseUnknown(`option of "${title}"`, Object.keys(change), OPTIONS);
     return changes.map(([title, change]) => ({ rule: basename(folder), title, ...change }));
   });
   return all.map((change, index) => ({ ...change, index }));

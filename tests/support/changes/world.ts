@@ -36,13 +36,16 @@ export const autoMode = (enabled, nodePools = ["general-purpose"]) => ({
 const NO_WAIT = { "pulumi.com/skipAwait": "true", "pulumi.com/patchForce": "true" };
 const typeIn = (sdk, path) => path.split(".").reduce((module, name) => module[name], sdk);
 
+/** For the API server itself, with no cluster of the stack in front of it. */
+export const directKubeconfig = () =>
+  kubeconfig({ server: process.env.TEST_API_SERVER, "certificate-authority-data": ca() });
+
 /** What all the changes of a stack share, each made when it is first used. */
 export function sharedPieces() {
   let [provider, vpc] = [] as any[];
-  const direct = () =>
-    kubeconfig({ server: process.env.TEST_API_SERVER, "certificate-authority-data": ca() });
+
   return {
-    provider: () => (provider ??= new k8s.Provider("shared", { kubeconfig: direct() })),
+    provider: () => (provider ??= new k8s.Provider("shared", { kubeconfig: directKubeconfig() })),
     vpc: () => (vpc ??= new aws7.ec2.Vpc("shared", { cidrBlock: "10.0.0.0/16" })),
   };
 }

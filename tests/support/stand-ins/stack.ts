@@ -18,7 +18,11 @@ const converted = (resources, convert) =>
   JSON.parse(JSON.stringify(resources), (_, value) => (secret.is(value) ? convert(value) : value));
 const toState = (resources) =>
   converted(
-    resources.map(({ stored, ...each }) => ({ ...each, inputs: stored ?? each.inputs })),
+    resources.map(({ stored, ...each }) => ({
+      ...each,
+      inputs: stored ?? each.inputs,
+      modified: new Date(Date.now() + 1).toISOString(),
+    })),
     ({ value }) => secret.inState(value),
   );
 const toWire = (resources) => converted(resources, ({ plaintext }) => secret.onWire(JSON.parse(plaintext)));

@@ -7,6 +7,8 @@ serviceType: ClusterIP
 port: 80
 settings: true
 persistence: true
+size: 2Gi
+storageClass: ""
 keep: false
 crd: false
 group: example.com

@@ -44,7 +44,8 @@ metadata:
   name: {{ .Release.Name }}-data
 spec:
   accessModes: [ReadWriteOnce]
-  resources: { requests: { storage: 1Gi } }
+  storageClassName: {{ .Values.storageClass }}
+  resources: { requests: { storage: "{{ .Values.size }}" } }
 {{- end }}
 {{- if .Values.keep }}
 ---

@@ -1,0 +1,27 @@
+// The process that clears up after a pack that was killed: see policies/run/leftovers.ts.
+import { rmSync } from "node:fs";
+import { createInterface } from "node:readline";
+import type { Leftover } from "../policies/run/leftovers";
+
+const leftovers = new Set<Leftover>();
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended with the pack.
+  }
+}
+
+createInterface({ input: process.stdin })
+  .on("line", (line) => {
+    const [leftover, isThere] = JSON.parse(line) as [Leftover, boolean];
+    if (isThere) leftovers.add(leftover);
+    else leftovers.delete(leftover);
+  })
+  .on("close", () => {
+    // Processes go first, since they write to the folders.
+    for (const pid of leftovers) if (typeof pid === "number") kill(pid);
+    for (const folder of leftovers)
+      if (typeof folder === "string") rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  });

@@ -1,0 +1,60 @@
+// The test API server has neither the Gateway API nor Argo's kinds.
+import test from "ava";
+import { k8sProvider, on, resource, testCases } from "../../support/replay";
+
+const object = (type, name, spec) =>
+  resource(
+    `kubernetes:${type}`,
+    name,
+    { metadata: { name, namespace: "web" }, spec },
+    { id: `web/${name}`, ...on(k8sProvider()) },
+  );
+const template = { metadata: { labels: { app: "blue" } } };
+const SERVICE = [
+  k8sProvider(),
+  object("core/v1:Service", "blue", { selector: { app: "blue" }, ports: [{ port: 80 }] }),
+];
+const pods = (replicas) => object("apps/v1:Deployment", "blue", { replicas, template });
+const rollout = (spec) => object("argoproj.io/v1alpha1:Rollout", "blue", spec);
+const route = (weight) =>
+  object("gateway.networking.k8s.io/v1:HTTPRoute", "edge", {
+    rules: [{ backendRefs: [{ name: "blue", port: 80, weight }] }],
+  });
+const ingress = (port) =>
+  object("networking.k8s.io/v1:Ingress", "edge", { defaultBackend: { service: { name: "blue", port } } });
+const BORROWED = { workloadRef: { kind: "Deployment", name: "blue" } };
+
+testCases(
+  test,
+  "traffic-keeps-backends",
+  [
+    ["a backend of weight 0 is scaled to zero", [route(0), pods(2)], [route(0), pods(0)], false],
+    ["one that has a weight", [route(1), pods(2)], [route(1), pods(0)], /has 0 replicas/],
+    ["one with no pods gets a weight", [route(0), pods(0)], [route(1), pods(0)], /has 0 replicas/],
+    [
+      "a port becomes use-annotation",
+      [ingress({ number: 80 })],
+      [ingress({ name: "use-annotation" })],
+      false,
+    ],
+    ["or another name", [ingress({ number: 80 })], [ingress({ name: "http" })], /a port that Service/],
+    ["a Rollout takes a Deployment's place", [route(1), pods(2)], [route(1), rollout({ template })], false],
+    ["a Rollout runs its pods", [route(1), pods(2)], [route(1), pods(0), rollout(BORROWED)], false],
+    ["that Rollout goes", [route(1), pods(0), rollout(BORROWED)], [route(1), pods(0)], /has 0 replicas/],
+    ["the Rollout that serves goes", [rollout({ template })], [], /no pods behind it/],
+  ].map(([title, deployed, program, expected]: any) => [
+    title,
+    [...SERVICE, ...deployed],
+    [...SERVICE, ...program],
+    expected,
+  ]),
+);
+
+testCases(test, "stack-not-emptied", [
+  [
+    "the only Deployment becomes a Rollout",
+    [...SERVICE, pods(2)],
+    [...SERVICE, rollout({ template })],
+    false,
+  ],
+]);
