@@ -23,9 +23,7 @@ async function show(
   const source = readFileSync(join(stack.folder, "index.ts"), "utf8");
   const edited = edits.reduce((code, [from, to]) => code.replace(from, to), source);
   stack.write("index.ts", edited);
-  const result = await stack.preview(program, {
-    config: require.resolve("../config/full.json"),
-  });
+  const result = await stack.preview(program, {});
   const passed = result.exitCode === 0;
   const asExpected =
     edits.every(([from]) => source.includes(from)) &&
@@ -45,9 +43,7 @@ async function tour(example: string, steps: readonly Step[]): Promise<void> {
       `Deploying examples/${example}, with stand-ins for the AWS and Kubernetes plugins and for helm.`,
     );
     await deployExample(stack, example);
-    console.log(
-      "Each step edits its index.ts, and runs `pulumi preview --policy-pack` with config/full.json.\n",
-    );
+    console.log("Each step edits its index.ts, and runs `pulumi preview --policy-pack`.\n");
     for (const step of steps) if (!(await show(stack, example, step))) process.exitCode = 1;
   } finally {
     stack.remove();
