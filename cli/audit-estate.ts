@@ -2,13 +2,27 @@
 import { catalogue } from "../policies/catalogue";
 import { urnAtHome, withStacks } from "../policies/estate/join";
 import { type Link, linksAmong } from "../policies/estate/links";
-import { auditRules, type Told } from "../policies/needs/wider";
 import { groupBy } from "../policies/plan/memo";
 import { Plan } from "../policies/plan/plan";
 import { providers } from "../policies/providers";
-import { type Finding, onAudit, type Rule } from "../policies/rule";
+import { type Finding, onAudit, type Rule, Settings } from "../policies/rule";
 import type { Stack } from "../policies/run/other-stacks";
 import { runWithNoEngine } from "../policies/run/run";
+
+interface Told {
+  readonly policy: string;
+  readonly finding: Finding;
+}
+
+/** No audit check has a setting. */
+const NO_SETTINGS: Settings = { options: new Set(), lists: {}, remediating: false };
+
+const faultsIn = (plan: Plan): Told[] =>
+  catalogue.flatMap(({ name: policy, checks }) =>
+    checks
+      .flatMap((check) => (check.on === "audit" ? (check.run(plan, NO_SETTINGS) ?? []) : []))
+      .flatMap((finding) => (finding ? { policy, finding } : [])),
+  );
 
 export class Estate {
   links: readonly Link[] = [];
@@ -24,7 +38,7 @@ export class Estate {
     if (this.stacks.size < 2) return;
     const stacks = [...this.stacks.values()].sort((a, b) => a.name.localeCompare(b.name));
     const plan = withStacks(new Plan(providers, runWithNoEngine("audit"), {}), "", stacks);
-    this.found = groupBy(auditRules(catalogue, plan), ({ finding }) => finding.resource.inStack);
+    this.found = groupBy(faultsIn(plan), ({ finding }) => finding.resource.inStack);
     this.links = linksAmong(plan, stacks);
   }
 

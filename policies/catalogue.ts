@@ -41,7 +41,7 @@ import { trafficNotInterrupted } from "./rules/traffic-not-interrupted";
 import { updateIsPreviewed } from "./rules/update-is-previewed";
 import { workloadsKeepDependencies } from "./rules/workloads-keep-dependencies";
 
-const ofOneStack: readonly Rule[] = [
+export const catalogue: readonly Rule[] = [
   awsAuthNotReplaced,
   awsAuthNotDeleted,
   kubeconfigHasCa,
@@ -80,13 +80,8 @@ const ofOneStack: readonly Rule[] = [
   workloadsKeepDependencies,
   listedResourcesStay,
   clusterIsProtected,
-];
-
-export const catalogue: readonly Rule[] = [
-  ...ofOneStack,
-  // Charts come first, since what they render may be what another stack needs.
-  helmUpgradeSafe(ofOneStack),
-  otherStacksKeepWorking(ofOneStack),
+  helmUpgradeSafe,
+  otherStacksKeepWorking,
   // Last, so that the others have their config when it asks what they guard.
   updateIsPreviewed,
 ];

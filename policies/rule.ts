@@ -34,8 +34,11 @@ export interface Finding extends Story {
   readonly isFixVerbatim?: boolean;
   /** The runner sets this on a finding of `onLost`. */
   readonly lost?: Resource;
-  /** The policies whose finding on the same loss tells this one's story too. See `findings/roots.ts`. */
+  /** The policies whose finding on the same loss it is shown with, under that one's waiver. See `findings/groups.ts`. */
   readonly foldsUnder?: readonly string[];
+  /** The consequences of the findings that are shown with this one. The runner sets it. */
+  readonly also?: readonly string[];
+
   /** Those whom it harms, where the finding names them. */
   readonly hits?: readonly Resource[];
   /** More lines to show, as they are. */
@@ -140,9 +143,29 @@ export const onAudit = (run: (plan: Plan, settings: Settings) => Findings): Chec
   run,
 });
 
-export interface Sources {
+export interface StateAccess {
   /** The deployed resources, with their secrets decrypted. */
   readonly decrypted: () => Promise<DeployedState>;
+}
+
+/** Objects that the engine does not show: what Helm releases render, and what other stacks hold. */
+export interface Source {
+  /** The plan with those that this update could harm, or the same plan. It is asked until no source adds any more. */
+  readonly load: (plan: Plan, settings: Settings, state: StateAccess) => Promise<Plan>;
+  /** In an update: one resource with its objects, as a plan that can be judged before its step. */
+  readonly loadBeforeStep?: (
+    plan: Plan,
+    resource: DesiredResource,
+    state: StateAccess,
+  ) => Promise<Plan | undefined>;
+  /** A finding on one of its objects, as one on a resource of this stack. */
+  readonly relocate: (plan: Plan, finding: Finding) => Finding;
+  /** Whether its own policy reports this finding of another: in that one's place, or as well. */
+  readonly claims: (plan: Plan, finding: Finding) => "instead" | "too" | undefined;
+  /** The finding as its own policy reports it. */
+  readonly adopt: (plan: Plan, finding: Finding) => Finding;
+  /** The types whose steps `loadBeforeStep` is for. */
+  readonly types?: readonly ResourceType[];
 }
 
 export type Level = "mandatory" | "advisory" | "disabled";
@@ -184,19 +207,10 @@ export interface Rule {
   readonly guards?: (plan: Plan, settings: Omit<Settings, "remediating">) => boolean;
   /** With these settings it does nothing. */
   readonly isIdle?: (settings: Omit<Settings, "remediating">) => boolean;
-  /**
-   * Reads what its checks need from outside the stack. The runner waits for that at the end of the program, and before
-   * the step of `next` if a check of that is due.
-   */
-  readonly gather?: (
-    plan: Plan,
-    settings: Settings,
-    sources: Sources,
-    next?: DesiredResource,
-  ) => Promise<void>;
-
-  /** Whether what it has gathered answers this warning of another policy. */
-  readonly settles?: (plan: Plan, policy: string, warning: Finding) => boolean;
+  /** The source that this policy switches on. Every other policy then judges its objects too. */
+  readonly source?: Source;
+  /** It is about this stack's own resources, so no source adds to what it sees. */
+  readonly isOwnStackOnly?: boolean;
   /** Of a user's rule: the resources whose inputs it may read, all of them. */
   readonly watches?: (resource: Pick<Resource, "type">) => boolean;
   /** The page of a rule that is not the pack's own. */

@@ -1,12 +1,13 @@
 // Whether Helm upgrades a release in this update, and from what to what.
+import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { ownValue } from "../model/decode";
-import { Deployed, Desired, DeployedResource } from "../model/resource";
+import { Deployed, Desired, DeployedResource, Resource } from "../model/resource";
 import { Value, SEALED, keysOf, differs, UNKNOWN } from "../model/value";
 import { isIgnored } from "../plan/inputs";
 import { Plan } from "../plan/plan";
 import { Release } from "../providers/kubernetes/cluster-wide";
-import { Sources } from "../rule";
+import { StateAccess } from "../rule";
 import { NotRendered, refuse } from "../run/helm";
 import {
   ChartSettings,
@@ -18,6 +19,9 @@ import {
   valuesForUpgrade,
 } from "./settings";
 import { UNKNOWN_VALUE, hiddenUnknown } from "./unknowns";
+import { isRecord } from "../formats/parsed";
+import { parseUrn } from "../model/urn";
+import { localPath } from "./source";
 
 export interface Job {
   readonly release: Deployed<Release>;
@@ -34,7 +38,7 @@ export interface Job {
 export async function jobFor(
   plan: Plan,
   desired: Desired<Release>,
-  sources: Sources,
+  sources: StateAccess,
 ): Promise<Job | undefined> {
   const release = plan.priorOf(desired);
   if (!release) return undefined;
@@ -82,7 +86,7 @@ export async function jobFor(
 
 async function decryptedRelease(
   release: DeployedResource,
-  { decrypted }: Sources,
+  { decrypted }: StateAccess,
 ): Promise<DeployedResource> {
   const { resources, problem } = await decrypted();
   if (problem) throw new NotRendered(problem);
@@ -95,4 +99,34 @@ function lacksKeyOf(old: unknown, next: unknown): boolean {
   return Object.entries(old).some(
     ([key, value]) => lacksKeyOf(value, ownValue(next, key) ?? undefined) && value !== null,
   );
+}
+
+/** What Helm was last given for a release that is not upgraded. The program's own copy needs no decrypting. */
+export function stayingSettingsOf(
+  plan: Plan,
+  release: Resource,
+): { settings: ChartSettings; directory: string; revision: number } {
+  const directory = plan.run.project?.programDirectory ?? plan.run.directory;
+  const inputs = release.raw?.inputs;
+  // The files of another stack's program are not here, and its outputs have their values.
+  const given = settingsOf(
+    release.inStack && isRecord(inputs) ? { ...inputs, valueYamlFiles: [] } : inputs,
+    directory,
+  );
+  if (given === UNKNOWN) throw new NotRendered(UNKNOWN_VALUE);
+  if (given === SEALED)
+    refuse(
+      "one of its values is a secret, and the pack decrypts no other stack.",
+      "check that release's objects yourself.",
+    );
+  const isElsewhere = parseUrn(release.urn)?.project !== plan.run.env.PULUMI_NODEJS_PROJECT;
+  if (release.inStack && isElsewhere && localPath(given, directory) && !isAbsolute(given.chart))
+    refuse("its chart is a path in another project's folder.", "check that release's objects yourself.");
+  const reported = reportedBy(plan.pairOf(release).prior?.raw?.outputs);
+  const settings = {
+    ...given,
+    values: reported.values ?? given.values,
+    version: reported.version ?? given.version,
+  };
+  return { settings, directory, revision: reported.revision };
 }

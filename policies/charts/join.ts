@@ -1,34 +1,42 @@
-// Puts what the charts render into a plan, as objects of the stack. Every need then applies to them.
-import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
-import { valueAt } from "../model/value";
+// Puts what the charts render into a plan, as objects beside their release. Every check then applies to them.
+import { Resource, DeployedResource, DesiredResource } from "../model/resource";
 import { parseUrn } from "../model/urn";
-import type { Plan } from "../plan/plan";
+import { valueAt } from "../model/value";
+import { Plan } from "../plan/plan";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { groupAndKind, identityOf } from "../providers/kubernetes/object";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
-import { StorageClass, Volume } from "../providers/kubernetes/storage";
+import { Volume, StorageClass } from "../providers/kubernetes/storage";
 import { fromEvent } from "../run/deployment";
+import { Run } from "../run/run";
+import { thingsOf } from "../world/things";
 import type { ChartObject } from "./manifest";
 import type { Rendering, Upgrade } from "./render";
 
-/** By the program, which every copy of a run's plan shares, and then by the declared release's URN. */
-const rendered = new WeakMap<Plan["program"], Map<string, Rendering | undefined>>();
+/** By the run, which every copy of a plan shares, and then by the URN of the release as `Plan.latest` has it. */
+const rendered = new WeakMap<Run, Map<string, Rendering | undefined>>();
 
-export function renderingsOf({ program }: Plan): Map<string, Rendering | undefined> {
-  const known = rendered.get(program) ?? new Map<string, Rendering | undefined>();
-  rendered.set(program, known);
+export function renderingsOf({ run }: Plan): Map<string, Rendering | undefined> {
+  const known = rendered.get(run) ?? new Map<string, Rendering | undefined>();
+  rendered.set(run, known);
   return known;
 }
+
+export const upgradeOf = (plan: Plan, release: Resource): Upgrade | undefined => {
+  const rendering = Release.is(release) ? renderingsOf(plan).get(plan.latest(release).urn) : undefined;
+  return rendering && "after" in rendering ? rendering : undefined;
+};
 
 const CLUSTER_WIDE =
   /^(?:Namespace|CustomResourceDefinition|PersistentVolume|Cluster.*|.*Class|.*WebhookConfiguration|NodePool|APIService|CSIDriver)$/;
 
 function placeOf(
-  release: DeployedResource,
+  plan: Plan,
+  release: Resource,
   { apiVersion, kind, metadata }: ChartObject,
 ): Pick<DeployedResource, "urn" | "type" | "id"> {
   const type = `kubernetes:${apiVersion.includes("/") ? "" : "core/"}${apiVersion}:${kind}`;
-  const namespace = metadata.namespace || (identityOf(release.id).namespace ?? "default");
+  const namespace = metadata.namespace || thingsOf(plan).namespaceOf(release);
   const id = CLUSTER_WIDE.test(kind) ? metadata.name : `${namespace}/${metadata.name}`;
   const { stack = "", project = "", qualifiedType = "" } = parseUrn(release.urn) ?? {};
   return {
@@ -38,8 +46,8 @@ function placeOf(
   };
 }
 
-function asDeployed(plan: Plan, release: DeployedResource, object: ChartObject): DeployedResource {
-  const place = placeOf(release, object);
+function asDeployed(plan: Plan, release: Resource, object: ChartObject): DeployedResource {
+  const place = placeOf(plan, release, object);
   const { name, namespace } = identityOf(place.id);
   const state = fromEvent(
     { ...place, inputs: { ...object, metadata: { ...object.metadata, namespace } } },
@@ -48,39 +56,47 @@ function asDeployed(plan: Plan, release: DeployedResource, object: ChartObject):
   const policy = valueAt(state.inputs, ["metadata", "annotations", "helm.sh/resource-policy"]);
   return {
     ...state,
-    ...{
-      name,
-      parent: release.urn,
-      provider: release.provider,
-      renderedBy: release.urn,
-      raw: { inputs: object },
-    },
+    name,
+    parent: release.urn,
+    provider: release.provider,
+    renderedBy: release.urn,
+    inStack: release.inStack,
+    raw: { inputs: object },
     // A secret value may be anywhere in it.
     holdsSecret: true,
     retainOnDelete: policy === "keep",
   };
 }
 
-function objectsOf(
-  plan: Plan,
-  release: DesiredResource,
-  upgrade: Upgrade,
-): [DeployedResource[], DesiredResource[]] {
-  const prior = plan.priorOf(release);
-  if (!prior) return [[], []];
+interface Sides {
+  readonly deployed: readonly DeployedResource[];
+  readonly declared: readonly DesiredResource[];
+}
+
+function objectsOf(plan: Plan, release: Resource, upgrade: Upgrade): Sides {
+  const { prior, desired } = plan.pairOf(release);
+  const inRelease = upgrade.isUpgraded ? undefined : release.name;
   const byUrn = (objects: readonly ChartObject[]): Map<string, DeployedResource> =>
-    new Map(objects.map((object) => asDeployed(plan, prior, object)).map((each) => [each.urn, each]));
-  const [before, after] = [byUrn(upgrade.before), byUrn(upgrade.after)];
-  const declared = [...after.values()].map((object): DesiredResource => ({
+    new Map(
+      objects
+        .map((object) => asDeployed(plan, prior ?? release, object))
+        .map((each) => [each.urn, { ...each, inRelease }]),
+    );
+  const before = byUrn(upgrade.before);
+  const after = byUrn(upgrade.after);
+  const asDeclared = (object: DeployedResource, { urn, provider }: DesiredResource): DesiredResource => ({
     ...object,
-    ...{ side: "desired", aliases: [], parent: release.urn, provider: release.provider },
+    side: "desired",
+    aliases: [],
+    parent: urn,
+    provider,
     // State lists the old names in plain text. A new one is rendered text, and may come from a secret.
     name: before.has(object.urn) ? object.name : `(new in ${release.name})`,
-  }));
-  return [
-    [...before.values()].map((object) => (upgrade.hasOnlyNames && after.get(object.urn)) || object),
-    declared,
-  ];
+  });
+  return {
+    deployed: [...before.values()].map((object) => (upgrade.hasOnlyNames && after.get(object.urn)) || object),
+    declared: desired ? [...after.values()].map((object) => asDeclared(object, desired)) : [],
+  };
 }
 
 /** Its objects now stand for themselves. */
@@ -89,35 +105,32 @@ const emptied = <R extends Resource>(release: R): R => ({
   outputs: { ...release.outputs, resourceNames: {} },
 });
 
-export const upgradeOf = (plan: Plan, release: Resource): Upgrade | undefined => {
-  const rendering = Release.is(release) ? renderingsOf(plan).get(plan.latest(release).urn) : undefined;
-  return rendering && "after" in rendering ? rendering : undefined;
-};
-
-function opened(
-  plan: Plan,
-  deployed: readonly DeployedResource[],
-  program: readonly DesiredResource[],
-): [DeployedResource[], DesiredResource[]] {
-  const objects = program.flatMap((release) => {
+function opened(plan: Plan, releases: readonly Resource[], { deployed, declared }: Sides): Sides {
+  const objects = releases.flatMap((release) => {
     const upgrade = upgradeOf(plan, release);
-    return upgrade ? [objectsOf(plan, release, upgrade)] : [];
+    return upgrade ? objectsOf(plan, release, upgrade) : [];
   });
-  const open = <R extends Resource>(each: R): R => (upgradeOf(plan, each) ? emptied(each) : each);
-  return [
-    [...deployed.map(open), ...objects.flatMap(([before]) => before)],
-    [...program.map(open), ...objects.flatMap(([, after]) => after)],
-  ];
+  const urns = new Set(releases.map(({ urn }) => urn));
+  const open = <R extends Resource>(each: R): R =>
+    upgradeOf(plan, each) && urns.has(plan.latest(each).urn) ? emptied(each) : each;
+  return {
+    deployed: [...deployed.map(open), ...objects.flatMap((each) => each.deployed)],
+    declared: [...declared.map(open), ...objects.flatMap((each) => each.declared)],
+  };
 }
 
-/** The plan itself if nothing was rendered. */
-export function withCharts(plan: Plan): Plan {
-  if (!plan.program.of(Release).some((release) => upgradeOf(plan, release))) return plan;
-  return plan.holding(...opened(plan, plan.state.resources ?? [], plan.program.all()));
+/** The plan with the objects of these releases, or the plan itself if none of them was rendered. */
+export function withObjectsOf(plan: Plan, releases: readonly Resource[]): Plan {
+  if (!releases.some((release) => upgradeOf(plan, release))) return plan;
+  const { deployed, declared } = opened(plan, releases, {
+    deployed: plan.state.resources ?? [],
+    declared: plan.program.all(),
+  });
+  return plan.holding(deployed, declared);
 }
 
 /** One release and its objects, for when the rest of the program is not known yet. What keeps its volumes stays. */
-export function chartAlone(plan: Plan, release: DesiredResource): Plan {
+export function releaseAlone(plan: Plan, release: DesiredResource): Plan {
   const own = [plan.priorOf(release) ?? [], release]
     .flat()
     .flatMap((each) => [plan.providerOf(each) ?? [], each].flat());
@@ -125,12 +138,10 @@ export function chartAlone(plan: Plan, release: DesiredResource): Plan {
     .of(KubernetesProvider, Volume, StorageClass)
     .filter((each) => !own.includes(each))
     .map((each) => ({ ...each, external: true }));
-  const deployed = [...storage, ...own.filter((each) => each.side === "deployed")];
-  return plan.holdingOnly(
-    ...opened(
-      plan,
-      deployed,
-      own.filter((each) => each.side === "desired"),
-    ),
-  );
+
+  const { deployed, declared } = opened(plan, [release], {
+    deployed: [...storage, ...own.filter((each) => each.side === "deployed")],
+    declared: own.filter((each) => each.side === "desired"),
+  });
+  return plan.holdingOnly(deployed, declared);
 }

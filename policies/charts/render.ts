@@ -1,4 +1,4 @@
-// Renders a release that Helm upgrades, as it is deployed and as it is declared.
+// Renders a release, as it is deployed and as it is declared.
 import {
   type ChartObject,
   missingFrom,
@@ -8,33 +8,40 @@ import {
   steadyPartOf,
   withListsOpened,
 } from "./manifest";
-import { type Job, jobFor } from "./job";
+import { type Job, jobFor, stayingSettingsOf } from "./job";
 import { versionRemovedIn } from "../formats/kubernetes-version";
-import { Desired } from "../model/resource";
-import { isOpaque, textAt } from "../model/value";
+import { Desired, Resource } from "../model/resource";
+import { isOpaque, textAt, textOf, valueAt } from "../model/value";
 import { Plan } from "../plan/plan";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { identityOf } from "../providers/kubernetes/object";
-import { Sources } from "../rule";
+import { StateAccess } from "../rule";
 import { StateProblem } from "../run/export-command";
 import { BY_HAND, Helm, NotRendered, HelmUnusable, refuse, Order, HelmFailed } from "../run/helm";
 import { asOnCluster, ChartOnCluster } from "./on-cluster";
 import { servedApis } from "./served-apis";
-import { isSameChart } from "./settings";
+import { ChartSettings, isSameChart } from "./settings";
 import { localPath, fetchChart, mayBeEditedSince } from "./source";
+import { thingsOf } from "../world/things";
 
 export interface Upgrade {
+  /** False for a release that is new, or that Helm leaves as it is. */
+  readonly isUpgraded: boolean;
   readonly before: readonly ChartObject[];
   readonly after: readonly ChartObject[];
   /** The chart's folder was edited in place, so `before` has names alone. */
   readonly hasOnlyNames: boolean;
   /** `before` is a revision that failed, so the live objects may not have its fields. */
   readonly isBeforeInDoubt: boolean;
+  /** The Kubernetes minor that it was rendered for, if that is known. */
+  readonly minor?: number;
   /** Why a part of the upgrade could not be checked. */
   readonly gap?: StateProblem;
 }
 
-export type Rendering = Upgrade | { readonly problem: StateProblem; readonly isSetupProblem: boolean };
+export type Rendering =
+  | Upgrade
+  | { readonly problem: StateProblem; readonly isUpgraded: boolean; readonly isSetupProblem?: boolean };
 
 const READ_THE_DIFF =
   "read the chart's diff for selectors, ports and claim templates. To have them checked, give each version a folder or an archive of its own.";
@@ -64,7 +71,7 @@ const GAPS = {
 export async function renderUpgrade(
   plan: Plan,
   desired: Desired<Release>,
-  sources: Sources,
+  sources: StateAccess,
   minor: number | undefined,
 ): Promise<Rendering | undefined> {
   try {
@@ -74,19 +81,80 @@ export async function renderUpgrade(
     return await Helm.inScratch(plan.run.env, (helm) => render(helm, job, minor));
   } catch (error) {
     if (error instanceof NotRendered)
-      return { problem: error.problem, isSetupProblem: error instanceof HelmUnusable };
+      return { problem: error.problem, isUpgraded: true, isSetupProblem: error instanceof HelmUnusable };
     throw error;
   }
 }
 
-function refuseUnfit({ release, old, next }: Job): void {
-  if (old.postrender ?? next.postrender)
-    refuse("it has a postrender, and the pack runs no program of yours.");
-  if (old.isNamedInSecret || next.isNamedInSecret)
+/** A release that is new, or stays as it is, in this stack or another. */
+export async function renderAsItStays(
+  plan: Plan,
+  release: Resource,
+  minor: number | undefined,
+): Promise<Rendering> {
+  try {
+    const { settings, directory, revision } = stayingSettingsOf(plan, release);
+    refuseUnsafe(settings);
+    const prior = [plan.pairOf(release).prior].find(Release.is);
+    const listed = prior ? objectsNamedIn(prior) : [];
+    const objects = await Helm.inScratch(plan.run.env, async (helm) => {
+      const source = localPath(settings, directory) ?? (await fetchChart(helm, settings, directory));
+      const chart = asOnCluster(source, helm.scratch, { revision, isRemoved: removedAmong(listed, minor) });
+      const name = prior
+        ? identityOf(prior.id).name
+        : (textOf(valueAt(release.inputs, ["name"])) ?? release.name);
+      const order = orderFor(name, thingsOf(plan).namespaceOf(release), listed, minor);
+      return (await template(helm, chart, { ...order, values: settings.values, isUpgrade: revision > 1 }))
+        .objects;
+    });
+    const unlisted = new Set(prior ? missingFrom(listed, objects) : []);
+    const unrendered = missingFrom(objects, listed);
+    const after = [...withListsOpened(objects.filter((object) => !unlisted.has(object))), ...unrendered];
+    const gap = unrendered.length > 0 ? GAPS.unrendered : undefined;
+    return {
+      isUpgraded: false,
+      before: prior ? after : [],
+      after,
+      hasOnlyNames: false,
+      isBeforeInDoubt: false,
+      gap,
+    };
+  } catch (error) {
+    if (error instanceof NotRendered) return { problem: error.problem, isUpgraded: false };
+    throw error;
+  }
+}
+
+const orderFor = (
+  name: string,
+  namespace: string,
+  listed: readonly ChartObject[],
+  minor: number | undefined,
+): Omit<Order, "values" | "isUpgrade"> => ({
+  name,
+  namespace,
+  kubeVersion: minor === undefined ? undefined : `1.${minor}.0`,
+  apiVersions: servedApis(listed),
+});
+
+/** What the `listed` objects use is served. With no version to go by, a cluster is taken to be a supported one. */
+function removedAmong(listed: readonly ChartObject[], minor: number | undefined): (api: string) => boolean {
+  const inUse = new Set(listed.map(({ apiVersion }) => apiVersion));
+  return (api) => versionRemovedIn(api) <= (minor ?? Number.MAX_VALUE) && !inUse.has(api);
+}
+
+function refuseUnsafe({ postrender, isNamedInSecret }: ChartSettings): void {
+  if (postrender) refuse("it has a postrender, and the pack runs no program of yours.");
+  if (isNamedInSecret)
     refuse(
       "its name, chart, version or repository is a secret, which must not go on a command line.",
       "give those as plain values.",
     );
+}
+
+function refuseUnfit({ release, old, next }: Job): void {
+  refuseUnsafe(old);
+  refuseUnsafe(next);
   if (next.reuseValues && !next.resetValues && !isSameChart(old, next))
     refuse(
       "with reuseValues, Helm takes the old chart's defaults to the new one.",
@@ -99,29 +167,26 @@ function refuseUnfit({ release, old, next }: Job): void {
 async function render(helm: Helm, job: Job, minor: number | undefined): Promise<Upgrade> {
   const { release, old, next, directory, revision, afterFailure } = job;
   const listed = objectsNamedIn(release);
-  const inUse = new Set(listed.map(({ apiVersion }) => apiVersion));
   const { name, namespace = "default" } = identityOf(release.id);
-  const order = {
-    name,
-    namespace,
-    kubeVersion: minor === undefined ? undefined : `1.${minor}.0`,
-    apiVersions: servedApis(listed),
-  };
-  /** With no version to go by, a cluster is taken to be a supported one. */
-  const isPast = (api: string): boolean => versionRemovedIn(api) <= (minor ?? Number.MAX_VALUE);
-  const isPastAndUnused = (api: string): boolean => isPast(api) && !inUse.has(api);
+  const order = orderFor(name, namespace, listed, minor);
 
   const [oldPath, newPath] = [localPath(old, directory), localPath(next, directory)];
   const newSource = newPath ?? (await fetchChart(helm, next, directory));
   const chart = asOnCluster(newSource, helm.scratch, {
     revision: revision + 1,
-    isRemoved: minor === undefined ? isPastAndUnused : isPast,
+    isRemoved: removedAmong(minor === undefined ? listed : [], minor),
   });
   const first = await template(helm, chart, { ...order, values: next.values, isUpgrade: true });
   const second = await template(helm, chart, first.order);
   const after = withListsOpened(steadyPartOf(first.objects, second.objects));
   const isUnsteady = missingFrom(second.objects, first.objects).length > 0;
-  const upgrade = { after, hasOnlyNames: false, isBeforeInDoubt: afterFailure === "old has failed" };
+  const upgrade = {
+    isUpgraded: true,
+    minor,
+    after,
+    hasOnlyNames: false,
+    isBeforeInDoubt: afterFailure === "old has failed",
+  };
   const byNames = { ...upgrade, before: listed, hasOnlyNames: true, gap: GAPS.edited };
 
   const wasLocal = !textAt(old.repository, "repo") && !old.chart.includes("://");
@@ -129,7 +194,7 @@ async function render(helm: Helm, job: Job, minor: number | undefined): Promise<
   const oldSource = isSameChart(old, next)
     ? newSource
     : (oldPath ?? (await fetchChart(helm, old, directory)));
-  const oldChart = asOnCluster(oldSource, helm.scratch, { revision, isRemoved: isPastAndUnused });
+  const oldChart = asOnCluster(oldSource, helm.scratch, { revision, isRemoved: removedAmong(listed, minor) });
   const { objects } = await template(helm, oldChart, {
     ...order,
     values: old.values,

@@ -1,3 +1,4 @@
+import { Resource } from "../model/resource";
 import { Index } from "../model/resource-set";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
@@ -20,17 +21,26 @@ function withNamespace(plan: Plan, { resource: object, scope }: Finding): Waiver
   return narrowed(scope, { names: [`namespace ${namespace}`], isAmbiguous: namesakes.length > 1 });
 }
 
+const releaseOf = (plan: Plan, { renderedBy }: Resource): Resource | undefined => {
+  const release = plan.deployed.get(renderedBy) ?? plan.program.get(renderedBy);
+  return release && plan.latest(release);
+};
+
 /** A finding on a rendered object, as one on its release: that is what the program has, and what a waiver can name. */
 export function onRelease(plan: Plan, finding: Finding): Finding {
+  const release = releaseOf(plan, finding.resource);
+  return release ? { ...finding, resource: release, lost: undefined } : finding;
+}
+
+/** A finding whose cause is the upgrade of a release. */
+export function asChartFinding(plan: Plan, finding: Finding): Finding {
   const { resource: object, id } = finding;
-  const prior = plan.deployed.get(object.renderedBy);
-  if (!prior) return finding;
-  const release = plan.latest(prior);
+  const release = releaseOf(plan, object) ?? object;
   const goes = stepOf(plan, object).op === "delete";
   return {
     ...finding,
     scope: withNamespace(plan, finding),
-    ...{ id: `${id}:${object.type.replace(/.*:/, "")}/${object.name}`, resource: release, lost: undefined },
+    id: `${id}:${object.type.replace(/.*:/, "")}/${object.name}`,
     cause: goes
       ? `${named(release)} no longer renders it, with its new chart, version or values.`
       : `in what ${named(release)} now renders, ${finding.cause}`,

@@ -1,6 +1,6 @@
 import { clusterAt, type Site } from "../locate/site";
 import { victimOf } from "../world/twins";
-import type { Resource } from "../model/resource";
+import type { DeployedResource, Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { lookAlikeOf } from "../plan/renames";
@@ -13,12 +13,27 @@ import { causeStory } from "./step-story";
 import { clusterName, listed, named, quoted, sentences } from "./wording";
 import { perPlanState } from "../plan/memo";
 import { safeReplacement, safeRemoval, isWorthRetaining } from "./safe-change";
+import { isAutoNamed } from "../providers/kubernetes/model";
+import { KubernetesObject } from "../providers/kubernetes/object";
 
-/** For each type token, the new resource that comes first by name. With none, nothing was renamed. */
-const firstNewcomers = perPlanState((plan) => {
+/** What two resources share if one is the other under a new name. Their providers make up another name for each. */
+function likenessOf(resource: Resource, madeUp: readonly string[]): string {
+  const isAutoNamedObject = KubernetesObject.is(resource) && isAutoNamed(resource);
+  const ignored = [...madeUp, ...(isAutoNamedObject ? ["metadata"] : [])];
+  return JSON.stringify([
+    resource.type,
+    Object.entries(resource.inputs).filter(([input]) => !ignored.includes(input)),
+  ]);
+}
+
+const newcomersLike = perPlanState((plan, madeUp: string) => {
   const newcomers = plan.program.all().filter((desired) => !plan.priorOf(desired));
-  return new Map(newcomers.sort((a, b) => b.urn.localeCompare(a.urn)).map((each) => [each.type, each]));
+  return new Set(newcomers.map((each) => likenessOf(each, madeUp.split(","))));
 });
+
+/** An alias helps only if a new resource has the same inputs. */
+const mayBeRenamed = (plan: Plan, prior: DeployedResource): boolean =>
+  newcomersLike(plan, prior.defaulted.join()).has(likenessOf(prior, prior.defaulted));
 
 /** Why a resource goes, how to keep it, and how to make the change safely if it is meant. */
 export function lossStory(plan: Plan, loss: Loss): Story {
@@ -40,12 +55,12 @@ export function lossStory(plan: Plan, loss: Loss): Story {
     .filter((ancestor) => stepOf(plan, ancestor).op === "delete")
     .pop();
   const retain = outermost ? "retainOnDelete: true on it" : optionOn(plan, prior, "retainOnDelete", "it");
-  const newcomer = firstNewcomers(plan, undefined).get(prior.type);
+
   return {
     cause: `${named(prior)} is no longer in the program${outermost ? `, nor is its parent ${quoted(outermost)}` : ""}.`,
     fix: sentences(
       "if that was not meant, put it back.",
-      newcomer && `If you only renamed it, as to ${quoted(newcomer)}, give it an alias.`,
+      mayBeRenamed(plan, prior) && "If you only renamed it, give it an alias.",
       safeRemoval(prior),
       isWorthRetaining(prior) && `To keep it and stop managing it, first deploy ${retain}.`,
     ),

@@ -7,7 +7,8 @@ import { providerOfObject } from "../providers/kubernetes/provider";
 
 const MOST_LISTED = 5;
 
-export const quoted = ({ name, inStack }: Resource): string => `"${name}"${inStack ? ` in ${inStack}` : ""}`;
+export const quoted = ({ name, inRelease, inStack }: Resource): string =>
+  `"${name}"${inRelease ? ` of release "${inRelease}"` : ""}${inStack ? ` in ${inStack}` : ""}`;
 export const named = (resource: Resource): string => `${resource.kind.noun} ${quoted(resource)}`;
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

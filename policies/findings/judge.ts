@@ -1,36 +1,39 @@
 import { RootStack } from "../model/resource-type";
 import type { Props } from "../model/value";
 import { recordEngineSteps } from "../plan/engine-plan";
+import { groupBy } from "../plan/memo";
 import { Plan } from "../plan/plan";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
-import { type Finding, isWarning, type Rule } from "../rule";
+import { type Finding, type Rule } from "../rule";
 import type { Baseline } from "../run/state-reader";
 import { type PolicyConfig, readConfig } from "./config";
-import { couldNotTell, fearsOf } from "./doubts";
-import { faultIn, misshapenFindings, mistakeFinding, NO_ENGINE_STEPS, noStateFinding } from "./failure";
+import { Evaluated, evaluateBeforeStep, asEvaluated, loadSources, evaluate } from "./evaluate";
+import { failureFinding, faultIn, mistakeFinding, NO_ENGINE_STEPS, noStateFinding } from "./failure";
+import { Groups } from "./groups";
 import { closingNotices, openingNotices } from "./notices";
 import type { Outcome } from "./outcome";
 import { previewFirst } from "./preview-first";
 import { Reporter } from "./reporter";
-import { Roots } from "./roots";
 import { Seat } from "./seat";
 import { planAsOfNow } from "./second-look";
 import { StackWaivers } from "./stack-waivers";
 import type { Surroundings } from "./surroundings";
 import { Teller, type Violation } from "./teller";
-import { callBeforeStep, callsAtEnd, gathersAtEnd, gathersBefore, isSkipped, mayConcern } from "./timing";
+import { callBeforeStep, isSkipped, loadsBeforeStep, mayConcern } from "./timing";
 
 interface Opened {
   readonly plan: Plan;
   readonly baseline: Baseline;
 }
 
+const findingsOf = (evaluated: readonly Evaluated[]): Finding[] => evaluated.map(({ finding }) => finding);
+
 /** Holds the plan of one run, and calls the rules on it. */
 export class Judge {
   private opened?: Promise<Opened>;
   private stackWaivers?: StackWaivers;
   private readonly seats = new Map<Rule, Seat>();
-  private readonly roots = new Roots();
+  private readonly groups = new Groups();
   private readonly teller: Teller;
 
   constructor(private readonly surroundings: Surroundings) {
@@ -51,7 +54,8 @@ export class Judge {
       ...config.waivers,
       ...this.stackWaivers.allowedFor(rule.name, config.stackWaiverDays, now()),
     ];
-    const seat = new Seat(rule, config, new Reporter(rule, config, waivers, now));
+    const isMandatory = this.surroundings.isMandatory?.(rule.name) ?? rule.level === "mandatory";
+    const seat = new Seat(rule, config, new Reporter(rule, config, waivers, now), isMandatory);
     this.seats.set(rule, seat);
     return seat;
   }
@@ -77,8 +81,8 @@ export class Judge {
   async judgeResource(rules: readonly Rule[], urn: string): Promise<Map<Rule, Violation[]>> {
     const { plan, baseline } = await this.open();
     const resource = plan.program.get(urn);
-    const violations = new Map<Rule, Violation[]>();
-    if (!resource) return violations;
+    if (!resource) return new Map();
+    const evaluated: Evaluated[] = [];
     const check = (rule: Rule, on: Plan): Finding[] =>
       this.seatOf(rule).attempt(on, (each) => callBeforeStep(on, each, resource) ?? []);
     let later: Promise<Plan> | undefined;
@@ -87,10 +91,14 @@ export class Judge {
       const seat = this.seatOf(rule);
       const { config, reporter } = seat;
 
+      if (rule.source && loadsBeforeStep(plan, rule.source, resource)) {
+        const part = await seat.load(plan, (source) => source.loadBeforeStep?.(plan, resource, baseline));
+        if (part) evaluated.push(...evaluateBeforeStep(part, [...this.seats.values()], resource));
+        if (seat.fault) evaluated.push(asEvaluated(seat, failureFinding(resource, seat.fault.error)));
+      }
       if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
       if (rule.previewsFirst && RootStack.is(resource)) await this.preview(plan, config);
-      if (gathersBefore(plan, rule, resource))
-        await seat.gather(plan, (settings) => rule.gather?.(plan, settings, baseline, resource));
+
       let findings = check(rule, plan);
       const blocks = (finding: Finding): boolean => reporter.blocks(plan, finding);
       if (findings.some(blocks) && plan.run.mode === "update" && resource.provider && prior) {
@@ -103,10 +111,15 @@ export class Judge {
       const problem = plan.state.resources ? undefined : plan.state.problem;
       if (problem && rule.insistsOnState && seat.settings && this.teller.isFirstTime(`${rule.name} state`))
         findings.push(noStateFinding(resource, problem));
-      this.noteRoots(plan, rule, findings);
-      const untold = this.withoutTold(plan, rule, findings);
-      if (untold.length > 0) violations.set(rule, this.teller.publish(reporter.onResource(plan, untold)));
+      for (const finding of findings) evaluated.push(asEvaluated(seat, finding));
     }
+    const bySeat = groupBy(this.groups.group(plan, evaluated), ({ seat }) => seat);
+    const violations = new Map(
+      [...bySeat].map(([{ rule, reporter }, own]) => [
+        rule,
+        this.teller.publish(reporter.onResource(plan, findingsOf(own))),
+      ]),
+    );
     await this.teller.tell();
     return violations;
   }
@@ -115,24 +128,16 @@ export class Judge {
     const { plan, baseline } = await this.open();
     const [root] = plan.program.all();
     if (!root) return new Map();
-    for (const rule of rules)
-      if (gathersAtEnd(plan, rule))
-        await this.seatOf(rule).gather(plan, (settings) => rule.gather?.(plan, settings, baseline));
-    const fears = fearsOf(plan);
-    const findingsOf = (rule: Rule): Finding[] => {
-      const findingsOn = (on: Plan): Finding[] =>
-        this.seatOf(rule).attempt(on, (check) => callsAtEnd(on, check, root));
-      const findings = findingsOn(plan);
-      const doubts = fears.flatMap((fear) => couldNotTell(fear, findingsOn(fear.plan), findings));
-      const open = findings.filter((finding) => !this.isSettled(plan, rule, finding, rules));
-      return [...open, ...doubts, ...(isSkipped(rule, plan) ? [] : misshapenFindings(plan, rule))];
-    };
-    const found = new Map(rules.map((rule) => [rule, findingsOf(rule)]));
-    for (const [rule, findings] of found) this.noteRoots(plan, rule, findings);
+    const seats = rules.map((rule) => this.seatOf(rule));
+    const loaded = await loadSources(plan, seats, baseline);
+    const bySeat = groupBy(
+      this.groups.group(loaded, evaluate(plan, loaded, seats, root)),
+      ({ seat }) => seat.rule,
+    );
     const outcomesOf = (rule: Rule): Outcome[] =>
       isSkipped(rule, plan)
         ? [{ rule: rule.name, status: "skipped" }]
-        : this.seatOf(rule).reporter.atEnd(plan, this.withoutTold(plan, rule, found.get(rule) ?? []));
+        : this.seatOf(rule).reporter.atEnd(plan, findingsOf(bySeat.get(rule) ?? []));
     const violations = new Map(rules.map((rule) => [rule, this.teller.publish(outcomesOf(rule))]));
     this.teller.note({
       status: "ended",
@@ -190,37 +195,6 @@ export class Judge {
     });
     if (plan.ownPreview?.result === "passed")
       for (const remark of plan.ownPreview.remarks) this.teller.warn(remark);
-  }
-
-  /** Advice never takes the place of a warning that the config makes a block. */
-  private isSettled(plan: Plan, rule: Rule, finding: Finding, rules: readonly Rule[]): boolean {
-    if (!isWarning(finding)) return false;
-    const blocks = this.isMandatory(rule) && this.seatOf(rule).reporter.blocks(plan, finding);
-    const settlers = rules.filter(
-      (other) => !this.seatOf(other).fault && (!blocks || this.isMandatory(other)),
-    );
-    try {
-      return settlers.some((other) => other.settles?.(plan, rule.name, finding));
-    } catch {
-      // The settler's own check fails in the same way, and says so.
-      return false;
-    }
-  }
-
-  private isMandatory = (rule: Rule): boolean =>
-    this.surroundings.isMandatory?.(rule.name) ?? rule.level === "mandatory";
-
-  private noteRoots(plan: Plan, rule: Rule, findings: readonly Finding[]): void {
-    const { reporter } = this.seatOf(rule);
-    for (const finding of findings)
-      this.roots.record(plan, rule.name, finding, this.isMandatory(rule) || reporter.isWaived(plan, finding));
-  }
-
-  private withoutTold(plan: Plan, rule: Rule, findings: readonly Finding[]): Finding[] {
-    const { reporter } = this.seatOf(rule);
-    return findings.filter(
-      (finding) => !this.roots.tells(plan, finding, this.isMandatory(rule) && reporter.blocks(plan, finding)),
-    );
   }
 
   private seatOf(rule: Rule): Seat {

@@ -76,7 +76,7 @@ export const termsOf = (waiver: HeldWaiver | undefined): string =>
 /** The one line of an outcome that is no violation. */
 function lineOf({ rule, resource, waiver, status, consequence, cause, fix, more }: Outcome & Judged): string {
   if (status !== "waived") return `${rule}: ${consequence} Cause: ${cause} Fix: ${fix} More: ${more}`;
-  return `${rule} is waived for "${resource.name}"${termsOf(waiver)}`;
+  return `${rule} is waived for "${resource.name}"${termsOf(waiver)} (${consequence})`;
 }
 
 /** The lines for what is no violation. What the pack could not tell for one cause takes one line, whatever its policy. */

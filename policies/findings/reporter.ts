@@ -12,6 +12,7 @@ import { inLanguage } from "./spelling";
 import { wayOf } from "./way";
 import { causeToWaive, findWaiver, type HeldWaiver, utcDay, type WaiverMatch } from "./waivers";
 
+const MOST_ALSO = 5;
 const REFRESH_FIRST =
   "run `pulumi refresh`: an update was killed while it deleted this, so it may be gone. If it is still there,";
 
@@ -65,7 +66,10 @@ export class Reporter {
   }
 
   outcomeOf(plan: Plan, finding: Folded): Outcome {
-    const { id, resource, consequence, cause, details, members } = finding;
+    const { id, resource, cause, details, members, also = [] } = finding;
+    const consequence = [finding.consequence, ...also.slice(0, MOST_ALSO).map((each) => `Also: ${each}`)]
+      .concat(also.length > MOST_ALSO ? `And ${also.length - MOST_ALSO} more.` : [])
+      .join(" ");
     // No member has a waiver, and one for their ancestor alone must not cover them.
     const { valid, expired } = this.waiverOf(plan, members?.[0] ?? finding);
     const unwaived = isWarning(finding) ? "warned" : isFailure(finding) ? "failed" : "reported";
@@ -105,15 +109,23 @@ export class Reporter {
       : finding;
   }
 
-  /** Those that have not been given yet. A warning adds nothing to the same finding as a violation. */
+  /** Those that have not been given yet. One that has may come again, with more that it causes. */
   private fresh(findings: readonly Finding[]): Finding[] {
-    const keyOf = ({ id, resource, scope }: Finding): string =>
-      JSON.stringify([id, resource.urn, scope?.names]);
-    const certain = new Set(findings.filter((finding) => !isWarning(finding)).map(keyOf));
+    const isNew = (key: string): boolean => this.seen.size < this.seen.add(key).size;
     return findings
-      .filter((finding) => !isWarning(finding) || !certain.has(keyOf(finding)))
       .map((finding) => this.asConfigured(finding))
-      .filter((finding) => this.seen.size < this.seen.add(`${isWarning(finding)} ${keyOf(finding)}`).size);
+      .flatMap((finding) => {
+        const key = JSON.stringify([
+          finding.id,
+          isWarning(finding),
+          finding.resource.urn,
+          finding.scope?.names,
+        ]);
+        const also = finding.also?.filter((consequence) => isNew(`${key} ${consequence}`));
+        if (isNew(key)) return { ...finding, also };
+        const [first, ...rest] = also ?? [];
+        return first === undefined ? [] : { ...finding, consequence: `Also: ${first}`, also: rest };
+      });
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Plan } from "../plan/plan";
-import type { Check, Finding, Rule, Settings } from "../rule";
+import type { Check, Finding, Rule, Settings, Source } from "../rule";
 import type { PolicyConfig } from "./config";
 import { failureFinding } from "./failure";
 import type { Reporter } from "./reporter";
@@ -8,13 +8,14 @@ import { type Call, checksFor } from "./timing";
 /** An enabled rule, and what the run has learnt about it. A rule that throws has a finding of its own, and stops no other. */
 export class Seat {
   remediating = false;
-  /** What it threw while it gathered. */
+  /** What its source threw. */
   fault?: { readonly error: unknown };
 
   constructor(
-    private readonly rule: Rule,
+    readonly rule: Rule,
     readonly config: PolicyConfig,
     readonly reporter: Reporter,
+    readonly isMandatory: boolean,
   ) {}
 
   /** Undefined if they leave the rule nothing to do. */
@@ -23,13 +24,18 @@ export class Seat {
     return rule.isIdle?.(config) ? undefined : { options: config.options, lists: config.lists, remediating };
   }
 
-  async gather(plan: Plan, read: (settings: Settings) => Promise<unknown> | undefined): Promise<void> {
-    const { settings } = this;
-    if (!settings || !plan.state.resources) return;
+  /** Undefined if its source is off, has nothing to add, or throws. */
+  async load(
+    plan: Plan,
+    read: (source: Source, settings: Settings) => Promise<Plan | undefined> | undefined,
+  ): Promise<Plan | undefined> {
+    const { settings, rule } = this;
+    if (!settings || !rule.source || this.fault || !plan.state.resources) return undefined;
     try {
-      await read(settings);
+      return await read(rule.source, settings);
     } catch (error) {
       this.fault = { error };
+      return undefined;
     }
   }
 

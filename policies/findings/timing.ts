@@ -1,12 +1,22 @@
 // When a check runs: as soon as nothing later can change its verdict, and in an update never for what its preview judged.
 import type { DesiredResource, Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
+import { isChanged } from "../plan/changed";
 import type { Plan } from "../plan/plan";
 import { lossOf, upstreamOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import { mayBeSkipped } from "../plan/targets";
 import { mayHaveBeenUnknown } from "../plan/unknowns";
-import { aboutLoss, type Check, type Findings, isAbout, type Rule, type Settings, type Wait } from "../rule";
+import {
+  aboutLoss,
+  type Check,
+  type Findings,
+  isAbout,
+  type Rule,
+  type Settings,
+  Source,
+  type Wait,
+} from "../rule";
 
 /** One call of a check, and the resource to blame if it throws. */
 export interface Call {
@@ -75,20 +85,9 @@ export function callBeforeStep(plan: Plan, check: Check, resource: DesiredResour
   return { resource, run };
 }
 
-/** Whether the rule may need something from outside before this step. A preview gathers it all at its end. */
-export const gathersBefore = (plan: Plan, { gather, checks }: Rule, resource: DesiredResource): boolean =>
-  gather !== undefined &&
-  plan.run.mode === "update" &&
-  checks.some(
-    (check) =>
-      check.on === "declared" &&
-      isAbout(check, resource) &&
-      isDueBeforeStep(plan, waitOf(check, resource, plan), resource),
-  );
-
-/** By the end of an update, a rule that judges steps has gathered all that its preview left open. */
-export const gathersAtEnd = ({ run }: Plan, { gather, checks }: Rule): boolean =>
-  gather !== undefined && (run.mode !== "update" || !checks.some(isOfResources));
+/** Whether an update must judge what a source holds for this resource before its step. A preview does so at its end. */
+export const loadsBeforeStep = (plan: Plan, { types = [] }: Source, resource: DesiredResource): boolean =>
+  types.some((type) => type.is(resource)) && isDueBeforeStep(plan, "preview", resource);
 
 /** The rest of the program may make such a finding void, and the next preview sees both that and the value. */
 const withPreviewAgain = (findings: Findings): Findings =>
@@ -112,6 +111,9 @@ export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
     return resources.map((resource) => ({
       resource,
       run(settings): Findings {
+        // No engine shows a rendered object, so nothing has judged it yet.
+        if (resource.renderedBy)
+          return isChanged(plan, resource) ? check.run(resource, plan, settings) : undefined;
         const wait = waitOf(check, resource, plan);
         const isDue = wait ? isDueAtEnd(plan, wait) : isHeldBack(plan, resource);
         return isDue ? check.run(resource, plan, settings) : undefined;
@@ -127,6 +129,18 @@ export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
       return isDue ? aboutLoss(loss, check.run(loss, plan, settings)) : undefined;
     },
   }));
+}
+
+/** A check that waits for nothing has run before any source was loaded. */
+export function repeatedCalls(plan: Plan, check: Check): Call[] {
+  if (check.on !== "declared" || check.isOnlyEarly || plan.run.mode !== "preview") return [];
+  return plan.program
+    .of(...check.types)
+    .filter((resource) => !resource.renderedBy && isChanged(plan, resource))
+    .map((resource) => ({
+      resource,
+      run: (settings) => (waitOf(check, resource, plan) ? undefined : check.run(resource, plan, settings)),
+    }));
 }
 
 export const checksFor = ({ needsState, checks }: Rule, { state, run }: Plan): readonly Check[] =>

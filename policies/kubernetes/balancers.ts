@@ -1,7 +1,7 @@
 import type { Resource } from "../model/resource";
 import { at, keysOf } from "../model/value";
 import { Ingress, Service } from "../providers/kubernetes/traffic";
-import { classOf } from "./duties";
+import { classOf } from "./ingress-controllers";
 
 export const ALB = "alb.ingress.kubernetes.io";
 

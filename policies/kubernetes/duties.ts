@@ -11,6 +11,7 @@ import { Claim } from "../providers/kubernetes/storage";
 import { Gateway, Ingress, Service } from "../providers/kubernetes/traffic";
 import { DaemonSet, Deployment, StatefulSet } from "../providers/kubernetes/workloads";
 import type { World } from "../world/world";
+import { IngressController, isServedBy, ALB_CONTROLLER, INGRESS_PROXIES } from "./ingress-controllers";
 import { hasClaims } from "./volumes";
 
 export interface Duty {
@@ -37,9 +38,10 @@ const driver = (name: string, workload: string): Duty => ({
     world.at(site, Claim, StatefulSet, Release).filter((each) => hasClaims(world.reported(each))),
 });
 
-export const classOf = ({ inputs }: Ingress): Value =>
-  at(inputs, "spec", "ingressClassName") ??
-  at(inputs, "metadata", "annotations", "kubernetes.io/ingress.class");
+const servedBy =
+  (controller: IngressController) =>
+  (world: World, site: Site): Resource[] =>
+    world.at(site, Ingress).filter((each) => isServedBy(world, each, controller));
 
 const asksForNlb = ({ inputs }: Service): boolean =>
   at(inputs, "spec", "loadBalancerClass") === "service.k8s.aws/nlb" ||
@@ -95,20 +97,17 @@ export const DUTIES: readonly Duty[] = [
     },
     listUsers: "kubectl get targetgroupbindings -A",
     users: (world, site) => [
-      ...world.at(site, Ingress).filter((each) => classOf(each) === "alb"),
+      ...servedBy(ALB_CONTROLLER)(world, site),
       ...world.at(site, Service).filter(asksForNlb),
     ],
   },
-  {
-    ...{
-      name: "ingress-nginx",
-      charts: ["nginx-ingress", "haproxy-ingress", ...PROXIES],
-      workloads: ["ingress-nginx-controller", "traefik"],
-    },
+  ...INGRESS_PROXIES.map((proxy) => ({
+    name: proxy.chart,
+    workloads: proxy.workloads ?? [],
     without: "its Ingresses serve nothing",
     listUsers: "kubectl get ingress -A",
-    users: (world, site) => world.at(site, Ingress).filter((each) => classOf(each) !== "alb"),
-  },
+    users: servedBy(proxy),
+  })),
   {
     ...{
       name: "gateway-helm",

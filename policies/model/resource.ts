@@ -27,6 +27,8 @@ interface Common {
   readonly inStack?: string;
   /** The URN of the Helm release whose chart renders it. No engine knows of such an object. */
   readonly renderedBy?: string;
+  /** The name of that release, if this update leaves it as it is. A finding then has nothing else that names it. */
+  readonly inRelease?: string;
   /** Where its type asks for that: all its properties as they came, with their nulls and their secrets marked. */
   readonly raw?: { readonly inputs: unknown; readonly outputs?: unknown };
   /** Of the root: the names of the stack's outputs. */

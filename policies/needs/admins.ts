@@ -60,6 +60,7 @@ function keepsAnAdmin(
     "add the new admin in one update, check that it can sign in, and remove the old one in the next.";
   return broken({
     ...{ id: "last-admin", ...lossOfAccess(world, first, now), onlyWarns: rescue !== "" },
+    whom: cluster ? [cluster] : [],
     says: () => `This update removes every admin that ${name} has today.${rescue}`,
     ...([...now.values()].some(({ isAdmin }) => isAdmin) && {
       fix: inTwoSteps,
@@ -97,7 +98,7 @@ export const adminsStay = need<Site>({
           provider.urn,
           next && (next.isAdmin || !old.isAdmin)
             ? holds()
-            : broken({ id: "own-role", says, ...lossOfAccess(world, old, now) }),
+            : broken({ id: "own-role", whom: [provider], says, ...lossOfAccess(world, old, now) }),
         ],
       ];
     });

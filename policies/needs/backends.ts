@@ -14,7 +14,7 @@ import {
   type Value,
   valuesAlong,
 } from "../model/value";
-import { SERVICE } from "../providers/kubernetes/things";
+import { INGRESS_CLASS, SERVICE } from "../providers/kubernetes/things";
 import { HttpRoute, Ingress, Service } from "../providers/kubernetes/traffic";
 import type { World } from "../world/world";
 import { type Answer, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
@@ -58,6 +58,19 @@ function reachesService(world: World, route: Resource, backend: Value): [string,
       fix: "give the Service both ports, move the route, and then remove the old port.",
     }),
   ];
+}
+
+function keepsClass(world: World, route: Resource): Answer {
+  const lost = world.lacks(world.ref(route, INGRESS_CLASS));
+  if (!lost) return holds();
+  return broken({
+    id: "class",
+    by: [lost],
+    foldsUnder: [...TELL_OF_OBJECTS, "core-addon-not-removed"],
+    ...GONE,
+    says: (who) =>
+      `Deleting ${named(lost)} removes the IngressClass that ${who} names, so no controller serves it.`,
+  });
 }
 
 function reachesPods(world: World, service: Service): Answer | undefined {
@@ -145,12 +158,13 @@ function reachesNamedPorts(world: World, service: Service): Answer | undefined {
 export const routesReachPods = [
   ...need({
     ...ofEach([Ingress, HttpRoute], (route, world) => {
-      const backends = Object.keys(route.kind.links?.refers ?? {}).flatMap((path) =>
-        valuesAlong(route.inputs, path),
+      const backends = Object.entries(route.kind.links?.refers ?? {}).flatMap(([path, kind]) =>
+        kind === SERVICE ? valuesAlong(route.inputs, path) : [],
       );
       return {
         ...Object.fromEntries(backends.map((backend) => reachesService(world, route, backend))),
-        known: namesWhatIsKnown(world, route, [SERVICE]),
+        known: namesWhatIsKnown(world, route, [SERVICE], "service"),
+        class: keepsClass(world, route),
       };
     }),
     inGap: "blocks",

@@ -2,10 +2,9 @@
 import { allNamed, lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Resource } from "../model/resource";
-import { differs } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
+import { isChanged } from "../plan/changed";
+import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
-import { ownLossOf } from "../plan/predict";
 import type { Finding } from "../rule";
 import { fateOf, takerOf } from "../world/after";
 import { worldsOf } from "../world/world";
@@ -18,15 +17,6 @@ export interface Breach {
   /** It is broken only while a replacement is under way. */
   readonly gap?: "blocks" | "warns";
 }
-
-export const isChanged = perPlanState((plan, resource: Resource): boolean => {
-  const { prior, desired } = plan.pairOf(resource);
-  return (
-    !prior ||
-    ownLossOf(plan, resource) !== undefined ||
-    (desired !== undefined && differs(prior.inputs, desired.inputs))
-  );
-});
 
 /** A loss is likelier to be the cause than an edit, and the place where it breaks likelier than the way there. */
 function culpritsOf(plan: Plan, { answer, restedOn, whom, gap }: Breach): Resource[] {
@@ -88,7 +78,11 @@ function findingFor(
   const isList =
     !loss && breach.restedOn.some((each) => before.has(each) && takerOf(plan, plan.latest(each)) === culprit);
   const { cause, fix } =
-    loss && !answer.ownsStory ? lossStory(plan, loss) : isList ? leftOutOf(culprit) : answer;
+    loss && !answer.ownsStory && !(answer.isEdit && loss.op === "replace" && !gap)
+      ? lossStory(plan, loss)
+      : isList
+        ? leftOutOf(culprit)
+        : answer;
   const consequence = answer.says(allNamed(plan, whom), culprit);
   return {
     ...{ id, cause, resource: culprit, lost: loss?.prior, hits: whom },

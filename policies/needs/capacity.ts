@@ -20,6 +20,7 @@ export const clustersHaveNodes = need<Site>({
     const isHybrid = world.at(site, Cluster).some(({ inputs }) => isSet(inputs.remoteNetworkConfig));
     const elsewhere = isHybrid ? ` ${HYBRID}` : isElsewhere(plan, site) ? ` ${OTHER_STACKS}` : "";
     const [name, onlyWarns] = [siteName(plan, site), elsewhere !== ""];
+    const whom = world.at(site, Cluster);
     if (general.length > 0) return { any: holds(...groups), general: holds(...general) };
     if (groups.length > 0)
       return {
@@ -27,6 +28,8 @@ export const clustersHaveNodes = need<Site>({
         general: broken({
           ...{
             id: "tainted",
+            whom,
+            isEdit: true,
             onlyWarns,
             cause: "its last untainted nodes get a taint, or are scaled to zero.",
             fix: "first add a group with no taint.",
@@ -42,6 +45,8 @@ export const clustersHaveNodes = need<Site>({
     const isIdle = capacityIn(world.today, site).every(seemsIdle);
     return {
       any: broken({
+        whom,
+        isEdit: zeroed !== undefined,
         id: (culprit) => (culprit.side === "deployed" ? "last" : Cluster.is(culprit) ? "auto-mode" : "zero"),
         says: (_, culprit) =>
           `${isIdle ? mayBeIdle(named(culprit)) : ""}This update leaves ${name} with no nodes${elsewhere && " from this stack"}, so every pod stops.${elsewhere}`,

@@ -149,7 +149,7 @@ export const workloadsCanStart = need(
         ]),
       ),
       ...accessOf(world, workload),
-      known: namesWhatIsKnown(world, workload, NAMED_BY_PODS),
+      known: namesWhatIsKnown(world, workload, NAMED_BY_PODS, "object"),
     };
   }),
 );

@@ -77,13 +77,25 @@ function trafficOf(world: World, plan: Plan, launcher: Resource, cluster: Cluste
     const open = rules.filter((rule) => rule.direction === direction && takesPort(rule, protocol, port));
     const sure = open.filter((rule) => reaches(rule, other));
     if (sure.length > 0) return holds(...sure.map(({ giver }) => giver));
-    const isInDoubt = open.some((rule) => reaches(rule, other) === undefined);
+    const possible = open.filter((rule) => reaches(rule, other) === undefined).map(({ giver }) => giver);
+    const inDoubt = {
+      says: (_: string, culprit: Resource): string =>
+        `Could not tell whether changing ${named(culprit)} blocks ${protocol.toUpperCase()} port ${port} ${where}.`,
+      cause:
+        "a rule for that port names an address range, and the pack has not seen the ranges of the subnets.",
+      fix: "check that a rule which stays covers those subnets.",
+      ownsStory: true,
+    };
     return broken({
-      ...{ id: "rule", through: [launcher, cluster], couldNotTell: isInDoubt },
+      id: "rule",
+      by: possible,
+      through: [launcher, cluster],
+      ifInDoubt: inDoubt,
       says: (_, culprit) =>
-        `${isInDoubt ? "Could not tell whether a range that stays has their addresses. If not: " : ""}With ${named(culprit)}, this update takes ${protocol} port ${port} from ${where}. Nodes turn NotReady, or logs, DNS and webhooks fail.`,
+        `Changing ${named(culprit)} blocks ${protocol.toUpperCase()} port ${port} ${where}. Nodes turn NotReady, or logs, DNS and webhooks fail.`,
       cause: `no ${direction} rule lets that port through any more.`,
       fix: "keep a rule for it.",
+      ...(possible.length > 0 && { ...inDoubt, couldNotTell: true }),
     });
   };
   const isCovered = [atPlane, atNodes].map(coverageBy);
@@ -117,7 +129,7 @@ function trafficOf(world: World, plan: Plan, launcher: Resource, cluster: Cluste
       { groups: [], ranges: [ANYWHERE] },
       "tcp",
       443,
-      `the way out of the nodes of ${clusterName(plan, cluster)}`,
+      `from the nodes of ${clusterName(plan, cluster)} to the internet`,
     ),
     dns: flow(atNodes, "ingress", nodes, "udp", 53, `between the nodes of ${clusterName(plan, cluster)}`),
     ...Object.fromEntries(

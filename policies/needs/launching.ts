@@ -14,6 +14,7 @@ import {
   valueAt,
   type Value,
 } from "../model/value";
+import { Cluster } from "../providers/aws/cluster";
 import { ScalingGroup } from "../providers/aws/compute";
 import { NodeGroup } from "../providers/aws/eks";
 import { SecurityGroup } from "../providers/aws/firewall";
@@ -63,6 +64,12 @@ function selectedByTerm(
     );
 }
 
+const vpcsOf = (world: World, nodeClass: Resource): string[] =>
+  world
+    .at(world.siteOf(nodeClass), Cluster)
+    .flatMap((cluster) => world.refs(cluster, SUBNET))
+    .flatMap((subnet) => textOf(valueAt(world.thing(subnet)?.inputs, ["vpcId"])) ?? []);
+
 function selects(
   world: World,
   nodeClass: Resource,
@@ -70,7 +77,14 @@ function selects(
   terms: Value,
   type: typeof Subnet | typeof SecurityGroup,
 ): Answer {
-  const found = itemsOf(terms).flatMap((term) => selectedByTerm(world, nodeClass, term, type));
+  // Another stack may have the same tags in another VPC, or another account.
+  const vpcs = vpcsOf(world, nodeClass);
+  const found = itemsOf(terms)
+    .flatMap((term) => selectedByTerm(world, nodeClass, term, type))
+    .filter((each) => {
+      const vpc = textOf(valueAt(each.inputs, ["vpcId"]));
+      return vpcs.length > 0 && vpc ? vpcs.includes(vpc) : !each.inStack;
+    });
   if (found.length > 0) return holds(...found);
   if (contains(terms, UNKNOWN) || world.all(type).some(({ inputs }) => contains(inputs.tags, UNKNOWN)))
     return UNSEEN;

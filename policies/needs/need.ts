@@ -3,12 +3,13 @@ import { allNamed } from "../explain/loss-story";
 import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
+import { isChanged } from "../plan/changed";
 import { groupBy, perPlanState, remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { type Check, type Finding, onAudit, onDeclared, onProgram, type Story, type Wait } from "../rule";
 import { fateOf } from "../world/after";
 import { auditedWorld, type World, worldsOf } from "../world/world";
-import { type Breach, findingsFor, isChanged } from "./breach";
+import { type Breach, findingsFor } from "./breach";
 
 export interface Holds {
   readonly state: "holds" | "unseen";
@@ -33,8 +34,12 @@ export interface Broken extends Story, Pick<Finding, "onlyWarns" | "couldNotTell
   readonly mend?: (fix: string, culprit: Resource) => string;
   /** `cause` and `fix` are for a loss too. */
   readonly ownsStory?: boolean;
+  /** An edit causes it, so `cause` and `fix` hold even if another edit replaces the same resource. */
+  readonly isEdit?: boolean;
   /** It does no harm if it lasts only while a replacement is under way. */
   readonly survivesGap?: boolean;
+  /** What it says if today's answer was "could not tell". */
+  readonly ifInDoubt?: Pick<Broken, "says" | "fix" | "cause" | "ownsStory">;
   /** No waiver is offered. */
   readonly isNeverMeant?: boolean;
   /** Only the first resource that is to blame gets a finding. */
@@ -117,8 +122,15 @@ function breachesOf<Subject>(plan: Plan, { ask, inGap }: Need<Subject>, subject:
     const was = today[part] ?? usual;
     if (!was || (was.state === "broken" && !(was.couldNotTell && !answer.couldNotTell))) return [];
     if (answer.couldNotTell && was.state !== "holds") return [];
-    const restedOn = was.state === "broken" ? [] : was.by;
-    return { answer, restedOn, whom: whomOf(answer, subject), gap: passing.length > 0 ? inGap : undefined };
+    // If it was in doubt today, the harm is in doubt too. The cause is among what left it open.
+    const isInDoubt = was.state === "broken";
+    const restedOn = (was.by ?? []).filter((each) => each !== undefined);
+    return {
+      answer: isInDoubt ? { ...answer, ...answer.ifInDoubt, couldNotTell: true } : answer,
+      restedOn,
+      whom: whomOf(answer, subject),
+      gap: passing.length > 0 ? inGap : undefined,
+    };
   });
 }
 

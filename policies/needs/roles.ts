@@ -11,6 +11,7 @@ import { named } from "../explain/wording";
 import { trustsService } from "../formats/trust-policy";
 import type { Resource } from "../model/resource";
 import { contains, isOpaque, SEALED, UNKNOWN } from "../model/value";
+import { Cluster } from "../providers/aws/cluster";
 import { Addon } from "../providers/aws/eks";
 import { Attachment, InstanceProfile, PolicyList, Role, SharedAttachment } from "../providers/aws/iam";
 import type { World } from "../world/world";
@@ -36,13 +37,18 @@ function hasPermission(
   );
   const isListed = before.some((grant) => gives(grant) && !Attachment.is(grant.giver));
   const isSwapped = old?.role !== use.role;
+  const userOf = (who: string): string =>
+    use.name === "nodes" && Cluster.is(use.resource) ? `the Auto Mode nodes of ${who}` : who;
+  const unless = isInDoubt ? ", unless its new custom policy grants the same" : "";
   return broken({
     id: (culprit) => (Role.is(culprit) ? `policy:${policy}` : "policy"),
     says: (who) =>
-      `This update takes ${policy} from the role of ${who}, which then ${without}${isInDoubt ? ", unless its new custom policy grants the same" : ""}.`,
+      before.some(gives) && !isSwapped
+        ? `This update takes ${policy} from the role of ${userOf(who)}, which then ${without}${unless}.`
+        : `After this update, ${userOf(who)} needs ${policy} and has a role without it, and so ${without}${unless}.`,
     fault:
       role && !grants.some(({ isCustom }) => isCustom)
-        ? (who): string => `The role of ${who} lacks ${policy}, and so ${without}.`
+        ? (who): string => `The role of ${userOf(who)} lacks ${policy}, and so ${without}.`
         : undefined,
     ...{ whom: [use.resource], through: [use.resource], onlyWarns: isInDoubt },
     survivesGap: isRetried,

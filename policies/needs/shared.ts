@@ -41,7 +41,7 @@ export function unseenUsersOfClass({ prior }: Loss, plan: Plan): Finding | undef
     consequence: `This update deletes ${withKind(prior)}, and whatever still names it stops working or cannot be created. The pack does not read the cluster, so it cannot see what does.`,
     ...unseenUsersStory(plan, loss, `kubectl get ${users ?? ""}`),
     onlyWarns: true,
-    foldsUnder: [...TELL_OF_OBJECTS, "nodes-not-lost"],
+    foldsUnder: [...TELL_OF_OBJECTS, "nodes-not-lost", "traffic-keeps-backends"],
   };
 }
 

@@ -1,11 +1,9 @@
 // What goes wrong only because it is Helm, and not Pulumi, that applies a change.
-import { moveOf } from "../aws/versions";
 import { upgradeOf } from "../charts/join";
 import { listed, named } from "../explain/wording";
 import { removedIn } from "../formats/kubernetes-version";
 import { hasBalancer } from "../kubernetes/balancers";
 import { fixedFieldsChanged } from "../kubernetes/immutable";
-import { clusterOfObject } from "../locate/clusters";
 import type { DesiredResource, Resource } from "../model/resource";
 import { withKind } from "../model/urn";
 import type { Plan } from "../plan/plan";
@@ -14,28 +12,24 @@ import { KubernetesObject } from "../providers/kubernetes/object";
 import { Claim } from "../providers/kubernetes/storage";
 import type { Finding } from "../rule";
 
-export function minorUnder(plan: Plan, release: Resource): number | undefined {
-  const cluster = clusterOfObject(plan, release);
-  return cluster && moveOf(plan, cluster).to;
-}
-
-/** `charted` holds the rendered objects, and `plan` the whole stack. */
-export function upgradeFaults(plan: Plan, charted: Plan): Finding[] {
-  const objects = charted.program.of(KubernetesObject).filter(({ renderedBy }) => renderedBy);
+export function upgradeFaults(plan: Plan): Finding[] {
+  const objects = plan.program
+    .of(KubernetesObject)
+    .filter(({ renderedBy, inRelease }) => renderedBy && !inRelease);
   return [
-    ...objects.flatMap((object) => [unchangeable(plan, charted, object), unserved(plan, charted, object)]),
-    ...newBalancers(charted, objects),
+    ...objects.flatMap((object) => [unchangeable(plan, object), unserved(plan, object)]),
+    ...newBalancers(plan, objects),
   ].filter((finding) => finding !== undefined);
 }
 
 const FAILS = "The upgrade fails, and may leave the release half done.";
 
-function unchangeable(whole: Plan, plan: Plan, object: DesiredResource): Finding | undefined {
+function unchangeable(plan: Plan, object: DesiredResource): Finding | undefined {
   const prior = plan.priorOf(object);
   const changed = prior ? fixedFieldsChanged(prior, object) : [];
   if (changed.length === 0) return undefined;
   const release = plan.deployed.get(object.renderedBy);
-  const hasFailed = release !== undefined && upgradeOf(whole, release)?.isBeforeInDoubt === true;
+  const hasFailed = release !== undefined && upgradeOf(plan, release)?.isBeforeInDoubt === true;
   const refused = hasFailed ? [] : changed.filter(({ refusal }) => refusal === "refused");
   const paths = (refused.length > 0 ? refused : changed).map(({ path }) => path);
   const found = {
@@ -61,12 +55,12 @@ function unchangeable(whole: Plan, plan: Plan, object: DesiredResource): Finding
   };
 }
 
-function unserved(plan: Plan, charted: Plan, object: DesiredResource): Finding | undefined {
+function unserved(plan: Plan, object: DesiredResource): Finding | undefined {
   const api = object.type.replace(/^kubernetes:/, "");
   const last = removedIn(api);
   const release = plan.deployed.get(object.renderedBy);
-  const minor = release && last < Infinity ? minorUnder(plan, plan.latest(release)) : 0;
-  if (minor === undefined ? charted.priorOf(object)?.type === object.type : minor < last) return undefined;
+  const minor = release && last < Infinity ? upgradeOf(plan, release)?.minor : 0;
+  if (minor === undefined ? plan.priorOf(object)?.type === object.type : minor < last) return undefined;
   return {
     id: "api",
     resource: object,

@@ -31,6 +31,7 @@ function leadsOut(world: World, subnet: Reference, user: Resource): Answer {
       ends === "unseen"
         ? `Could not tell whether ${who} keeps a way out. ${OTHER_STACKS}`
         : `This update takes ${culprit.side === "desired" ? "the default route" : named(culprit)} from the way out of ${who}, ${isMark ? "where a cluster of another stack" : "which"} ${NO_WAY}.`,
+    foldsUnder: ["aws-object-not-lost"],
     // A private cluster needs none, and a subnet with no association has the VPC's main table.
     fault:
       ends === "no route" && !Cluster.is(user) && !isMark

@@ -4,7 +4,7 @@ import {
   isProviderResource,
   type Resource,
 } from "../model/resource";
-import { contains, UNKNOWN } from "../model/value";
+import { contains, UNKNOWN, Value, valueAt } from "../model/value";
 import { dependencyCause, followedCause, optionCause, providerCause, type Upstream } from "./causes";
 import { byEngine, plannedReplacement } from "./engine-plan";
 import { settle } from "./memo";
@@ -171,5 +171,24 @@ export function upstreamOf(plan: Plan, { prior, desired, cause }: Replace): Step
   return (sources[cause.path[0] ?? ""] ?? [])
     .flatMap((urn) => plan.resolve(desired, urn) ?? [])
     .map((source) => stepOf(plan, source))
-    .find(({ op }) => op === "create" || op === "replace");
+    .filter((step) => step.op === "create" || step.op === "replace")
+    .find(
+      (step) =>
+        cause.unknown ||
+        cause.path.length < 2 ||
+        mayComeFrom(valueAt(desired.inputs, cause.path), step.desired),
+    );
+}
+
+const textsIn = (value: Value): string[] =>
+  typeof value === "object"
+    ? Object.values(value).flatMap(textsIn)
+    : typeof value === "string"
+      ? [value]
+      : [];
+
+/** The engine tracks sources for a whole input, such as `spec`. A known value inside it came from one only if that has it. */
+function mayComeFrom(value: Value, { inputs, outputs }: Resource): boolean {
+  const given = new Set(textsIn([inputs, outputs]));
+  return value === undefined || textsIn(value).some((text) => given.has(text));
 }

@@ -41,7 +41,11 @@ function finding(plan: Plan, write: AwsAuthWrite, cutOff: [CutOff, ...CutOff[]],
   const where = whereIs(plan, write.desired);
   const whose =
     groups.length > 0 ? `the nodes of ${listed(groups.map(quoted))}` : `any nodes that use ${role}`;
-  const found = { id: `nodes:${groups[0]?.name ?? (isSecret ? index : first.arn)}`, resource: write.desired };
+  const found = {
+    id: `nodes:${groups[0]?.name ?? (isSecret ? index : first.arn)}`,
+    resource: write.desired,
+    hits: groups,
+  };
   if (first.mayBeRepair)
     return {
       ...found,

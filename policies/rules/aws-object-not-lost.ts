@@ -12,7 +12,7 @@ import { POD_IDENTITY, trustsService } from "../formats/trust-policy";
 import { isMember } from "../locate/clusters";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { textOf } from "../model/value";
-import { isChanged } from "../needs/breach";
+import { isChanged } from "../plan/changed";
 import { hasSameId, oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";

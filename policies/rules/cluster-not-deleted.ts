@@ -19,6 +19,7 @@ export const clusterNotDeleted: Rule = {
   severity: "critical",
   tags: ["cluster"],
   needsState: true,
+  isOwnStackOnly: true,
   checks: [
     onLost([Cluster], check),
     onProgram((plan) =>

@@ -18,6 +18,7 @@ export const clusterNotReplaced: Rule = {
   severity: "critical",
   tags: ["cluster"],
   needsState: true,
+  isOwnStackOnly: true,
   checks: [
     onLost([Cluster], (step, plan) =>
       step.op === "replace" ? finding(plan, step.desired, clusterReplacementStory(plan, step)) : undefined,

@@ -28,6 +28,7 @@ export const k8sProviderNotAmbient: Rule = {
   severity: "medium",
   tags: ["provider"],
   needsState: true,
+  isOwnStackOnly: true,
   checks: [
     onDeclared([KubernetesProvider], checkProvider),
     onProgram(checkObjects),

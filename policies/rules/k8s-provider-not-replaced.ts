@@ -35,6 +35,7 @@ export const k8sProviderNotReplaced: Rule = {
   severity: "critical",
   tags: ["provider"],
   needsState: true,
+  isOwnStackOnly: true,
   checks: [
     // Routine updates make a kubeconfig unknown, and only the end of a preview shows for sure that its cluster goes.
     onDeclared([KubernetesProvider], checkProvider, (provider, plan) =>

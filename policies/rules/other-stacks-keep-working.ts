@@ -1,96 +1,42 @@
-import { withCharts } from "../charts/join";
 import { hiddenUsers } from "../estate/hidden-users";
-import { withStacks } from "../estate/join";
-import { lostOutputs } from "../estate/reach";
 import { referredAmong } from "../estate/references";
-import { ownStack, survey } from "../estate/survey";
-import { onRelease } from "../explain/chart-story";
+import { stacksSource, otherStacksOf, lostOutputs, ownStack } from "../estate/stacks-source";
 import { counted, listed } from "../explain/wording";
 import type { Resource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
-import { askRules, keyOf, onlyIn, type Told } from "../needs/wider";
-import { groupBy, remembered } from "../plan/memo";
+import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
-import { type Finding, isWarning, narrowed, onProgram, type Rule } from "../rule";
+import { type Finding, onProgram, type Rule } from "../rule";
 import type { Gap, OtherStacks } from "../run/other-stacks";
 
 const MOST_CAUSES = 10;
 
-/** By the program, which every copy of a run's plan shares. */
-const surveys = new WeakMap<Plan["program"], OtherStacks | undefined>();
+export const otherStacksKeepWorking: Rule = {
+  name: "other-stacks-keep-working",
+  displayName: "Other stacks keep working",
+  description: "An update must not take away what another stack stands on.",
+  remediationSteps: "Move the other stack off it first, and make this change in a later update.",
+  protects: "Other stacks, and Helm releases",
+  reports: "A need of another stack that this update breaks, or an output that it reads",
+  stopsWithNoPreview: "no",
+  level: "mandatory",
+  severity: "critical",
+  tags: ["estate"],
+  options: { run: "Read other stacks with `pulumi stack export`, when an update could break one." },
+  lists: { stacks: "The stacks to read, such as acme/*/prod. With none, the pack finds them." },
+  defaultOptions: ["run"],
+  needsState: true,
+  isIdle: ({ options }) => !options.has("run"),
+  guards: (plan, { options }) => options.has("run") && plan.deployed.all().some(({ kind }) => kind.links),
+  source: stacksSource,
+  checks: [onProgram(check)],
+};
 
-/** It asks `rules` again, of a plan that holds the other stacks too. */
-export function otherStacksKeepWorking(rules: readonly Rule[]): Rule {
-  const verdictOf = remembered((_, plan: Plan) => judge(rules, plan));
-  return {
-    name: "other-stacks-keep-working",
-    displayName: "Other stacks keep working",
-    description: "An update must not take away what another stack stands on.",
-    remediationSteps: "Move the other stack off it first, and make this change in a later update.",
-    protects: "Other stacks, and Helm releases",
-    reports: "A need of another stack that this update breaks, or an output that it reads",
-    stopsWithNoPreview: "no",
-    level: "mandatory",
-    severity: "critical",
-    tags: ["estate"],
-    options: { run: "Read other stacks with `pulumi stack export`, when an update could break one." },
-    lists: { stacks: "The stacks to read, such as acme/*/prod. With none, the pack finds them." },
-    defaultOptions: ["run"],
-    needsState: true,
-    isIdle: ({ options }) => !options.has("run"),
-    guards: (plan, { options }) => options.has("run") && plan.deployed.all().some(({ kind }) => kind.links),
-    async gather(plan, { lists }): Promise<void> {
-      if (!surveys.has(plan.program))
-        surveys.set(plan.program, await survey(withCharts(plan), lists.stacks ?? []));
-    },
-    settles: (plan, policy, finding) => verdictOf(plan, plan).settled.has(keyOf({ policy, finding })),
-    checks: [onProgram((plan) => verdictOf(plan, plan).findings)],
-  };
-}
-
-function judge(rules: readonly Rule[], plan: Plan): { findings: Finding[]; settled: ReadonlySet<string> } {
-  const [others, [root]] = [surveys.get(plan.program), plan.program.of(RootStack)];
-  if (!others || !root) return { findings: [], settled: new Set() };
-  const isWhole = !others.isByReference && others.gaps.length === 0;
-  const own = withCharts(plan);
-  const estate = withStacks(own, ownStack(plan).name, others.stacks);
-  const [narrow, wide] = [askRules(rules, own), askRules(rules, estate)];
-  const fresh = onlyIn(wide, narrow, ({ inStack }) => inStack);
-  const [stillSaid, blamed] = [
-    new Set(wide.map(keyOf)),
-    new Set(fresh.map(({ finding }) => finding.resource.urn)),
-  ];
-  for (const each of fresh) stillSaid.delete(keyOf(each));
-  const settled = narrow.filter(
-    (each) =>
-      isWarning(each.finding) &&
-      !stillSaid.has(keyOf(each)) &&
-      (isWhole || blamed.has(each.finding.resource.urn)),
-  );
-  return {
-    findings: [
-      ...fresh.map((each) => asOwn(own, each, root)),
-      ...outputFindings(plan, others, root),
-      ...unread([...others.gaps, ...hiddenUsers(estate)], root),
-    ],
-    settled: new Set(settled.map(keyOf)),
-  };
-}
-
-function asOwn(plan: Plan, { policy, finding }: Told, root: Resource): Finding {
-  const { resource, lost, ...rest } = onRelease(plan, finding);
-  const stacks = [
-    ...new Set([resource, ...(finding.hits ?? [])].flatMap(({ inStack }) => inStack ?? [])),
-  ].sort();
-  return {
-    ...rest,
-    scope: narrowed(rest.scope, {
-      names: stacks.map((name) => `stack ${name}` as const),
-      isAmbiguous: stacks.length > 1,
-    }),
-    ...{ id: `need:${policy}:${rest.id}`, foldsUnder: undefined, canBeDeliberate: true },
-    ...(resource.inStack ? { resource: root } : { resource, lost }),
-  };
+function check(plan: Plan): Finding[] {
+  const others = otherStacksOf(plan);
+  const [root] = plan.program.of(RootStack);
+  if (!others || !root) return [];
+  return [...outputFindings(plan, others, root), ...unread([...others.gaps, ...hiddenUsers(plan)], root)];
 }
 
 function outputFindings(plan: Plan, { stacks }: OtherStacks, root: Resource): Finding[] {

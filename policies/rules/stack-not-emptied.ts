@@ -22,6 +22,7 @@ export const stackNotEmptied: Rule = {
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
+  isOwnStackOnly: true,
   checks: [onProgram(check)],
 };
 

@@ -25,8 +25,6 @@ export interface Gap extends StateProblem {
 export interface OtherStacks {
   readonly stacks: readonly Stack[];
   readonly gaps: readonly Gap[];
-  /** They were found through references alone, which an id in config or a look-up does not leave. */
-  readonly isByReference: boolean;
 }
 
 const NAME_FEWER = 'list the stacks that matter under "stacks" in the config of this policy.';
@@ -115,10 +113,7 @@ class Reader {
       if (problem) return miss(problem);
       const { resources = [], pending_operations: pending = [] } = parsed.deployment ?? {};
       if (updateInProgress || pending.length > 0) miss(MID_UPDATE);
-      const stack = {
-        name,
-        resources: resources.map((each) => ({ ...toDeployed(each, this.types), raw: undefined })),
-      };
+      const stack = { name, resources: resources.map((each) => toDeployed(each, this.types)) };
       this.stacks.push(stack);
       return stack;
     });
@@ -139,6 +134,5 @@ export async function readOtherStacks(
   return {
     stacks: reader.stacks.sort((a, b) => a.name.localeCompare(b.name)),
     gaps: reader.gaps.sort((a, b) => (a.stack ?? "").localeCompare(b.stack ?? "")),
-    isByReference,
   };
 }

@@ -19,7 +19,7 @@ import { Release } from "../providers/kubernetes/cluster-wide";
 import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { namespaceOf } from "../providers/kubernetes/provider";
 import { contentsOfRelease } from "../providers/kubernetes/release-contents";
-import { NAMESPACE, objectKind } from "../providers/kubernetes/things";
+import { INGRESS_CLASS, NAMESPACE, objectKind } from "../providers/kubernetes/things";
 
 /** Equal for two resources that mean the same real thing. */
 export type Key = string;
@@ -69,11 +69,12 @@ export class Identities {
   keysOf(resource: Resource): Key[] {
     if (Release.is(resource)) {
       const reported = this.reported(resource);
-      return (Release.is(reported) ? contentsOfRelease(reported) : []).map(({ kind, name }) =>
-        kind === NAMESPACE.name
-          ? this.key(NAMESPACE, identityOf(name).name, reported)
-          : this.key(objectKind(kind), name, reported),
-      );
+      return (Release.is(reported) ? contentsOfRelease(reported) : []).map(({ kind, name }) => {
+        const clusterWide = [NAMESPACE, INGRESS_CLASS].find((each) => each.name === kind);
+        return clusterWide
+          ? this.key(clusterWide, identityOf(name).name, reported)
+          : this.key(objectKind(kind), name, reported);
+      });
     }
     const { is: kind, namedBy } = resource.kind.links ?? {};
     if (!kind) return [];

@@ -172,7 +172,10 @@ export async function replay({
   const names = rules.map(({ name }) => name);
   refuseUnknown("policy", [only ?? [], Object.keys(config)].flat(), [...names, "all"]);
   refuseUnknown("option of replay", Object.keys(settings), RUN_SETTINGS);
-  const backend = [only ?? names].flat().includes("other-stacks-keep-working") && standInBackend(stacks);
+  // A policy with a source reports what the checks of the others find there. So those run too, and are not heard.
+  const heard = [only ?? names].flat();
+  const hasSource = rules.some(({ name, source }) => source && heard.includes(name));
+  const backend = hasSource && standInBackend(stacks);
   const run = runOf({ ...settings, env: { ...backend?.env, ...settings.env } });
   const providers = providersFor(rules);
   const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0, decryptions: 0 };
@@ -205,7 +208,10 @@ export async function replay({
     stackWaivers: () => stackWaivers,
     readEngineSteps: engineEvents && (async () => stepsOf(engineEvents)),
     preview: async (order) => (result.orders.push(order), ownPreview),
-  }).filter((policy: any) => (only ? [only].flat().includes(policy.name) : levelOf(policy) !== "disabled"));
+  }).filter(
+    (policy: any) =>
+      (only && heard.includes(policy.name)) || ((!only || hasSource) && levelOf(policy) !== "disabled"),
+  );
 
   const call = (policy, callback, given) => {
     result.calls++;
@@ -237,6 +243,12 @@ export async function replay({
   }));
   for (const policy of atEnd ? policies : [])
     if (policy.validateStack) await call(policy, policy.validateStack, { resources });
+  result.findings = result.findings.filter(({ policy }) => heard.includes(policy));
+  result.outcomes = result.outcomes.filter(({ rule }) => heard.includes(rule));
+  result.warnings = result.warnings.filter((warning) => {
+    const policy = /^eks-guard: ([a-z0-9-]+)[: ]/.exec(warning)?.[1];
+    return !names.includes(policy) || heard.includes(policy);
+  });
   for (const { rule, id, status, resource: subject } of result.outcomes.filter((each) => each.id)) {
     seenFindings.add(`${rule} ${id.split(":")[0]}`);
     recentOutcomes.add(`${rule} ${id} ${status} on ${subject.name}`);

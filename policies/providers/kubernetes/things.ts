@@ -15,6 +15,7 @@ export const CONFIG_MAP: ThingKind = { ...objectKind("core:ConfigMap"), namesIn:
 export const SECRET: ThingKind = { ...objectKind("core:Secret"), namesIn: required };
 export const CLAIM = objectKind("core:PersistentVolumeClaim");
 export const SERVICE_ACCOUNT = objectKind("core:ServiceAccount");
+export const INGRESS_CLASS = objectKind("networking.k8s.io:IngressClass", "cluster");
 export const NAMESPACE = objectKind("core:Namespace", "cluster");
 /** Karpenter's classes and Auto Mode's are different kinds, and both often have one named `default`. */
 export const NODE_CLASS: ThingKind = {

@@ -4,7 +4,7 @@ import { block, free, list, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType, METADATA } from "./object";
 import { edited } from "./replaces";
-import { SERVICE } from "./things";
+import { INGRESS_CLASS, SERVICE } from "./things";
 
 /** Annotations pick the load balancer. */
 const ANNOTATED = block({ ...METADATA, annotations: free() });
@@ -26,7 +26,11 @@ export type Service = Instance<typeof Service>;
 
 export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:Ingress", {
   links: {
-    refers: { "spec.defaultBackend.service": SERVICE, "spec.rules.http.paths.backend.service": SERVICE },
+    refers: {
+      "spec.defaultBackend.service": SERVICE,
+      "spec.rules.http.paths.backend.service": SERVICE,
+      "spec.ingressClassName": INGRESS_CLASS,
+    },
   },
   inputs: {
     metadata: ANNOTATED,
@@ -34,6 +38,14 @@ export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:
   },
 });
 export type Ingress = Instance<typeof Ingress>;
+
+export const IngressClass = kubernetesType<{ spec: { controller: string } }>()(
+  "networking.k8s.io:IngressClass",
+  {
+    links: { is: INGRESS_CLASS },
+    inputs: { spec: block({ controller: text() }) },
+  },
+);
 
 // The Gateway API's kinds are custom resources, so no SDK has their types.
 export const HttpRoute = kubernetesType<{ spec: { rules: { backendRefs: unknown }[] } }>()(

@@ -76,7 +76,7 @@ testCases(test, "cluster-stays-reachable", [
     narrow(443, 10250, 9443),
     warns(/closes ports that/),
   ],
-  ["the same, without the webhook's port", WIDE, narrow(443, 10250), /takes tcp port 9443/],
+  ["the same, without the webhook's port", WIDE, narrow(443, 10250), /blocks TCP port 9443/],
   [
     "an exclusive list of rules arrives",
     WIDE,

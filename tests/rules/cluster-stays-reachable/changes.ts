@@ -162,7 +162,7 @@ export const changes: Record<string, Change> = {
   },
   "the rule from the nodes to the control plane goes": {
     program: (w) => [firewalled(w)].map((rule) => w.before && rule("api")),
-    reports: /takes tcp port 443 from between the nodes and the control plane/,
+    reports: /blocks TCP port 443 between the nodes and the control plane/,
     fix: "undo",
   },
   "that rule gives way to a wider one": {
@@ -185,7 +185,7 @@ export const changes: Record<string, Change> = {
   },
   "the rule's port changes": {
     program: (w) => firewalled(w)("api", w.at(443, 8443)),
-    reports: /takes tcp port 443 from between[^]*fromPort changes/,
+    reports: /blocks TCP port 443 between[^]*fromPort changes/,
     fix: "undo",
   },
   "a rule gets narrower, and 443 stays open": {

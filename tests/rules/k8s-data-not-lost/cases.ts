@@ -141,9 +141,12 @@ test.serial("k8s-data-not-lost: a deletion's fix has only the advice that fits",
     await fixOf("k8s-data-not-lost", [CURRENT, claim({})], [CURRENT]),
     /^(?!.*alias).*snapshot.*retainOnDelete/,
   );
+  t.notRegex(await fixOf("k8s-data-not-lost", [CURRENT, claim({})], [CURRENT, other]), /alias/);
+  const queue = (name) => resource("aws:sqs/queue:Queue", name, { delaySeconds: 5 });
+  const config = { "listed-resources-stay": { resources: ["aws:sqs:Queue"] } };
   t.regex(
-    await fixOf("k8s-data-not-lost", [CURRENT, claim({})], [CURRENT, other]),
-    /as to "other", give it an alias/,
+    (await replay({ deployed: [queue("blue")], program: [queue("green")], config })).text,
+    /give it an alias/,
   );
   const group = resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod" });
   t.is(

@@ -19,7 +19,8 @@ async function startMoto() {
     MOTO_EC2_LOAD_DEFAULT_AMIS: "false",
     AWS_EC2_METADATA_DISABLED: "true",
   };
-  const child = spawn(join(await motoFolder(), "moto_server"), ["-H", "127.0.0.1", "-p", `${port}`], {
+  const args = [join(__dirname, "moto-server.py"), "-H", "127.0.0.1", "-p", `${port}`];
+  const child = spawn(join(await motoFolder(), "python"), args, {
     env,
     stdio: "ignore",
   });

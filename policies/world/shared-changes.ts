@@ -1,9 +1,10 @@
-// Whether an update can reach beyond its stack. If not, no other stack is read.
+// The changes that could harm something which the engine does not show. With none, no source is loaded.
 import { isTainted, zeroedSize } from "../aws/capacity";
+import { hasKey } from "../kubernetes/pod-keys";
 import { runsPods, WORKLOADS } from "../kubernetes/pods";
 import type { Resource } from "../model/resource";
-import { RootStack } from "../model/resource-type";
-import { differs, type Value, valueAt } from "../model/value";
+import { differs, keysOf, type Value, valueAt } from "../model/value";
+import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { doubtOf } from "../plan/step";
@@ -17,8 +18,8 @@ import { isAutoNamed } from "../providers/kubernetes/model";
 import { Claim } from "../providers/kubernetes/storage";
 import { LABEL } from "../providers/kubernetes/things";
 import { Service } from "../providers/kubernetes/traffic";
-import { fateOf } from "../world/after";
-import { type World, worldsOf } from "../world/world";
+import { fateOf } from "./after";
+import { type World, worldsOf } from "./world";
 
 const isOneOf = (resource: Resource, types: readonly { is: (each: Resource) => boolean }[]): boolean =>
   types.some((type) => type.is(resource));
@@ -62,6 +63,13 @@ function reaches(plan: Plan, resource: Resource): boolean {
       ? resource.kind.links.is === undefined
       : isOneOf(resource, [AccessEntry, AccessPolicy, AwsAuth, PodIdentity]);
   const fate = fateOf(plan, prior);
+  if (
+    ConfigMap.is(prior) &&
+    ConfigMap.is(desired) &&
+    !isAutoNamed(prior) &&
+    keysOf(prior.inputs.data).some((key) => hasKey(desired, key) === false)
+  )
+    return true;
   // New data replaces one of these, and nobody else can name one whose name is made up.
   if (fate?.op === "replace" && (ConfigMap.is(prior) || Secret.is(prior)))
     return !isAutoNamed(prior) && after.keyOf(fate.desired) !== before.keyOf(prior);
@@ -70,15 +78,14 @@ function reaches(plan: Plan, resource: Resource): boolean {
   return differs(reliedOn(before, prior), reliedOn(after, desired)) || losesLabel(before, prior, desired);
 }
 
-/** Whether it takes away or alters a thing of a kind that other stacks need. */
-export const reachesOtherStacks = (plan: Plan): boolean =>
-  [...plan.program.all(), ...plan.deployed.all().filter((prior) => !plan.successorOf(prior))].some(
-    (resource) => reaches(plan, resource),
-  );
+/** The resources, as deployed if they are, that this update takes away or alters in a way that others could notice. */
+export const sharedChanges = (plan: Plan): Resource[] => changesOf(plan, undefined);
 
-/** The stack's outputs that this update removes. */
-export function lostOutputs(plan: Plan): string[] {
-  const [[prior], [root]] = [plan.deployed.of(RootStack), plan.program.of(RootStack)];
-  const now = new Set(root?.outputNames ?? prior?.outputNames);
-  return (prior?.outputNames ?? []).filter((name) => !now.has(name));
-}
+const changesOf = perPlanState((plan) =>
+  [
+    ...plan.program.all(),
+    ...plan.deployed.all().filter((prior) => !prior.inStack && !plan.successorOf(prior)),
+  ]
+    .filter((resource) => reaches(plan, resource))
+    .map((resource) => plan.pairOf(resource).prior ?? resource),
+);
