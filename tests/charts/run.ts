@@ -9,7 +9,8 @@ import { currentCli } from "../support/toolchain";
 import { warningsOf } from "../support/verdict";
 import { harmsOf, readNamespace } from "./oracle";
 
-const config = { all: "disabled", "helm-upgrade-safe": { enforcementLevel: "mandatory", run: true } };
+const RULE = "helm-upgrade-safe";
+const ofRule = (findings) => findings.filter(({ policy }) => policy === RULE);
 const SLOW = { seconds: 600, flags: ["--continue-on-error", "--disable-integrity-checking"] };
 const foldersIn = (path) =>
   readdirSync(path, { withFileTypes: true }).flatMap((each) => (each.isDirectory() ? each.name : []));
@@ -39,8 +40,8 @@ async function judgeStep(folder, step) {
     const readAll = () => Promise.all(charts.map(({ name }) => readNamespace(tier.api, name)));
     const install = await stack.upWithoutPreview(programAt(0), { ...SLOW, pack: false });
     const before = await readAll();
-    const preview = await stack.preview(programAt(1), { seconds: 600, config });
-    const hasFault = preview.findings.some(({ urn }) => !urn.includes(":Release::"));
+    const preview = await stack.preview(programAt(1), { seconds: 600 });
+    const hasFault = ofRule(preview.findings).some(({ urn }) => !urn.includes(":Release::"));
     if (hasFault || !preview.eventText.includes("policyAnalyzeStackSummaryEvent"))
       throw new Error(preview.output);
     const update = await stack.upWithoutPreview(programAt(1), { ...SLOW, pack: false });
@@ -52,7 +53,8 @@ async function judgeStep(folder, step) {
             urn ? urn.endsWith(`::${name}`) : message.includes(`Release "${name}"`),
           )
           .map(({ message }) => brief(message));
-      const [blocks, warnings] = [about(preview.findings), about(warningsOf(preview))];
+      const blocks = about(ofRule(preview.findings));
+      const warnings = about(ofRule(warningsOf(preview)));
       const harms = [...about(update.errors), ...harmsOf(before[at], after[at])];
       const verdict = blocks.length > 0 ? "blocked" : warnings.length > 0 ? "warned" : "silent";
       const outcome =

@@ -95,7 +95,7 @@ export const FINDING_IDS = {
   "roles-keep-policies": ["own-profile", "policy", "profile", "role", "trust"],
   "stack-not-emptied": ["emptied"],
   "teardown-order-safe": ["stranded", "unordered"],
-  "traffic-keeps-backends": ["port", "selector", "service", "switch", "undeclared", "zero"],
+  "traffic-keeps-backends": ["class", "port", "selector", "service", "switch", "undeclared", "zero"],
   "traffic-not-interrupted": ["load-balancer", "replaced", "swapped"],
   "helm-upgrade-safe": ["need", "immutable", "api", "load-balancer", "unchecked"],
   "other-stacks-keep-working": ["need", "output", "unread"],

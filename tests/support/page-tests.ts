@@ -31,7 +31,9 @@ async function runPage(t, name, tier) {
         })
       : stack.preview(programOf(code, server), { config });
 
-  t.true(assertFindings(t, await preview(reported, { all: "disabled", ...on }), { [name]: /Cause/ }));
+  // A policy with a source reports what the checks of the others find there.
+  const alone = catalogue.find((rule) => rule.name === name).source ? on : { all: "disabled", ...on };
+  t.true(assertFindings(t, await preview(reported, alone), { [name]: /Cause/ }));
   assertPasses(t, await preview(passing, on));
 }
 
@@ -39,6 +41,6 @@ export function testPages(test, part: keyof typeof tiers) {
   // The page of update-is-previewed needs a program on disk: see own-preview.test.ts.
   const rules = catalogue.filter(({ previewsFirst }) => !previewsFirst);
   for (const { name } of rules.filter(({ tags }) => tags.includes("core") === (part === "core")))
-    test(`${name}: its page's examples hold, and it works as the only policy enabled`, (t) =>
+    test(`${name}: its page's examples hold, with no policy enabled that it does not need`, (t) =>
       inTurn(() => runPage(t, name, tiers[part])));
 }

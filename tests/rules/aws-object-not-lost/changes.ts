@@ -102,10 +102,8 @@ export const changes: Record<string, Change> = {
       opts,
     );
   }),
-  "a route table association": renamed(
-    /looks renamed/,
-    (w, name, opts) => w.aws("ec2.RouteTableAssociation", name, inSubnet(w), opts),
-    ["cluster-stays-reachable"],
+  "a route table association": renamed(/looks renamed/, (w, name, opts) =>
+    w.aws("ec2.RouteTableAssociation", name, inSubnet(w), opts),
   ),
   "an access policy changes its scope": {
     program: rescoped("Edit"),

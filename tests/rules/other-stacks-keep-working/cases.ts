@@ -147,14 +147,7 @@ const CASES = [
     { cluster: [CLUSTER, nodes(), ATTACHMENT] },
   ],
   [
-    "a list leaves out a declared policy of those nodes",
-    [OPTIONAL],
-    [OPTIONAL, policyList("nodes")],
-    warns(/detaches the policy of policy attachment "ssm"\./),
-    { cluster: [CLUSTER, nodes()] },
-  ],
-  [
-    "or one that their own stack declares",
+    "a list leaves out a policy that the stack of those nodes declares",
     [],
     [policyList("nodes")],
     warns(/detaches the policy of policy attachment "ssm" in organization\/infra\/cluster/),
@@ -276,6 +269,16 @@ testCases(
     { stacks, config: configWith(more) },
   ]),
 );
+
+testCases(test, "aws-object-not-lost", [
+  [
+    "a list leaves out a declared policy of another stack's nodes",
+    [OPTIONAL],
+    [OPTIONAL, policyList("nodes")],
+    warns(/detaches the policy of policy attachment "ssm"\./),
+    { stacks: { cluster: [CLUSTER, nodes()] }, only: ["aws-object-not-lost", RULE] },
+  ],
+]);
 
 test.serial(`${RULE}: a routine preview reads no other stack, and nor does any without run`, async (t) => {
   const stack = (isNew) => [

@@ -1,5 +1,6 @@
 // The test API server has neither the Gateway API nor Argo's kinds.
 import test from "ava";
+import { declared, ingressClass } from "../../evaluation/fixtures";
 import { k8sProvider, on, resource, testCases } from "../../support/replay";
 
 const object = (type, name, spec) =>
@@ -22,6 +23,8 @@ const route = (weight) =>
   });
 const ingress = (port) =>
   object("networking.k8s.io/v1:Ingress", "edge", { defaultBackend: { service: { name: "blue", port } } });
+const CLASS = declared(ingressClass("public", "k8s.io/ingress-nginx"));
+const OF_CLASS = object("networking.k8s.io/v1:Ingress", "edge", { ingressClassName: "public" });
 const BORROWED = { workloadRef: { kind: "Deployment", name: "blue" } };
 
 testCases(
@@ -41,6 +44,12 @@ testCases(
     ["a Rollout takes a Deployment's place", [route(1), pods(2)], [route(1), rollout({ template })], false],
     ["a Rollout runs its pods", [route(1), pods(2)], [route(1), pods(0), rollout(BORROWED)], false],
     ["that Rollout goes", [route(1), pods(0), rollout(BORROWED)], [route(1), pods(0)], /has 0 replicas/],
+    [
+      "an Ingress loses its class",
+      [CLASS, OF_CLASS],
+      [OF_CLASS],
+      /removes the IngressClass that Ingress "edge" names/,
+    ],
     ["the Rollout that serves goes", [rollout({ template })], [], /no pods behind it/],
   ].map(([title, deployed, program, expected]: any) => [
     title,

@@ -19,6 +19,15 @@ const servedBy = (w, app = w.id) =>
 const reselected = (w, kind, spec = {}) =>
   w.workload(kind, { ...spec, ...w.at({}, { selector: { matchLabels: { app: w.id, tier: "front" } } }) });
 
+/** The ConfigMap's replacement takes it along. For an edit of a fixed field, provider 4.25 fails the preview itself. */
+function statefulSetWithSettings(w, replicas) {
+  const { metadata } = w.object("core.v1.ConfigMap", "settings", { data: { level: w.at("info", "debug") } });
+  const volumes = [{ name: "settings", configMap: { name: metadata.name } }];
+  const spec = { containers: [{ name: "web", image: "web:1" }], volumes };
+  w.workload("StatefulSet", { replicas, template: { metadata: { labels: { app: w.id } }, spec } });
+  servedBy(w);
+}
+
 /** Pods that serve, and take a Secret's name from its outputs. */
 function withLogin(w, name, provider?) {
   const { metadata } = w.object(
@@ -49,13 +58,13 @@ export const changes: Record<string, Change> = {
     fix: "undo",
   },
   "a StatefulSet of one pod is replaced": {
-    program: (w) => [servedBy(w), w.workload("StatefulSet", { serviceName: w.at("a", "b") })],
+    program: (w) => statefulSetWithSettings(w, 1),
     warns: /So does any new image/,
     fix: "undo",
   },
   "and one of three": {
-    program: (w) => [servedBy(w), w.workload("StatefulSet", { serviceName: w.at("a", "b"), replicas: 3 })],
-    reports: /stops every pod of StatefulSet[^]*deletionPropagationPolicy=orphan/,
+    program: (w) => statefulSetWithSettings(w, 3),
+    reports: /stops every pod of StatefulSet[^]*let Pulumi name the ConfigMap/,
     fix: "waiver",
   },
   "a named Secret takes its Deployment with it, until Pulumi names it": {
