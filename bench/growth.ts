@@ -1,4 +1,4 @@
-// npm run bench:growth. The pack's CPU time on stacks that stress its look-ups, at one size and at ten times that.
+// npm run bench:growth -- [<shape> ...]. The pack's CPU time on stacks that stress its look-ups, at one size and at ten times that.
 import { admin, mapRoles, nodeMapping, roleArn } from "../tests/support/building-blocks";
 import {
   awsAuthMap,
@@ -9,10 +9,12 @@ import {
   replay,
   resource,
 } from "../tests/support/replay";
+import { trustOf } from "../tests/support/changes/world";
 import { urnOf } from "../tests/support/stack";
 
 type Run = Parameters<typeof replay>[0];
-const ROUNDS = 5;
+const ROUNDS = 3;
+const NO_OWN_PREVIEW = { "update-is-previewed": "disabled" };
 const ROLE = "aws:iam/role:Role";
 const times = <T>(count: number, make: (index: number) => T | T[]): T[] =>
   Array.from({ length: count }, (_, index) => make(index)).flat() as T[];
@@ -195,18 +197,99 @@ function lostWorkloads(count: number): Run {
   return { deployed, program: program.filter(({ type }) => !type.endsWith(":Deployment")), reports: true };
 }
 
-const appsWithNoPreview = (count: number): Run => ({
-  ...apps(count),
-  mode: "update",
-  args: ["up", "--skip-preview"],
-});
+/** Each principal is an admin, and gets another group. */
+function editedEntries(count: number): Run {
+  const stack = (group: string) => [
+    eksCluster({ accessConfig: { authenticationMode: "API" } }),
+    ...times(count, (index) => {
+      const inputs = { clusterName: "prod", principalArn: roleArn(`team-${index}`) };
+      return [
+        resource("aws:eks/accessEntry:AccessEntry", `e${index}`, { ...inputs, kubernetesGroups: [group] }),
+        resource("aws:eks/accessPolicyAssociation:AccessPolicyAssociation", `e${index}`, {
+          ...inputs,
+          policyArn: "arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy",
+          accessScope: { type: "cluster" },
+        }),
+      ];
+    }),
+  ];
+  return { deployed: stack("old"), program: stack("new") };
+}
+
+/** Each app has a budget that spares a pod, and the nodes roll. */
+function budgets(count: number): Run {
+  const stack = (releaseVersion: string) => [
+    ...apps(count).deployed.slice(0, 2),
+    resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", releaseVersion }),
+    ...apps(count).deployed.slice(2),
+    ...times(count, (index) => {
+      const name = `app-${index}`;
+      const spec = { maxUnavailable: 1, selector: { matchLabels: { tier: "front", app: name } } };
+      const inputs = { metadata: { name, namespace: "shop" }, spec };
+      const state = { ...on(k8sProvider()), id: `shop/${name}` };
+      return resource("kubernetes:policy/v1:PodDisruptionBudget", name, inputs, state);
+    }),
+  ];
+  return { deployed: stack("old"), program: stack("new") };
+}
+
+const attachment = (name: string, policy: string) =>
+  resource("aws:iam/rolePolicyAttachment:RolePolicyAttachment", name, {
+    role: "nodes",
+    policyArn: `arn:aws:iam::aws:policy/${policy}`,
+  });
+const NODE_ROLE = [
+  resource(ROLE, "nodes", { name: "nodes", assumeRolePolicy: trustOf({ Service: "ec2.amazonaws.com" }) }),
+  ...["AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryPullOnly", "AmazonEKS_CNI_Policy"].map(
+    (policy) => attachment(policy, policy),
+  ),
+];
+const OPTIONAL_POLICY = attachment("ssm", "AmazonSSMManagedInstanceCore");
+
+/** Instance profiles, launch templates and attachments all name one role, which gains a policy. */
+function sharedRole(count: number): Run {
+  const deployed = [
+    eksCluster(),
+    ...NODE_ROLE,
+    ...times(count, (index) => [
+      resource("aws:iam/instanceProfile:InstanceProfile", `p${index}`, { name: `p${index}`, role: "nodes" }),
+      resource("aws:ec2/launchTemplate:LaunchTemplate", `t${index}`, {
+        iamInstanceProfile: { name: `p${index}` },
+      }),
+      attachment(`a${index}`, `Extra${index}`),
+    ]),
+  ];
+  return { deployed, program: [...deployed, OPTIONAL_POLICY] };
+}
+
+/** Each cluster has a stack of its own, and this one has their nodes' role. */
+function clusterStacks(count: number): Run {
+  const stacks = times(count, (index) => {
+    const name = `c${index}`;
+    const nodes = resource("aws:eks/nodeGroup:NodeGroup", name, {
+      clusterName: name,
+      nodeRoleArn: roleArn("nodes"),
+    });
+    return { name, resources: [eksCluster({ name }), nodes] };
+  });
+  return {
+    deployed: [...NODE_ROLE, OPTIONAL_POLICY],
+    program: NODE_ROLE,
+    stacks: Object.fromEntries(stacks.map(({ name, resources }) => [name, resources])),
+  };
+}
+
+const MODES = {
+  preview: {},
+  "update with no preview": { mode: "update", args: ["up", "--skip-preview"], config: NO_OWN_PREVIEW },
+};
 
 async function cpuMilliseconds({ reports = false, ...run }: Run): Promise<number> {
   const rounds: number[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const start = process.cpuUsage();
     const { text } = await replay(run);
-    if (Boolean(text) !== reports)
+    if (!run.mode && Boolean(text) !== reports)
       throw new Error(`the stack is meant to ${reports ? "fail" : "pass"}:\n${text}`);
     const { user, system } = process.cpuUsage(start);
     rounds.push((user + system) / 1000);
@@ -214,29 +297,43 @@ async function cpuMilliseconds({ reports = false, ...run }: Run): Promise<number
   return rounds.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)];
 }
 
+const SHAPES = [
+  [clusters, 20],
+  [accessEntries, 500],
+  [waivers, 500],
+  [removals, 50],
+  [renamedNamespaces, 200],
+  [renamedRules, 200],
+  [deletedRules, 200],
+  [targetedChain, 200],
+  [replacedChain, 200],
+  [patterns, 200],
+  [apps, 200],
+  [lostWorkloads, 200],
+  [editedEntries, 100],
+  [budgets, 40],
+  [sharedRole, 100],
+  [clusterStacks, 20],
+] as const;
+
 async function main(): Promise<void> {
-  for (const [shape, size] of [
-    [clusters, 20],
-    [accessEntries, 500],
-    [waivers, 500],
-    [removals, 50],
-    [renamedNamespaces, 200],
-    [renamedRules, 200],
-    [deletedRules, 200],
-    [targetedChain, 200],
-    [replacedChain, 200],
-    [patterns, 200],
-    [apps, 200],
-    [lostWorkloads, 200],
-    [appsWithNoPreview, 200],
-  ] as const) {
-    // The first rounds would measure the compiler.
-    await cpuMilliseconds(shape(size * 4));
-    const [small, large] = [await cpuMilliseconds(shape(size)), await cpuMilliseconds(shape(size * 10))];
-    console.log(
-      `${shape.name}: ${size} take ${small.toFixed(0)} ms, ${size * 10} take ${large.toFixed(0)} ms: ${(large / small).toFixed(1)} times`,
-    );
-  }
+  const wanted = process.argv.slice(2);
+  for (const [shape, size] of SHAPES.filter(([{ name }]) => wanted.length === 0 || wanted.includes(name)))
+    for (const [mode, settings] of Object.entries<Run>(MODES)) {
+      const measure = (count: number): Promise<number> => {
+        const run = shape(count);
+        const args = settings.args && [...settings.args, ...(run.args ?? []).slice(1)];
+        const config = { ...run.config, ...settings.config };
+        return cpuMilliseconds({ ...run, ...settings, config, ...(args && { args }) });
+      };
+      // The first rounds would measure the compiler.
+      await measure(size * 4);
+      const small = await measure(size);
+      const large = await measure(size * 10);
+      console.log(
+        `${shape.name}, ${mode}: ${size} take ${small.toFixed(0)} ms, ${size * 10} take ${large.toFixed(0)} ms: ${(large / small).toFixed(1)} times`,
+      );
+    }
 }
 
 void main();

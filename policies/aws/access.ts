@@ -11,8 +11,8 @@ import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
 import { isSet } from "../providers/aws/replaces";
 import { ENTRY, ROLE } from "../providers/aws/things";
 import { AwsAuth } from "../providers/kubernetes/config";
-import type { Key } from "../world/identity";
-import { type World, worldsOf } from "../world/world";
+import { keyAt, type Key } from "../world/identity";
+import { perWorld, type World, worldsOf } from "../world/world";
 import { type AuthMode, declaredMode, deployedMode } from "./auth-mode";
 import { awsAuthWrite, liveMappings } from "./aws-auth-write";
 import { isNodeEntry } from "./nodes";
@@ -43,26 +43,34 @@ function isAdminGrant(grant: Value): boolean {
   );
 }
 
-export function entriesIn(world: World, site: Site): Entry[] {
-  const policies = groupBy(world.at(site, AccessPolicy), (policy) => textOf(world.ref(policy, ENTRY)));
-  // One whose principal is unknown may be anyone's. One of each kind is enough to show that.
-  const anyones = [
-    ...groupBy(policies.get(undefined) ?? [], ({ inputs }) => isAdminGrant(inputs)).values(),
-  ].flatMap((same) => same.slice(0, 1));
-  return world.at(site, AccessEntry).map((resource) => {
-    const { principalArn, accessPolicies, kubernetesGroups } = resource.inputs;
-    const own = [...(policies.get(world.keyOf(resource)) ?? []), ...anyones];
-    const grants = own.filter(({ inputs }) => isAdminGrant(inputs));
-    const isForNodes = isNodeEntry(resource);
-    return {
-      ...{ resource, isForNodes, through: [resource, ...grants] },
-      role: textOf(world.ref(resource, ROLE)) ?? resource.urn,
-      principal: principalKey(textOf(principalArn) ?? ""),
-      isAdmin: grants.length > 0 || isOpaque(accessPolicies) || itemsOf(accessPolicies).some(isAdminGrant),
-      grantsNothing: !isForNodes && own.length === 0 && !isSet(kubernetesGroups) && !isSet(accessPolicies),
-    };
-  });
+/** A policy whose principal is unknown may be anyone's. One of each kind is enough to show that. */
+const anyonesPolicies = perWorld((world, site: Site) => {
+  const unresolved = world
+    .unresolvedAt(site, AccessPolicy)
+    .filter((policy) => isOpaque(world.ref(policy, ENTRY)));
+  return [...groupBy(unresolved, ({ inputs }) => isAdminGrant(inputs)).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
+});
+
+function entryOf(world: World, site: Site, resource: AccessEntry): Entry {
+  const { principalArn, accessPolicies, kubernetesGroups } = resource.inputs;
+  const own = [...world.users(world.keyOf(resource), AccessPolicy), ...anyonesPolicies(world, site)];
+  const grants = own.filter(({ inputs }) => isAdminGrant(inputs));
+  const isForNodes = isNodeEntry(resource);
+  return {
+    resource,
+    isForNodes,
+    through: [resource, ...grants],
+    role: textOf(world.ref(resource, ROLE)) ?? resource.urn,
+    principal: principalKey(textOf(principalArn) ?? ""),
+    isAdmin: grants.length > 0 || isOpaque(accessPolicies) || itemsOf(accessPolicies).some(isAdminGrant),
+    grantsNothing: !isForNodes && own.length === 0 && !isSet(kubernetesGroups) && !isSet(accessPolicies),
+  };
 }
+
+export const entriesIn = (world: World, site: Site): Entry[] =>
+  world.at(site, AccessEntry).map((resource) => entryOf(world, site, resource));
 
 const entriesByCluster = perPlanState((plan) => {
   const { after } = worldsOf(plan);
@@ -115,13 +123,34 @@ export function mapsIn(world: World, site: Site): Map<Key, Mapped[]>[] {
   });
 }
 
-/** An entry wins over a mapping. */
-export function accessIn(world: World, site: Site): Map<Key, Access> {
+const asAccess = ({ role, mapping, map }: Mapped): Access => ({
+  role,
+  isAdmin: isAdminMapping(mapping),
+  through: [map],
+});
+
+/** By role. An entry wins over a mapping. */
+export const accessIn = perWorld((world, site: Site): ReadonlyMap<Key, Access> => {
   const mapped = mapsIn(world, site)
     .flatMap((map) => [...map.values()].flat())
     .filter(({ role }) => !world.lacks(role))
-    .map(({ role, mapping, map }) => ({ role, isAdmin: isAdminMapping(mapping), through: [map] }));
+    .map(asAccess);
   return new Map([...mapped, ...entriesIn(world, site)].map((access) => [access.role, access]));
+});
+
+export const adminsIn = perWorld((world, site: Site): readonly Access[] =>
+  [...accessIn(world, site).values()].filter(({ isAdmin }) => isAdmin),
+);
+
+/** What a principal that has access today has in this world. It looks at no other principal. */
+export function accessOf(world: World, site: Site, { role, through: [first] }: Access): Access | undefined {
+  // An entry whose principal is a secret is known by its URN.
+  const entry = first?.urn === role ? world.now(first) : world.thing(keyAt(site, ENTRY, role));
+  if (AccessEntry.is(entry)) return entryOf(world, site, entry);
+  const mapped = mapsIn(world, site)
+    .flatMap((map) => map.get(role) ?? [])
+    .at(-1);
+  return mapped && !world.lacks(role) ? asAccess(mapped) : undefined;
 }
 
 /** AWS never reports this flag, so state has what the cluster was made with. The aws provider sends false for a block without it. */

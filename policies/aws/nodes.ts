@@ -10,7 +10,7 @@ import { Attachment, InstanceProfile } from "../providers/aws/iam";
 import { PROFILE, ROLE } from "../providers/aws/things";
 import { NodeClass } from "../providers/kubernetes/karpenter";
 import type { Reference } from "../world/identity";
-import type { World } from "../world/world";
+import { perWorld, type World } from "../world/world";
 
 export const NODE_MAKERS = [NodeGroup, FargateProfile, Cluster, NodeClass, LaunchTemplate, Launcher] as const;
 
@@ -40,6 +40,14 @@ export const groupsOf = (world: World, launcher: Resource): Resource[] => [
   ...world.users(launcher.urn, ScalingGroup, CloudFormationStack),
 ];
 
+const isForNodes = perWorld(
+  (world, role: Reference | undefined): boolean =>
+    world.users(role, AccessEntry).some(isNodeEntry) ||
+    world
+      .users(role, Attachment)
+      .some(({ inputs }) => textOf(inputs.policyArn)?.includes("/AmazonEKSWorkerNode")),
+);
+
 /** Undefined if it starts none. */
 export function nodesOf(world: World, maker: Resource): Nodes | undefined {
   const own: Omit<Nodes, "use"> = {
@@ -68,12 +76,7 @@ export function nodesOf(world: World, maker: Resource): Nodes | undefined {
   const profile = InstanceProfile.is(maker) ? world.keyOf(maker) : world.ref(maker, PROFILE);
   const site = own.site ?? groups.map(today.siteOf).find(Boolean);
   const roleToday = today.ref(today.thing(today.ref(deployed, PROFILE)), ROLE);
-  const isMarked =
-    site !== undefined ||
-    today.users(roleToday, AccessEntry).some(isNodeEntry) ||
-    today
-      .users(roleToday, Attachment)
-      .some(({ inputs }) => textOf(inputs.policyArn)?.includes("/AmazonEKSWorkerNode"));
+  const isMarked = site !== undefined || isForNodes(today, roleToday);
   const resource = world.thing(profile);
   return world.hasSite(site)
     ? {

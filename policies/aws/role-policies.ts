@@ -8,8 +8,9 @@ import { Addon, PodIdentity } from "../providers/aws/eks";
 import { Attachment, PolicyList, Role, RolePolicy, SharedAttachment } from "../providers/aws/iam";
 import { ROLE } from "../providers/aws/things";
 import type { Reference } from "../world/identity";
-import type { World } from "../world/world";
+import { perWorld, type World } from "../world/world";
 import { isAutoMode, type Nodes, nodesOf } from "./nodes";
+import { groupBy } from "../plan/memo";
 
 /** A permission that a role needs. Any one of its policies gives it. */
 export interface Permission {
@@ -131,17 +132,19 @@ export interface Grant {
 export const rolesOf = (world: World, resource: Resource): (Reference | undefined)[] =>
   Role.is(resource) ? [world.keyOf(resource)] : world.refs(resource, ROLE);
 
-export function grantsOf(world: World, role: Reference | undefined): Grant[] {
+export const grantsOf = perWorld((world, role: Reference | undefined): readonly Grant[] => {
   const givers = [
     world.thing(role) ?? [],
     ...world.users(role, Attachment, SharedAttachment, PolicyList),
   ].flat();
   // Deleting an attachment detaches its policy, though a list of the role's policies names it too.
-  const detached = world.today
-    .users(role, Attachment, SharedAttachment)
-    .filter((old) => world.now(old)?.inputs.policyArn !== old.inputs.policyArn)
-    .map(({ inputs }): Value => inputs.policyArn);
-  const isUndone = ({ giver, arn }: Grant): boolean => !Attachment.is(giver) && detached.includes(arn);
+  const detached = new Set(
+    world.today
+      .users(role, Attachment, SharedAttachment)
+      .filter((old) => world.now(old)?.inputs.policyArn !== old.inputs.policyArn)
+      .map(({ inputs }): Value => inputs.policyArn),
+  );
+  const isUndone = ({ giver, arn }: Grant): boolean => !Attachment.is(giver) && detached.has(arn);
   const attached = givers.flatMap((giver) =>
     ["policyArn", "policyArns", "managedPolicyArns"]
       .flatMap((input) => valuesAlong(world.inputs(giver), input))
@@ -151,4 +154,9 @@ export function grantsOf(world: World, role: Reference | undefined): Grant[] {
     ...attached.filter((grant) => !isUndone(grant)),
     ...world.users(role, RolePolicy).map((giver) => ({ giver, arn: undefined, isCustom: true })),
   ];
-}
+});
+
+/** A role's grants of the policies that AWS manages, by `managedFamily`. */
+export const managedGrantsOf = perWorld((world, role: Reference | undefined) =>
+  groupBy(grantsOf(world, role), ({ arn }) => managedFamily(arn)),
+);

@@ -1,48 +1,32 @@
+import type { Site } from "../locate/site";
 import { at, contains, isProps, keysOf, UNKNOWN, type Value } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
-import type { Plan } from "../plan/plan";
-import type { Cluster } from "../providers/aws/cluster";
-import type { KubernetesObject } from "../providers/kubernetes/object";
-import { namespaceOf } from "../providers/kubernetes/provider";
+import { LABEL } from "../providers/kubernetes/things";
 import { Deployment, DisruptionBudget, StatefulSet } from "../providers/kubernetes/workloads";
-import { siteOfCluster } from "../locate/site";
-import { worldsOf } from "../world/world";
+import { perWorld, type World } from "../world/world";
 import { fewestReplicas } from "./pods";
 
-const budgetsOn = (plan: Plan, cluster: Cluster): DisruptionBudget[] =>
-  worldsOf(plan).after.at(siteOfCluster(plan, cluster), DisruptionBudget);
-
-const namespaceIn = (plan: Plan, object: KubernetesObject): Value => namespaceOf(plan, object) ?? "default";
-
-const workloadsByNamespace = perPlanState((plan, cluster: Cluster) =>
-  groupBy(worldsOf(plan).after.at(siteOfCluster(plan, cluster), Deployment, StatefulSet), (workload) =>
-    namespaceIn(plan, workload),
-  ),
-);
-
-/** The pods that a budget covers, if this stack declares how many there are. */
-function podsUnder(plan: Plan, cluster: Cluster, budget: DisruptionBudget): number | undefined {
+/** The pods that a budget covers, if the stacks declare how many there are. */
+function podsUnder(world: World, budget: DisruptionBudget): number | undefined {
   const wanted = at(budget.inputs, "spec", "selector", "matchLabels");
-  const counts = (workloadsByNamespace(plan, cluster).get(namespaceIn(plan, budget)) ?? [])
-    .filter(
-      ({ inputs }) =>
-        isProps(wanted) &&
-        keysOf(wanted).every(
-          (key) => wanted[key] === at(inputs, "spec", "template", "metadata", "labels", key),
-        ),
-    )
-    .map((workload): Value => fewestReplicas(worldsOf(plan).after, workload));
+  if (!isProps(wanted)) return undefined;
+  const { things } = world;
+  const labels = things.keysIn(LABEL, wanted, budget).filter((key) => typeof key === "string");
+  const workloads =
+    keysOf(wanted).length > 0
+      ? world.usersOfAll(labels, LABEL, Deployment, StatefulSet)
+      : world
+          .at(world.siteOf(budget), Deployment, StatefulSet)
+          .filter((workload) => things.namespaceOf(workload) === things.namespaceOf(budget));
+  const counts = workloads.map((workload): Value => fewestReplicas(world, workload));
   return counts.length > 0 && counts.every((count) => typeof count === "number")
     ? counts.reduce((sum, count) => sum + count)
     : undefined;
 }
 
-function allowsNoEviction(plan: Plan, cluster: Cluster, budget: DisruptionBudget): boolean {
-  const [most, least]: Value[] = [
-    at(budget.inputs, "spec", "maxUnavailable"),
-    at(budget.inputs, "spec", "minAvailable"),
-  ];
-  const pods = podsUnder(plan, cluster, budget);
+export function allowsNoEviction(world: World, budget: DisruptionBudget): boolean {
+  const most: Value = at(budget.inputs, "spec", "maxUnavailable");
+  const least: Value = at(budget.inputs, "spec", "minAvailable");
+  const pods = podsUnder(world, budget);
   if (pods === 0) return false;
   if (most === 0 || most === "0%" || least === "100%") return true;
   // Kubernetes rounds a percentage up.
@@ -51,10 +35,10 @@ function allowsNoEviction(plan: Plan, cluster: Cluster, budget: DisruptionBudget
 }
 
 /** A budget that is relaxed in the same update may come after the nodes, but it comes within the time that EKS waits. */
-export const blockingBudgets = perPlanState((plan, cluster: Cluster): DisruptionBudget[] =>
-  budgetsOn(plan, cluster).filter((budget) => allowsNoEviction(plan, cluster, budget)),
+export const blockingBudgets = perWorld((world, site: Site): DisruptionBudget[] =>
+  world.at(site, DisruptionBudget).filter((budget) => allowsNoEviction(world, budget)),
 );
 
-export const unknownBudgets = perPlanState((plan, cluster: Cluster): DisruptionBudget[] =>
-  budgetsOn(plan, cluster).filter(({ inputs }) => contains(inputs.spec, UNKNOWN)),
+export const unknownBudgets = perWorld((world, site: Site): DisruptionBudget[] =>
+  world.at(site, DisruptionBudget).filter(({ inputs }) => contains(inputs.spec, UNKNOWN)),
 );

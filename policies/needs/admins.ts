@@ -1,4 +1,4 @@
-import { type Access, accessIn, creatorMayHaveAccess } from "../aws/access";
+import { type Access, accessIn, accessOf, adminsIn, creatorMayHaveAccess } from "../aws/access";
 import { OTHER_STACKS, siteName } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import { awsIdentityOf } from "../formats/exec-plugin";
@@ -12,18 +12,17 @@ import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
 import { ROLE } from "../providers/aws/things";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { activeUser, KubernetesProvider } from "../providers/kubernetes/provider";
-import type { Key } from "../world/identity";
 import type { World } from "../world/world";
 import { type Answer, type Broken, broken, holds, need } from "./need";
 
 function lossOfAccess(
   world: World,
   { role, through }: Access,
-  now: Map<Key, Access>,
+  now: Access | undefined,
 ): Omit<Broken, "state" | "id" | "says"> {
-  const overriding = now
-    .get(role)
-    ?.through.find((each) => AccessEntry.is(each) && !world.today.thing(world.keyOf(each)));
+  const overriding = now?.through.find(
+    (each) => AccessEntry.is(each) && !world.today.thing(world.keyOf(each)),
+  );
   return {
     ...{ by: [world.lacks(role), ...through], blamesOne: true, foldsUnder: ["aws-auth-not-deleted"] },
     cause: overriding
@@ -34,15 +33,11 @@ function lossOfAccess(
 }
 
 /** A new admin does not count: nobody has seen it sign in. */
-function keepsAnAdmin(
-  world: World,
-  plan: Plan,
-  site: Site,
-  today: Map<Key, Access>,
-  now: Map<Key, Access>,
-): Answer | undefined {
-  const admins = [...today.values()].filter(({ isAdmin }) => isAdmin);
-  const [[first], [cluster]] = [admins, world.today.at(site, Cluster)];
+function keepsAnAdmin(world: World, plan: Plan, site: Site): Answer | undefined {
+  const admins = adminsIn(world.today, site);
+  if (admins.some((admin) => accessOf(world, site, admin)?.isAdmin)) return holds();
+  const [first] = admins;
+  const [cluster] = world.today.at(site, Cluster);
   const rescue = isElsewhere(plan, site)
     ? ` ${OTHER_STACKS}`
     : cluster && creatorMayHaveAccess(cluster)
@@ -55,14 +50,18 @@ function keepsAnAdmin(
       fault: rescue ? undefined : (): string => `Nobody can manage ${name}. ${OTHER_STACKS}`,
       ...NO_ADMIN,
     });
-  if (admins.some(({ role }) => now.get(role)?.isAdmin)) return holds();
+
   const inTwoSteps =
     "add the new admin in one update, check that it can sign in, and remove the old one in the next.";
   return broken({
-    ...{ id: "last-admin", ...lossOfAccess(world, first, now), onlyWarns: rescue !== "" },
+    ...{
+      id: "last-admin",
+      ...lossOfAccess(world, first, accessOf(world, site, first)),
+      onlyWarns: rescue !== "",
+    },
     whom: cluster ? [cluster] : [],
     says: () => `This update removes every admin that ${name} has today.${rescue}`,
-    ...([...now.values()].some(({ isAdmin }) => isAdmin) && {
+    ...(adminsIn(world, site).length > 0 && {
       fix: inTwoSteps,
       mend: (): string => inTwoSteps,
     }),
@@ -85,12 +84,13 @@ export const adminsStay = need<Site>({
   subjects: (today) => today.sitesOf(Cluster, AccessEntry),
   ask(site, world, plan) {
     if (!world.hasSite(site)) return {};
-    const [today, now] = [accessIn(world.today, site), accessIn(world, site)];
+    const today = accessIn(world.today, site);
     const own = (providersBySite(plan, undefined).get(site) ?? []).flatMap((provider): [string, Answer][] => {
       const role =
         textOf(world.things.keysIn(ROLE, awsIdentityOf(activeUser(plan, provider)).role, provider)[0]) ?? "";
-      const [old, next] = [today.get(role), now.get(role)];
+      const old = today.get(role);
       if (!old || (provider.side === "deployed" && !world.has(provider))) return [];
+      const next = accessOf(world, site, old);
       const says = (): string =>
         `This update takes access to ${siteName(plan, site)} from the role that ${named(provider)} signs in with, so that later updates fail with Unauthorized or Forbidden.`;
       return [
@@ -98,11 +98,11 @@ export const adminsStay = need<Site>({
           provider.urn,
           next && (next.isAdmin || !old.isAdmin)
             ? holds()
-            : broken({ id: "own-role", whom: [provider], says, ...lossOfAccess(world, old, now) }),
+            : broken({ id: "own-role", whom: [provider], says, ...lossOfAccess(world, old, next) }),
         ],
       ];
     });
-    return { admin: keepsAnAdmin(world, plan, site, today, now), ...Object.fromEntries(own) };
+    return { admin: keepsAnAdmin(world, plan, site), ...Object.fromEntries(own) };
   },
   stops: { preview: [AccessEntry, AccessPolicy, AwsAuth] },
 });

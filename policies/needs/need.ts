@@ -4,10 +4,11 @@ import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
 import { isChanged } from "../plan/changed";
-import { groupBy, perPlanState, remembered } from "../plan/memo";
+import { perPlanState, remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { type Check, type Finding, onAudit, onDeclared, onProgram, type Story, type Wait } from "../rule";
 import { fateOf } from "../world/after";
+import { Reads } from "../world/reads";
 import { auditedWorld, type World, worldsOf } from "../world/world";
 import { type Breach, findingsFor } from "./breach";
 
@@ -163,18 +164,13 @@ export function need<Subject>(definition: Need<Subject>): Check[] {
     return changesAnything(plan, undefined) ? judge(plan, subjects(before), newcomers?.(after)) : [];
   };
 
-  const readersOf = remembered((_, plan: Plan) => {
+  const readsOf = remembered((_, plan: Plan) => {
     const { before } = worldsOf(plan);
-    const reads = subjects(before).flatMap((subject) => {
-      const headings = new Set<string>();
-      ask(
-        subject,
-        before.watchedBy((heading) => headings.add(heading)),
-        plan,
-      );
-      return [...headings].map((heading) => ({ heading, subject }));
-    });
-    return groupBy(reads, ({ heading }) => heading);
+    const reads = new Reads();
+    const recorded = before.recordedIn(reads);
+    const asked = new Set<unknown>(subjects(before));
+    for (const subject of subjects(before)) reads.by(subject, () => ask(subject, recorded, plan));
+    return { reads, isSubject: (reader: unknown): reader is Subject => asked.has(reader) };
   });
 
   /** Asks only those whose answer rests on what this step touches, and tells only what this step is to blame for. */
@@ -186,10 +182,10 @@ export function need<Subject>(definition: Need<Subject>): Check[] {
     )
       return [];
     const sides = [resource, plan.pairOf(resource).prior ?? []].flat();
-    const touched = sides
-      .flatMap((side) => [side.urn, ...worldsOf(plan).before.things.headingsOf(side)])
-      .flatMap((heading) => readersOf(plan, plan).get(heading) ?? []);
-    return judge(plan, [...new Set(touched.map(({ subject }) => subject))]).filter(
+    const { things } = worldsOf(plan).before;
+    const { reads, isSubject } = readsOf(plan, plan);
+    const touched = reads.readersOf(sides.flatMap((side) => [side.urn, ...things.headingsOf(side)]));
+    return judge(plan, [...touched].filter(isSubject)).filter(
       (finding) => !finding.couldNotTell && sides.some(({ urn }) => urn === finding.resource.urn),
     );
   };

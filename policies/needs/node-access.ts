@@ -4,6 +4,7 @@ import { ENTRY_ELSEWHERE, named } from "../explain/wording";
 import { isNodeMapping } from "../formats/aws-auth";
 import type { Site } from "../locate/site";
 import { isOpaque } from "../model/value";
+import { groupBy } from "../plan/memo";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry, NodeGroup } from "../providers/aws/eks";
 import { InstanceProfile } from "../providers/aws/iam";
@@ -11,7 +12,7 @@ import { ENTRY } from "../providers/aws/things";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { pageAt } from "../run/pages";
 import { type Key, keyAt, type Reference } from "../world/identity";
-import type { World } from "../world/world";
+import { perWorld, type World } from "../world/world";
 import { type Answer, type Broken, broken, holds, need, UNSEEN } from "./need";
 import { ofNodes } from "./of-nodes";
 
@@ -33,6 +34,8 @@ const TOLD_BY = [
   "aws-auth-keeps-nodes",
   "auth-mode-migration-safe",
 ];
+
+const managedGroupsWith = perWorld((world, role: Key) => groupBy(world.users(role, NodeGroup), world.siteOf));
 
 function admits(world: World, site: Site, nodes: Nodes, role: Key): Answer {
   const { today } = world;
@@ -57,8 +60,7 @@ function admits(world: World, site: Site, nodes: Nodes, role: Key): Answer {
           by: [entry],
         });
 
-  const managedIn = (some: World): NodeGroup[] =>
-    some.users(role, NodeGroup).filter((group) => some.siteOf(group) === site);
+  const managedIn = (some: World): NodeGroup[] => managedGroupsWith(some, role).get(site) ?? [];
   const [last] = managedIn(today);
   // In the other modes the group's access entry outlives it.
   if (last && mode === "CONFIG_MAP" && !nodes.managedAs && managedIn(world).length === 0)
@@ -86,13 +88,13 @@ function admits(world: World, site: Site, nodes: Nodes, role: Key): Answer {
 }
 
 /** Where nothing else tells the cluster of some nodes, what lets their role in does. */
-function sitesThatKnow(world: World, role: Reference | undefined): Site[] {
+const sitesThatKnow = perWorld((world, role: Reference | undefined): Site[] => {
   const knowers = [...world.users(role, AccessEntry).filter(isNodeEntry), ...world.users(role, NodeGroup)];
   const mapping = world
     .sitesOf(AwsAuth)
     .filter((site) => mapsIn(world, site).some((map) => map.has(String(role))));
-  return [...knowers.flatMap((each) => world.siteOf(each) ?? []), ...mapping];
-}
+  return [...new Set([...knowers.flatMap((each) => world.siteOf(each) ?? []), ...mapping])];
+});
 
 export const nodesAreAdmitted = need({
   ...ofNodes(NODE_MAKERS, (maker, world) => {

@@ -1,7 +1,9 @@
 import { NODE_MAKERS } from "../aws/nodes";
 import {
+  Grant,
   grantsOf,
   managedFamily,
+  managedGrantsOf,
   managedName,
   type Permission,
   type RoleUse,
@@ -18,16 +20,20 @@ import type { World } from "../world/world";
 import { type Answer, type Answers, broken, GONE, holds, need, prefixed, UNSEEN } from "./need";
 import { ofNodes } from "./of-nodes";
 
+const ADMINISTRATOR = "AdministratorAccess";
+
 function hasPermission(
   world: World,
   use: RoleUse,
   old: RoleUse | undefined,
   { policies, without, isRetried }: Permission,
 ): Answer {
-  const gives = ({ arn }: ReturnType<typeof grantsOf>[number]): boolean =>
-    [...policies, "AdministratorAccess"].includes(managedFamily(arn) ?? "");
-  const [grants, before] = [grantsOf(world, use.role), grantsOf(world.today, old?.role)];
-  if (grants.some(gives)) return holds(...grants.filter(gives).map(({ giver }) => giver));
+  const gives = ({ arn }: Grant): boolean => [...policies, ADMINISTRATOR].includes(managedFamily(arn) ?? "");
+  const managed = managedGrantsOf(world, use.role);
+  const giving = [...policies, ADMINISTRATOR].flatMap((policy) => managed.get(policy) ?? []);
+  if (giving.length > 0) return holds(...giving.map(({ giver }) => giver));
+  const grants = grantsOf(world, use.role);
+  const before = grantsOf(world.today, old?.role);
   const role = world.thing(use.role);
   if (!role && grantsOf(world.today, use.role).length === 0) return UNSEEN;
   const policy = managedName(before.find(gives)?.arn) ?? policies[0];
@@ -63,12 +69,12 @@ function hasPermission(
 
 /** With no managed policy for a permission, one of the role's own may be what gives it. */
 function keepsCustomPolicies(world: World, use: RoleUse): Answer | undefined {
-  const [before, now] = [grantsOf(world.today, use.role), grantsOf(world, use.role)];
-  const managed = new Set([...before, ...now].map(({ arn }) => managedFamily(arn)));
-  const unmet = use.permissions.find(({ policies }) => !policies.some((policy) => managed.has(policy)));
-  if (!unmet || managed.has("AdministratorAccess")) return undefined;
-  const custom = before.filter(({ isCustom }) => isCustom);
-  const kept = new Set(now.map(({ arn }) => arn));
+  const isAttached = (policy: string): boolean =>
+    [world.today, world].some((each) => managedGrantsOf(each, use.role).has(policy));
+  const unmet = use.permissions.find(({ policies }) => !policies.some(isAttached));
+  if (!unmet || isAttached(ADMINISTRATOR)) return undefined;
+  const custom = grantsOf(world.today, use.role).filter(({ isCustom }) => isCustom);
+  const kept = new Set(grantsOf(world, use.role).map(({ arn }) => arn));
   const lost = custom.filter(({ giver, arn }) => (arn === undefined ? !world.now(giver) : !kept.has(arn)));
   if (lost.length === 0) return holds(...custom.map(({ giver }) => giver));
   return broken({

@@ -11,11 +11,20 @@ export function remembered<K extends object, V>(
   };
 }
 
+type Computed<K, V> = (plan: Plan, key: K) => V;
+
 /** Computes once for each key, until the program shows more. */
-export function perPlanState<K, V>(compute: (plan: Plan, key: K) => V): (plan: Plan, key: K) => V {
+export const perPlanState = <K, V>(compute: Computed<K, V>): Computed<K, V> =>
+  perRevision(compute, ({ program, complete }) => `${program.revision} ${complete}`);
+
+/** For what follows from the deployed state alone. An update's steps leave that as it is. */
+export const perDeployedState = <K, V>(compute: Computed<K, V>): Computed<K, V> =>
+  perRevision(compute, ({ deployed, complete }) => `${deployed.revision} ${complete}`);
+
+function perRevision<K, V>(compute: Computed<K, V>, revisionOf: (plan: Plan) => string): Computed<K, V> {
   const states = new WeakMap<Plan, { readonly revision: string; readonly results: Map<K, V> }>();
   return (plan, key) => {
-    const revision = `${plan.program.revision} ${plan.complete}`;
+    const revision = revisionOf(plan);
     const known = states.get(plan);
     const { results } = known?.revision === revision ? known : { results: new Map<K, V>() };
     states.set(plan, { revision, results });

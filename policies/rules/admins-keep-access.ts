@@ -1,4 +1,4 @@
-import { accessIn, creatorMayHaveAccess, entriesIn } from "../aws/access";
+import { adminsIn, creatorMayHaveAccess, entriesIn } from "../aws/access";
 import { OTHER_STACKS } from "../explain/loss-story";
 import { clusterName } from "../explain/wording";
 import { isElsewhere, siteOfCluster } from "../locate/site";
@@ -53,11 +53,7 @@ function loneAdmins(plan: Plan): Finding[] {
   return world
     .all(Cluster)
     .filter((cluster) => !creatorMayHaveAccess(cluster))
-    .filter(
-      (cluster) =>
-        [...accessIn(world, siteOfCluster(plan, cluster)).values()].filter(({ isAdmin }) => isAdmin)
-          .length === 1,
-    )
+    .filter((cluster) => adminsIn(world, siteOfCluster(plan, cluster)).length === 1)
     .map((cluster) => ({
       id: "lone-admin",
       resource: cluster,

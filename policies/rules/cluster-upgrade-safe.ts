@@ -1,4 +1,4 @@
-import { blockingBudgets, unknownBudgets } from "../kubernetes/budgets";
+import { allowsNoEviction, blockingBudgets, unknownBudgets } from "../kubernetes/budgets";
 import { clusterOfMember, clusterOfObject } from "../locate/clusters";
 import { isDoomed, siteOfCluster } from "../locate/site";
 import { moveOf, onRemovedApis, rolledBy } from "../aws/versions";
@@ -45,13 +45,8 @@ export const clusterUpgradeSafe: Rule = {
           .map((group) => nodeVersion(group, plan)),
       "preview",
     ),
-    onDeclared([NodeGroup], undrainable, "preview"),
-    onDeclared(
-      [DisruptionBudget],
-      (budget, plan) =>
-        groupsOf(plan, clusterOfObject(plan, budget), "desired").map((group) => undrainable(group, plan)),
-      "preview",
-    ),
+    onDeclared([NodeGroup], (group, plan) => undrainable(group, plan), "preview"),
+    { ...onDeclared([DisruptionBudget], blocksRolls, "preview"), isOnlyEarly: true },
   ],
 };
 
@@ -146,11 +141,22 @@ function nodeVersion(group: NodeGroup, plan: Plan): Finding | undefined {
   return plane.to - minor > mostSkew(minor) && isWorse ? { ...found, id: "behind", cause, fix } : undefined;
 }
 
-function undrainable(group: NodeGroup, plan: Plan): Finding | undefined {
+/** In an update, a budget may come after the group that it holds up. */
+function blocksRolls(budget: Desired<DisruptionBudget>, plan: Plan): (Finding | undefined)[] {
+  if (!allowsNoEviction(worldsOf(plan).after, budget)) return [];
+  return groupsOf(plan, clusterOfObject(plan, budget), "desired").map((group) =>
+    undrainable(group, plan, [budget]),
+  );
+}
+
+function undrainable(group: NodeGroup, plan: Plan, known?: readonly Resource[]): Finding | undefined {
   const input = group.inputs.forceUpdateVersion === true ? undefined : rolledBy(plan, group);
   const cluster = input ? clusterOfMember(plan, group) : undefined;
   if (!cluster || isDoomed(plan, cluster)) return undefined;
-  const [budgets, unknown] = [blockingBudgets(plan, cluster), unknownBudgets(plan, cluster)];
+  const { after } = worldsOf(plan);
+  const site = siteOfCluster(plan, cluster);
+  const budgets = known ?? blockingBudgets(after, site);
+  const unknown = known ? [] : unknownBudgets(after, site);
   if (budgets.length + unknown.length === 0) return undefined;
   // The update knows the budget, but may roll the group before it comes to it.
   if (budgets.length === 0)

@@ -2,6 +2,7 @@
 import type { Site } from "../locate/site";
 import type { Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
+import { isOpaque } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { CloudFormationStack, ScalingGroup } from "../providers/aws/compute";
 import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
@@ -13,6 +14,7 @@ import { Identities, type Key } from "./identity";
 export const HEADINGS = {
   thing: (key: Key): string => `is ${key}`,
   users: (key: Key, { noun }: ResourceType): string => `${noun} uses ${key}`,
+  unresolved: (site: Site, { noun }: ResourceType): string => `${noun} at ${site} is unresolved`,
   lists: (key: Key): string => `lists ${key}`,
   at: (site: Site, { noun }: ResourceType): string => `${noun} at ${site}`,
 };
@@ -62,6 +64,7 @@ export class Things extends Identities {
       ...own.map(HEADINGS.thing),
       ...[...used, ...launched].flatMap((key) => (typeof key === "string" ? HEADINGS.users(key, kind) : [])),
       ...(kind.links?.exclusive ? [...own, ...this.wholesOf(resource)].map(HEADINGS.lists) : []),
+      ...(site !== undefined && used.some(isOpaque) ? [HEADINGS.unresolved(site, kind)] : []),
       ...(site === undefined ? [] : [kind, kind.within ?? kind].map((type) => HEADINGS.at(site, type))),
     ];
   }

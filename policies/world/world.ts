@@ -4,10 +4,11 @@ import type { ThingKind } from "../model/links";
 import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
-import { perPlanState } from "../plan/memo";
+import { perDeployedState, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { fateOf, isSiteLost, isThereAfter, isThereThroughout } from "./after";
 import type { Key, Reference } from "./identity";
+import { Reads } from "./reads";
 import { HEADINGS, type Things, thingsOf } from "./things";
 
 type OneOf<Types extends readonly ResourceType[]> = Resource & FieldsOf<Types[number]>;
@@ -16,31 +17,44 @@ export class World {
   /** The world before the update. Pods and nodes that run today were started in it. */
   readonly today: World;
   readonly things: Things;
+  private readonly answers = new Map<unknown, Map<unknown, { value?: unknown }>>();
 
   constructor(
     private readonly plan: Plan,
     readonly has: (resource: Resource) => boolean,
     today?: World,
-    /** Is told of each heading that an answer rests on. */
-    private readonly onRead?: (heading: string) => void,
+    private readonly reads?: Reads,
   ) {
     this.today = today ?? this;
     this.things = thingsOf(plan);
   }
 
-  watchedBy = (onRead: (heading: string) => void): World => new World(this.plan, this.has, undefined, onRead);
+  /** The same world, which records what each answer reads. */
+  recordedIn = (reads: Reads): World => new World(this.plan, this.has, undefined, reads);
+
+  /** Computes once for each key: hundreds of subjects may ask the same of one role. */
+  once<Key, Answer>(compute: (world: World, key: Key) => Answer, key: Key): Answer {
+    const known = this.answers.get(compute) ?? new Map<unknown, { value?: unknown }>();
+    const answer = known.get(key) ?? {};
+    this.answers.set(compute, known.set(key, answer));
+    this.reads?.note(answer);
+    if (!("value" in answer))
+      answer.value = this.reads ? this.reads.by(answer, () => compute(this, key)) : compute(this, key);
+    return answer.value as Answer;
+  }
 
   private under(heading: string): Resource[] {
     const found = this.things.under(heading).filter(this.has);
-    this.onRead?.(heading);
-    for (const each of this.onRead ? found : []) this.noteRead(each);
+    this.reads?.note(heading);
+    for (const each of found) this.noteRead(each);
     return found;
   }
 
   private noteRead(resource: Resource): void {
-    this.onRead?.(resource.urn);
+    if (!this.reads) return;
+    this.reads.note(resource.urn);
     for (const key of this.things.wholesOf(resource))
-      for (const heading of [HEADINGS.thing, HEADINGS.lists]) this.onRead?.(heading(key));
+      for (const heading of [HEADINGS.thing, HEADINGS.lists]) this.reads.note(heading(key));
   }
 
   all<const Types extends readonly ResourceType[]>(...types: Types): OneOf<Types>[] {
@@ -107,6 +121,11 @@ export class World {
     return types.flatMap((type) => this.under(HEADINGS.at(site, type)).filter(type.is));
   }
 
+  /** Those on a cluster that have a reference which is unknown or secret. */
+  unresolvedAt<Type extends ResourceType>(site: Site, type: Type): OneOf<[Type]>[] {
+    return this.under(HEADINGS.unresolved(site, type)).filter(type.is) as OneOf<[Type]>[];
+  }
+
   /** The clusters on which one of these lies. */
   sitesOf = (...types: ResourceType[]): Site[] => [
     ...new Set(this.all(...types).flatMap((each) => this.siteOf(each) ?? [])),
@@ -128,8 +147,17 @@ export interface Worlds {
   readonly midway: World;
 }
 
+export const perWorld =
+  <Key, Answer>(compute: (world: World, key: Key) => Answer) =>
+  (world: World, key: Key): Answer =>
+    world.once(compute, key);
+
+const worldBefore = perDeployedState(
+  (plan) => new World(plan, (each) => each.side === "deployed" && !each.pendingReplacement),
+);
+
 const worlds = perPlanState((plan): Worlds => {
-  const before = new World(plan, (each) => each.side === "deployed" && !each.pendingReplacement);
+  const before = worldBefore(plan, undefined);
   return {
     before,
     after: new World(plan, (each) => isThereAfter(plan, each), before),
