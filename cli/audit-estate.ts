@@ -2,7 +2,7 @@
 import { catalogue } from "../policies/catalogue";
 import { urnAtHome, withStacks } from "../policies/estate/join";
 import { type Link, linksAmong } from "../policies/estate/links";
-import { groupBy } from "../policies/plan/memo";
+import { groupBy } from "../policies/model/group-by";
 import { Plan } from "../policies/plan/plan";
 import { providers } from "../policies/providers";
 import { type Finding, onAudit, type Rule, Settings } from "../policies/rule";

@@ -1,7 +1,7 @@
 // What one run of Pulumi has shown, from its event log.
 import type { Entry, Judged, Outcome } from "../policies/findings/outcome";
+import { groupBy } from "../policies/model/group-by";
 import { parseUrn } from "../policies/model/urn";
-import { groupBy } from "../policies/plan/memo";
 import type { Story } from "../policies/rule";
 import type { Config } from "./config";
 import { blocks, type EventLog, keyOfEntry, keyOfEvent, keyOfOutcome } from "./event-log";

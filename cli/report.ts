@@ -119,7 +119,7 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
   const root = entries.find((entry) => entry.status === "ended")?.root;
   const used = new Set(
     outcomes.flatMap(({ policy, status, waiver }) =>
-      status === "waived" && waiver && !waiver.isFromStack ? keyOf(policy, waiver) : [],
+      status === "waived" && waiver && !waiver.isFromStack ? waiverKey(policy, waiver) : [],
     ),
   );
   // Only a run that reached its end shows that a waiver is not needed.
@@ -127,7 +127,9 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
     root && !problem
       ? waivers.filter(
           (each) =>
-            isForStack(each, root) && !skipped.includes(each.policy) && !used.has(keyOf(each.policy, each)),
+            isForStack(each, root) &&
+            !skipped.includes(each.policy) &&
+            !used.has(waiverKey(each.policy, each)),
         )
       : [];
   return {
@@ -161,7 +163,7 @@ function reportedOutcome(
   };
 }
 
-const keyOf = (policy: string, { urn, finding, cause, only, expires }: Waiver): string =>
+const waiverKey = (policy: string, { urn, finding, cause, only, expires }: Waiver): string =>
   JSON.stringify([policy, urn, finding, cause, only, expires]);
 
 /** One file may serve many stacks, and a waiver for another one is not unused. */

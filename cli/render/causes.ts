@@ -1,4 +1,4 @@
-import { groupBy } from "../../policies/plan/memo";
+import { groupBy } from "../../policies/model/group-by";
 import type { ReportedOutcome } from "../report";
 
 /** Two outcomes share a cause if they give it in the same words, or if one edit is behind both their losses. */

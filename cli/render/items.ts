@@ -1,7 +1,7 @@
 // The findings of a report, as the text and the Markdown both say them. Nothing here is escaped yet.
 import { offerLines, termsOf } from "../../policies/findings/message";
 import { withKind } from "../../policies/model/urn";
-import { groupBy } from "../../policies/plan/memo";
+import { groupBy } from "../../policies/model/group-by";
 import { isUnchecked, type Report, type ReportedOutcome, type StackReport } from "../report";
 import { GROUP_SOURCE, OWN_SOURCE } from "../sources";
 import { byCause } from "./causes";

@@ -2,9 +2,10 @@
 import { principalKey } from "../formats/arn";
 import { isAdminMapping, type Mapping } from "../formats/aws-auth";
 import { clusterAt, type Site } from "../locate/site";
+import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
 import { at, isOpaque, itemsOf, textOf, type Value } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
+import { perPlanState } from "../plan/memo";
 import { isNative } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry, AccessPolicy } from "../providers/aws/eks";

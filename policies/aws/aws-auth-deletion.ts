@@ -1,7 +1,7 @@
 import { MAPPING_KEYS } from "../formats/aws-auth";
 import type { Deployed, Desired, Resource } from "../model/resource";
 import { at, itemsOf } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
+import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { isDeleted, isSpared } from "../plan/targets";
 import { Release } from "../providers/kubernetes/cluster-wide";
@@ -12,6 +12,7 @@ import { providerOfObject, rendersToYaml } from "../providers/kubernetes/provide
 import { modeAfter } from "./auth-mode";
 import { clusterOfObject } from "../locate/clusters";
 import { isSameObject, locationOf } from "../locate/objects";
+import { groupBy } from "../model/group-by";
 
 /** The deployed aws-auth maps that go because they have left the program. */
 export function deletedAwsAuths(plan: Plan): Deployed<AwsAuth>[] {

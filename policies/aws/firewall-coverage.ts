@@ -1,15 +1,15 @@
 // Whether the rules that a security group keeps let through all that a lost one did. A group may lose thousands at once.
+import { groupBy } from "../model/group-by";
 import { isOpaque, type Value } from "../model/value";
-import { groupBy } from "../plan/memo";
 import { type FirewallRule, isOpenToAll, portOf, takesAnyPort } from "./security-groups";
 
 const ANY = "any";
-const keyOf = (...parts: Value[]): string => JSON.stringify(parts);
+const flowKey = (...parts: Value[]): string => JSON.stringify(parts);
 
 /** An unknown peer may be any. */
 const keysOfRule = (rule: FirewallRule): string[] =>
   (isOpenToAll(rule) || rule.peers.some(isOpaque) ? [ANY] : rule.peers).map((peer) =>
-    keyOf(rule.direction, peer, takesAnyPort(rule) ? ANY : rule.protocol),
+    flowKey(rule.direction, peer, takesAnyPort(rule) ? ANY : rule.protocol),
   );
 
 /** In the order of their first ports, each with the highest port that it or an earlier one reaches. */
@@ -41,9 +41,9 @@ export function coverageBy(rules: readonly FirewallRule[]): (lost: FirewallRule)
   return (lost) =>
     [ANY, ...lost.peers].some(
       (peer) =>
-        coverage.has(keyOf(lost.direction, peer, ANY)) ||
+        coverage.has(flowKey(lost.direction, peer, ANY)) ||
         (!takesAnyPort(lost) &&
-          reachFrom(coverage.get(keyOf(lost.direction, peer, lost.protocol)) ?? [], portOf(lost.from)) >=
+          reachFrom(coverage.get(flowKey(lost.direction, peer, lost.protocol)) ?? [], portOf(lost.from)) >=
             portOf(lost.to)),
     );
 }

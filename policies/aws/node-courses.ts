@@ -2,9 +2,10 @@
 import { roleName } from "../formats/arn";
 import type { NodeIdentity } from "../formats/node-identity";
 import { clusterAt, type Site } from "../locate/site";
+import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
 import { itemsOf, textOf, type Value } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
+import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { isPending } from "../plan/step";

@@ -10,7 +10,7 @@ import { ROLE } from "../providers/aws/things";
 import type { Reference } from "../world/identity";
 import { perWorld, type World } from "../world/world";
 import { isAutoMode, type Nodes, nodesOf } from "./nodes";
-import { groupBy } from "../plan/memo";
+import { groupBy } from "../model/group-by";
 
 /** A permission that a role needs. Any one of its policies gives it. */
 export interface Permission {

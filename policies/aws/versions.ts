@@ -1,6 +1,5 @@
 import { minorOf, removedIn } from "../formats/kubernetes-version";
 import type { Resource } from "../model/resource";
-import { at, differs, type Value } from "../model/value";
 import { isIgnored } from "../plan/inputs";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
@@ -33,23 +32,6 @@ export function moveOf(plan: Plan, resource: Cluster | NodeGroup): Move {
     !isIgnored(desired, ["version"]) &&
     !isLeftOut(plan, prior, desired);
   return { from, to: isSetNow ? minorOf(desired.inputs.version) : from };
-}
-
-/** The input whose change makes EKS replace a group's nodes one by one. */
-export function rolledBy(plan: Plan, group: NodeGroup): string | undefined {
-  const { prior } = plan.pairOf(group);
-  if (!prior || stepOf(plan, group).op === "replace") return undefined;
-  const valuesOf = (
-    props: Pick<NodeGroup["inputs"], "version" | "releaseVersion" | "launchTemplate">,
-  ): Record<string, Value> => ({
-    version: props.version,
-    releaseVersion: props.releaseVersion,
-    "launchTemplate.version": at(props, "launchTemplate", "version"),
-  });
-  const [declared, live] = [valuesOf(prior.inputs), valuesOf(prior.outputs)];
-  const changes = ([input, after]: [string, Value]): boolean =>
-    after !== undefined && differs(declared[input], after) && differs(live[input], after);
-  return Object.entries(valuesOf(group.inputs)).find(changes)?.[0];
 }
 
 /** The objects and releases on a cluster that use an API which this upgrade removes. */

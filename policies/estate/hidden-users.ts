@@ -10,7 +10,6 @@ import { Site, siteOfCluster } from "../locate/site";
 import { ThingKind } from "../model/links";
 import { Resource } from "../model/resource";
 import { withKind } from "../model/urn";
-import { groupBy } from "../plan/memo";
 import { Plan } from "../plan/plan";
 import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
 import { AwsAuth, ConfigMap, Secret, ServiceAccount } from "../providers/kubernetes/config";
@@ -26,6 +25,7 @@ import { Claim } from "../providers/kubernetes/storage";
 import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM, SERVICE } from "../providers/kubernetes/things";
 import { idIn, Reference } from "../world/identity";
 import { Worlds, worldsOf } from "../world/world";
+import { groupBy } from "../model/group-by";
 
 const NAMED_KINDS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM, SERVICE];
 

@@ -50,15 +50,15 @@ const isOwnCluster = (resource: DeployedResource): boolean =>
 
 /** What `.get()` has read stays in state when the thing goes, so it gives way to the resource that owns the thing. */
 function ownersAmong(resources: readonly DeployedResource[]): Map<string, string> {
-  const keyOf = (each: DeployedResource): string =>
+  const realIdOf = (each: DeployedResource): string =>
     JSON.stringify([each.type, each.id, (each.outputs as { arn?: unknown }).arn]);
   const isAws = ({ type, id }: DeployedResource): boolean => id !== "" && type.startsWith("aws");
   const owners = new Map(
-    resources.filter((each) => isAws(each) && !each.external).map((each) => [keyOf(each), each.urn]),
+    resources.filter((each) => isAws(each) && !each.external).map((each) => [realIdOf(each), each.urn]),
   );
   return new Map(
     resources.flatMap((each) => {
-      const owner = each.external ? owners.get(keyOf(each)) : undefined;
+      const owner = each.external ? owners.get(realIdOf(each)) : undefined;
       return owner ? [[each.urn, owner] as const] : [];
     }),
   );

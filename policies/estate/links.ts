@@ -1,7 +1,7 @@
 // Which stack stands on which, and through what.
 import { clusterAt } from "../locate/site";
+import { groupBy } from "../model/group-by";
 import type { DeployedResource } from "../model/resource";
-import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import type { Stack } from "../run/other-stacks";
 import { HEADINGS, thingsOf } from "../world/things";

@@ -1,7 +1,7 @@
+import { groupBy } from "../model/group-by";
 import type { DeployedResource } from "../model/resource";
 import { RootStack, StackReference } from "../model/resource-type";
 import { parseUrn } from "../model/urn";
-import { groupBy } from "../plan/memo";
 import { fullNameOf } from "../run/backend-stacks";
 import type { Stack } from "../run/other-stacks";
 

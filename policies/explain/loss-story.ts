@@ -1,4 +1,3 @@
-import { clusterAt, type Site } from "../locate/site";
 import { victimOf } from "../world/twins";
 import type { DeployedResource, Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
@@ -65,11 +64,6 @@ export function lossStory(plan: Plan, loss: Loss): Story {
       isWorthRetaining(prior) && `To keep it and stop managing it, first deploy ${retain}.`,
     ),
   };
-}
-
-export function siteName(plan: Plan, site: Site | undefined): string {
-  const cluster = clusterAt(plan, site);
-  return cluster ? clusterName(plan, cluster) : "a cluster of another stack";
 }
 
 /** Such as `node group "workers" and cluster "prod"`. */

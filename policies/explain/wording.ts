@@ -4,6 +4,8 @@ import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import type { Cluster } from "../providers/aws/cluster";
 import { providerOfObject } from "../providers/kubernetes/provider";
+import { Site } from "../locate/site";
+import { World } from "../world/world";
 
 const MOST_LISTED = 5;
 
@@ -23,6 +25,11 @@ export function listed(items: readonly string[]): string {
 /** Users know a cluster by the name they gave `eks.Cluster`, not by that of its child. */
 export const clusterName = (plan: Plan, cluster: Cluster): string =>
   `cluster ${quoted(componentOf(plan, cluster) ?? cluster)}`;
+
+export function siteName(world: World, site: Site | undefined): string {
+  const cluster = world.declarerOf(site);
+  return cluster ? `cluster ${quoted(cluster)}` : "a cluster of another stack";
+}
 
 export function whereIs(plan: Plan, object: Resource): string {
   const cluster = clusterOfObject(plan, object);

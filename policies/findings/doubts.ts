@@ -1,6 +1,6 @@
 // Where a preview's outputs fit both a replacement and something harmless, the rules are asked about the replacement too.
+import { groupBy } from "../model/group-by";
 import type { DesiredResource } from "../model/resource";
-import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { type Doubt, doubtOf } from "../plan/step";
@@ -41,11 +41,11 @@ export function couldNotTell(
   feared: readonly Finding[],
   certain: readonly Finding[],
 ): Finding[] {
-  const keyOf = ({ id, resource }: Finding): string => `${id} ${resource.urn}`;
-  const said = new Set(certain.filter((finding) => !isWarning(finding)).map(keyOf));
+  const findingKey = ({ id, resource }: Finding): string => `${id} ${resource.urn}`;
+  const said = new Set(certain.filter((finding) => !isWarning(finding)).map(findingKey));
   const doubted = new Set(resources.map(({ urn }) => urn));
   return feared
-    .filter((finding) => !isWarning(finding) && !said.has(keyOf(finding)))
+    .filter((finding) => !isWarning(finding) && !said.has(findingKey(finding)))
     .map(({ id, resource, consequence }) => ({
       ...{ id, resource, ...STORIES[doubt] },
       consequence: `Could not tell whether this update replaces ${someNames(doubted.has(resource.urn) ? [resource] : resources)}. If so: ${consequence}`,

@@ -78,9 +78,9 @@ export function evaluateBeforeStep(part: Plan, seats: readonly Seat[], resource:
 
 /** A warning adds nothing to the same finding as a violation. */
 function withoutWeaker(findings: readonly Finding[]): Finding[] {
-  const keyOf = ({ id, resource }: Finding): string => `${id} ${resource.urn}`;
-  const certain = new Set(findings.filter((finding) => !isWarning(finding)).map(keyOf));
-  return findings.filter((finding) => !isWarning(finding) || !certain.has(keyOf(finding)));
+  const findingKey = ({ id, resource }: Finding): string => `${id} ${resource.urn}`;
+  const certain = new Set(findings.filter((finding) => !isWarning(finding)).map(findingKey));
+  return findings.filter((finding) => !isWarning(finding) || !certain.has(findingKey(finding)));
 }
 
 /** A finding belongs to the policy of its check, unless a source claims it. A waiver under its own policy lifts it either way. */

@@ -1,6 +1,6 @@
+import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
 import { withKind } from "../model/urn";
-import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { type Finding, isWarning } from "../rule";
 

@@ -2,10 +2,10 @@
 import type { Evaluated } from "./evaluate";
 import { originOf } from "../plan/reasons";
 import { Resource } from "../model/resource";
-import { groupBy } from "../plan/memo";
 import { Plan } from "../plan/plan";
 import { isWarning } from "../rule";
 import { isFailure } from "./failure";
+import { groupBy } from "../model/group-by";
 
 export class Groups {
   /** By the policy of its check and a resource. */
@@ -32,7 +32,7 @@ export class Groups {
     const { policy, finding } = evaluated.origin;
     if (isFailure(finding)) return;
     for (const key of new Set(
-      [finding.resource, finding.lost ?? []].flat().map((each) => keyOf(plan, policy, each)),
+      [finding.resource, finding.lost ?? []].flat().map((each) => leadKey(plan, policy, each)),
     )) {
       const known = this.leads.get(key);
       if (known) known.push(evaluated);
@@ -51,10 +51,10 @@ export class Groups {
         : !wouldBlock || lead.seat.isMandatory || lead.seat.reporter.isWaived(plan, lead.finding);
     const causes = [lost, ...plan.ancestorsOf(lost), originOf(plan, lost) ?? []].flat();
     return foldsUnder
-      .flatMap((policy) => causes.flatMap((cause) => this.leads.get(keyOf(plan, policy, cause)) ?? []))
+      .flatMap((policy) => causes.flatMap((cause) => this.leads.get(leadKey(plan, policy, cause)) ?? []))
       .find(canLead);
   }
 }
 
-const keyOf = (plan: Plan, policy: string, resource: Resource): string =>
+const leadKey = (plan: Plan, policy: string, resource: Resource): string =>
   `${policy} ${plan.latest(resource).urn}`;

@@ -1,7 +1,7 @@
+import { groupBy } from "../model/group-by";
 import { RootStack } from "../model/resource-type";
 import type { Props } from "../model/value";
 import { recordEngineSteps } from "../plan/engine-plan";
-import { groupBy } from "../plan/memo";
 import { Plan } from "../plan/plan";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
 import { type Finding, type Rule } from "../rule";

@@ -1,4 +1,4 @@
-import { groupBy } from "../plan/memo";
+import { groupBy } from "../model/group-by";
 import type { Waiver } from "./config";
 import { someNames } from "./fold";
 import type { Judged, Outcome } from "./outcome";

@@ -1,5 +1,5 @@
+import { groupBy } from "../model/group-by";
 import { parseUrn, typeAndName } from "../model/urn";
-import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { type Reasons, reasonsFor } from "../plan/reasons";
 import type { Finding } from "../rule";

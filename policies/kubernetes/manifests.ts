@@ -1,6 +1,6 @@
 import type { DesiredResource, Resource } from "../model/resource";
 import type { ResourceSet } from "../model/resource-set";
-import { groupBy, remembered } from "../plan/memo";
+import { remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { leaves } from "../plan/targets";
 import { isProviderSideManifest, Manifest } from "../providers/components";
@@ -8,6 +8,7 @@ import { KubernetesObject } from "../providers/kubernetes/object";
 import { KubernetesProvider, providerOfObject, unknownInputOf } from "../providers/kubernetes/provider";
 import { hasVersion } from "../providers/version";
 import { componentOf } from "../locate/clusters";
+import { groupBy } from "../model/group-by";
 
 /** A manifest that shows none, or not all, of its resources because a provider's configuration is unknown. */
 export interface HiddenManifest {

@@ -1,11 +1,12 @@
 import type { Deployed, Desired } from "../model/resource";
 import { keysOf, textOf } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
+import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { chartName } from "../providers/kubernetes/chart";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { locationOf } from "../locate/objects";
 import { Loss } from "../plan/step";
+import { groupBy } from "../model/group-by";
 
 const nameOf = ({ inputs }: Release): string => textOf(inputs.name) ?? "";
 
@@ -14,7 +15,7 @@ const hasMadeUpName = (release: Release): boolean =>
   nameOf(release).replace(/-[0-9a-f]{8}$/, "") === release.name && nameOf(release) !== release.name;
 
 /** Where the name is made up, its chart tells it from others. */
-const keyOf = (plan: Plan, release: Release): string =>
+const releaseKey = (plan: Plan, release: Release): string =>
   JSON.stringify([
     locationOf(plan, release),
     textOf(release.inputs.namespace) || "default",
@@ -24,13 +25,13 @@ const keyOf = (plan: Plan, release: Release): string =>
 const newcomers = perPlanState((plan) =>
   groupBy(
     plan.program.of(Release).filter((release) => !plan.priorOf(release)),
-    (release) => keyOf(plan, release),
+    (release) => releaseKey(plan, release),
   ),
 );
 
 /** The one new resource that looks like this release under another name. */
 export function renamedRelease(plan: Plan, prior: Deployed<Release>): Desired<Release> | undefined {
-  const [only, second] = newcomers(plan, undefined).get(keyOf(plan, prior)) ?? [];
+  const [only, second] = newcomers(plan, undefined).get(releaseKey(plan, prior)) ?? [];
   return second ? undefined : only;
 }
 
@@ -42,5 +43,5 @@ export function installedOver(plan: Plan, loss: Loss<Release>): Desired<Release>
   if (loss.op === "replace" && (loss.deletesFirst || !loss.certain)) return undefined;
   // The preview of an import lists the release's objects, and that of an install does not.
   const isImported = loss.op === "delete" && loss.retains && keysOf(desired.outputs.resourceNames).length > 0;
-  return !isImported && keyOf(plan, prior) === keyOf(plan, desired) ? desired : undefined;
+  return !isImported && releaseKey(plan, prior) === releaseKey(plan, desired) ? desired : undefined;
 }

@@ -20,9 +20,9 @@ import { connection, providerOfObject, serverOf } from "../providers/kubernetes/
 // Every function here returns a cluster as `Plan.latest` does, so that two results compare with `===`.
 
 const ofClusters =
-  (keyOf: (cluster: Cluster) => string | undefined): Index =>
+  (valueOf: (cluster: Cluster) => string | undefined): Index =>
   (resource) =>
-    Cluster.is(resource) ? keyOf(resource) : undefined;
+    Cluster.is(resource) ? valueOf(resource) : undefined;
 
 const BY_NAME = ofClusters(({ inputs, outputs }) => textAt(inputs, "name") ?? textAt(outputs, "name"));
 const BY_ENDPOINT = ofClusters(({ outputs }) => {

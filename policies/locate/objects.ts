@@ -87,7 +87,8 @@ function hasNoAddress(plan: Plan, object: Resource): boolean {
 const areBothAmbient = (plan: Plan, ...objects: Resource[]): boolean =>
   objects.every((object) => locationOf(plan, object)?.startsWith("["));
 
-const keyOf = ({ type }: Resource, name: string | undefined): string => `${groupAndKind(type)} ${name ?? ""}`;
+const objectKey = ({ type }: Resource, name: string | undefined): string =>
+  `${groupAndKind(type)} ${name ?? ""}`;
 
 /** One with a namespace of its own is found under its id, and any other under its name. */
 const BY_IDENTITY: Index = (resource) => {
@@ -95,14 +96,14 @@ const BY_IDENTITY: Index = (resource) => {
   const [namespace, name] = (["namespace", "name"] as const).map((key) =>
     textAt(resource.inputs, "metadata", key),
   );
-  return keyOf(resource, namespace ? `${namespace}/${name ?? ""}` : name);
+  return objectKey(resource, namespace ? `${namespace}/${name ?? ""}` : name);
 };
 
 /** The resource that declares the same object as this one, which leaves. */
 export function otherOwnerOf(plan: Plan, leaving: DeployedResource): DoubleOwner | undefined {
   if (!ownsObject(leaving) || rendersToYaml(providerOfObject(plan, leaving))) return undefined;
   const candidates = [...new Set([leaving.id, identityOf(leaving.id).name])]
-    .flatMap((name) => plan.program.find(BY_IDENTITY, keyOf(leaving, name)))
+    .flatMap((name) => plan.program.find(BY_IDENTITY, objectKey(leaving, name)))
     .filter((desired) => KubernetesObject.is(desired) && declares(plan, desired, leaving));
   const certain = candidates.find((desired) => locationOf(plan, desired) === locationOf(plan, leaving));
   const mayBeSame = (desired: DesiredResource): boolean =>

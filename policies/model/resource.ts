@@ -1,4 +1,5 @@
 import type { ResourceType } from "./resource-type";
+import { Path } from "./value";
 
 /** No property can be read from this until a type's `is`, or a set's `of`, has shown which ones it has. */
 type Unread = Record<never, never>;
@@ -80,3 +81,8 @@ export type Either<R extends Resource> = Resource & Values<R>;
 
 export const isProviderResource = ({ type }: Resource): boolean => type.startsWith("pulumi:providers:");
 export const isDefaultProvider = ({ name }: Resource): boolean => /^default(?:_\d|$)/.test(name);
+
+/** A declared path as this resource's own token spells it. */
+export function spelt({ kind, type }: Resource, [first = "", ...rest]: Path): Path {
+  return [kind.tokens?.[type]?.[first] ?? first, ...rest];
+}

@@ -1,19 +1,14 @@
 import { type Access, accessIn, accessOf, adminsIn, creatorMayHaveAccess } from "../aws/access";
-import { OTHER_STACKS, siteName } from "../explain/loss-story";
-import { named } from "../explain/wording";
-import { awsIdentityOf } from "../formats/exec-plugin";
-import { clusterOfProvider } from "../locate/clusters";
-import { isElsewhere, type Site, siteOfCluster } from "../locate/site";
+import { OTHER_STACKS } from "../explain/loss-story";
+import { named, siteName } from "../explain/wording";
+import { type Site } from "../locate/site";
 import { textOf } from "../model/value";
-import { groupBy, perPlanState } from "../plan/memo";
-import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
 import { ROLE } from "../providers/aws/things";
 import { AwsAuth } from "../providers/kubernetes/config";
-import { activeUser, KubernetesProvider } from "../providers/kubernetes/provider";
 import type { World } from "../world/world";
-import { type Answer, type Broken, broken, holds, need } from "./need";
+import { type Answer, type Broken, broken, defineCheck, holds } from "./need";
 
 function lossOfAccess(
   world: World,
@@ -33,17 +28,17 @@ function lossOfAccess(
 }
 
 /** A new admin does not count: nobody has seen it sign in. */
-function keepsAnAdmin(world: World, plan: Plan, site: Site): Answer | undefined {
+function keepsAnAdmin(world: World, site: Site): Answer | undefined {
   const admins = adminsIn(world.today, site);
   if (admins.some((admin) => accessOf(world, site, admin)?.isAdmin)) return holds();
   const [first] = admins;
   const [cluster] = world.today.at(site, Cluster);
-  const rescue = isElsewhere(plan, site)
+  const rescue = world.isElsewhere(site)
     ? ` ${OTHER_STACKS}`
     : cluster && creatorMayHaveAccess(cluster)
       ? " Only its creator may still get in."
       : "";
-  const name = siteName(plan, site);
+  const name = siteName(world, site);
   if (!first)
     return broken({
       ...{ id: "no-admin", says: () => "", whom: cluster ? [cluster] : [], onlyWarns: true },
@@ -73,26 +68,18 @@ export const NO_ADMIN = {
   fix: "add an access entry, and associate AmazonEKSClusterAdminPolicy with it at cluster scope.",
 };
 
-const providersBySite = perPlanState((plan) =>
-  groupBy(plan.latestOf(KubernetesProvider), (provider) => {
-    const cluster = clusterOfProvider(plan, provider);
-    return cluster && siteOfCluster(plan, cluster);
-  }),
-);
-
-export const adminsStay = need<Site>({
+export const adminsStay = defineCheck<Site>({
   subjects: (today) => today.sitesOf(Cluster, AccessEntry),
-  ask(site, world, plan) {
+  ask(site, world) {
     if (!world.hasSite(site)) return {};
     const today = accessIn(world.today, site);
-    const own = (providersBySite(plan, undefined).get(site) ?? []).flatMap((provider): [string, Answer][] => {
-      const role =
-        textOf(world.things.keysIn(ROLE, awsIdentityOf(activeUser(plan, provider)).role, provider)[0]) ?? "";
+    const own = world.providersOf(site).flatMap((provider): [string, Answer][] => {
+      const role = textOf(world.things.keysIn(ROLE, world.roleOf(provider), provider)[0]) ?? "";
       const old = today.get(role);
       if (!old || (provider.side === "deployed" && !world.has(provider))) return [];
       const next = accessOf(world, site, old);
       const says = (): string =>
-        `This update takes access to ${siteName(plan, site)} from the role that ${named(provider)} signs in with, so that later updates fail with Unauthorized or Forbidden.`;
+        `This update takes access to ${siteName(world, site)} from the role that ${named(provider)} signs in with, so that later updates fail with Unauthorized or Forbidden.`;
       return [
         [
           provider.urn,
@@ -102,7 +89,7 @@ export const adminsStay = need<Site>({
         ],
       ];
     });
-    return { admin: keepsAnAdmin(world, plan, site), ...Object.fromEntries(own) };
+    return { admin: keepsAnAdmin(world, site), ...Object.fromEntries(own) };
   },
   stops: { preview: [AccessEntry, AccessPolicy, AwsAuth] },
 });

@@ -17,7 +17,7 @@ import {
 import { INGRESS_CLASS, SERVICE } from "../providers/kubernetes/things";
 import { HttpRoute, Ingress, Service } from "../providers/kubernetes/traffic";
 import type { World } from "../world/world";
-import { type Answer, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
+import { type Answer, broken, defineCheck, GONE, holds, ofEach, UNSEEN } from "./need";
 import { namesWhatIsKnown } from "./undeclared";
 
 /** The policies that tell why an object goes which the program did not mean to lose. */
@@ -156,7 +156,7 @@ function reachesNamedPorts(world: World, service: Service): Answer | undefined {
 }
 
 export const routesReachPods = [
-  ...need({
+  defineCheck({
     ...ofEach([Ingress, HttpRoute], (route, world) => {
       const backends = Object.entries(route.kind.links?.refers ?? {}).flatMap(([path, kind]) =>
         kind === SERVICE ? valuesAlong(route.inputs, path) : [],
@@ -169,7 +169,7 @@ export const routesReachPods = [
     }),
     inGap: "blocks",
   }),
-  ...need(
+  defineCheck(
     ofEach([Service], (service, world) => ({
       pods: reachesPods(world, service),
       ports: reachesNamedPorts(world, service),

@@ -1,9 +1,9 @@
 // From a need that an update breaks to the step that is to blame.
 import { allNamed, lossStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
+import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
 import { isChanged } from "../plan/changed";
-import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import type { Finding } from "../rule";
 import { fateOf, takerOf } from "../world/after";

@@ -1,25 +1,25 @@
 import { CAPACITY, capacityIn, isTainted, pathOfSize, seemsIdle, zeroedSize } from "../aws/capacity";
-import { OTHER_STACKS, siteName } from "../explain/loss-story";
-import { named } from "../explain/wording";
-import { isElsewhere, type Site } from "../locate/site";
+import { OTHER_STACKS } from "../explain/loss-story";
+import { named, siteName } from "../explain/wording";
+import { type Site } from "../locate/site";
 import { Cluster } from "../providers/aws/cluster";
 import { isSet } from "../providers/aws/replaces";
-import { broken, holds, need } from "./need";
+import { broken, defineCheck, holds } from "./need";
 
 export const mayBeIdle = (name: string): string =>
   `Could not tell whether ${name} has nodes: its size is 0, but an autoscaler may have raised it. If so: `;
 
 const HYBRID = "That is so unless its hybrid nodes, which the pack cannot see, can run them.";
 
-export const clustersHaveNodes = need<Site>({
+export const clustersHaveNodes = defineCheck<Site>({
   subjects: (today) => today.sitesOf(...CAPACITY),
-  ask(site, world, plan) {
+  ask(site, world) {
     if (!world.hasSite(site)) return {};
     const groups = capacityIn(world, site);
     const general = groups.filter((group) => !isTainted(world, group));
     const isHybrid = world.at(site, Cluster).some(({ inputs }) => isSet(inputs.remoteNetworkConfig));
-    const elsewhere = isHybrid ? ` ${HYBRID}` : isElsewhere(plan, site) ? ` ${OTHER_STACKS}` : "";
-    const [name, onlyWarns] = [siteName(plan, site), elsewhere !== ""];
+    const elsewhere = isHybrid ? ` ${HYBRID}` : world.isElsewhere(site) ? ` ${OTHER_STACKS}` : "";
+    const [name, onlyWarns] = [siteName(world, site), elsewhere !== ""];
     const whom = world.at(site, Cluster);
     if (general.length > 0) return { any: holds(...groups), general: holds(...general) };
     if (groups.length > 0)

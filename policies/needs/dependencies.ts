@@ -14,7 +14,7 @@ import { CronJob } from "../providers/kubernetes/workloads";
 import { idIn, type Reference } from "../world/identity";
 import type { World } from "../world/world";
 import { TELL_OF_OBJECTS } from "./backends";
-import { type Answer, type Answers, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
+import { type Answer, type Answers, broken, defineCheck, GONE, holds, ofEach, UNSEEN } from "./need";
 import { namesWhatIsKnown } from "./undeclared";
 
 const NAMED_BY_PODS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM];
@@ -137,7 +137,7 @@ function accessOf(world: World, workload: Resource): Answers {
   };
 }
 
-export const workloadsCanStart = need(
+export const workloadsCanStart = defineCheck(
   ofEach(WORKLOADS, (workload, world) => {
     const used = NAMED_BY_PODS.flatMap((kind) => world.refs(workload, kind));
     return {

@@ -9,11 +9,10 @@ import {
   rulesOf,
   takesPort,
 } from "../aws/security-groups";
-import { clusterName, named } from "../explain/wording";
+import { named, siteName } from "../explain/wording";
 import type { Site } from "../locate/site";
 import type { Resource } from "../model/resource";
 import { at, itemsOf, textOf, textsOf, valuesAlong } from "../model/value";
-import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { Launcher, LaunchTemplate } from "../providers/aws/compute";
 import { RuleList } from "../providers/aws/firewall";
@@ -23,7 +22,7 @@ import { Webhooks } from "../providers/kubernetes/cluster-wide";
 import { SERVICE } from "../providers/kubernetes/things";
 import { Service } from "../providers/kubernetes/traffic";
 import type { World } from "../world/world";
-import { type Answer, type Answers, broken, GONE, holds, need, UNSEEN } from "./need";
+import { type Answer, type Answers, broken, defineCheck, GONE, holds, UNSEEN } from "./need";
 import { ofNodes } from "./of-nodes";
 
 /** The ports on which pods take the control plane's calls to the webhooks that this stack declares. */
@@ -50,7 +49,7 @@ function endOf(world: World, resource: Resource, inSubnets: readonly Resource[])
   };
 }
 
-function trafficOf(world: World, plan: Plan, launcher: Resource, cluster: Cluster): Answers {
+function trafficOf(world: World, launcher: Resource, cluster: Cluster): Answers {
   const [plane, nodes] = [
     endOf(world, cluster, [cluster]),
     endOf(world, launcher, groupsOf(world.today, world.asToday(launcher))),
@@ -65,7 +64,7 @@ function trafficOf(world: World, plan: Plan, launcher: Resource, cluster: Cluste
   const [atPlane = [], atNodes = []] = [plane, nodes].map(({ groups }) =>
     groups.flatMap((group) => rulesOf(world, group)),
   );
-  const between = `between the nodes and the control plane of ${clusterName(plan, cluster)}`;
+  const between = `between the nodes and the control plane of ${siteName(world, world.siteOf(cluster))}`;
   const flow = (
     rules: readonly FirewallRule[],
     direction: string,
@@ -114,7 +113,7 @@ function trafficOf(world: World, plan: Plan, launcher: Resource, cluster: Cluste
           : broken({
               ...{ id: "rule", by: [rule.giver], onlyWarns: true },
               says: () =>
-                `This update closes ports that ${named(rule.giver)} held open for the nodes of ${clusterName(plan, cluster)}. Those that the pack knows they need stay open, but a chart's webhook may use another.`,
+                `This update closes ports that ${named(rule.giver)} held open for the nodes of ${siteName(world, world.siteOf(cluster))}. Those that the pack knows they need stay open, but a chart's webhook may use another.`,
               cause: "the rule gets narrower.",
               fix: "check the ports of your webhooks, and keep a rule for each.",
             }),
@@ -129,9 +128,16 @@ function trafficOf(world: World, plan: Plan, launcher: Resource, cluster: Cluste
       { groups: [], ranges: [ANYWHERE] },
       "tcp",
       443,
-      `from the nodes of ${clusterName(plan, cluster)} to the internet`,
+      `from the nodes of ${siteName(world, world.siteOf(cluster))} to the internet`,
     ),
-    dns: flow(atNodes, "ingress", nodes, "udp", 53, `between the nodes of ${clusterName(plan, cluster)}`),
+    dns: flow(
+      atNodes,
+      "ingress",
+      nodes,
+      "udp",
+      53,
+      `between the nodes of ${siteName(world, world.siteOf(cluster))}`,
+    ),
     ...Object.fromEntries(
       [10250, 443, ...webhookPorts(world, world.siteOf(cluster))].map((port) => [
         port,
@@ -154,12 +160,12 @@ function keepsGroups(world: World, launcher: Resource): Answer {
   });
 }
 
-export const trafficFlows = need({
-  ...ofNodes([LaunchTemplate, Launcher], (launcher, world, plan) => {
+export const trafficFlows = defineCheck({
+  ...ofNodes([LaunchTemplate, Launcher], (launcher, world) => {
     const site = nodesOf(world, launcher)?.site;
     const [cluster] = world.at(site, Cluster);
     const groups = site ? keepsGroups(world, launcher) : undefined;
-    return { groups, ...(cluster && groups?.state === "holds" && trafficOf(world, plan, launcher, cluster)) };
+    return { groups, ...(cluster && groups?.state === "holds" && trafficOf(world, launcher, cluster)) };
   }),
   inGap: "blocks",
   stops: { "preview or value": [RuleList] },

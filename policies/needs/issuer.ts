@@ -7,7 +7,7 @@ import { OidcProvider, Role } from "../providers/aws/iam";
 import { TRUSTED_ISSUER } from "../providers/aws/things";
 import type { Key } from "../world/identity";
 import type { World } from "../world/world";
-import { type Answer, broken, holds, need, ofEach } from "./need";
+import { type Answer, broken, defineCheck, holds, ofEach } from "./need";
 
 const REFUSED = "Pods then get InvalidIdentityToken in place of credentials.";
 
@@ -35,7 +35,7 @@ function accepts(world: World, issuer: Key, doubt: string): Answer {
   });
 }
 
-export const issuersStay = need({
+export const issuersStay = defineCheck({
   ...ofEach([Role], (role, world) => {
     const trusted = world.refs(role, TRUSTED_ISSUER);
     // A role whose trust follows the provider's new ARN gains nothing: the cluster's tokens still name the old issuer.

@@ -1,12 +1,11 @@
 import { named } from "../explain/wording";
-import type { Resource } from "../model/resource";
+import { spelt, type Resource } from "../model/resource";
 import { textOf, type Value, valuesAlong } from "../model/value";
-import { spelt } from "../plan/inputs";
 import { Cluster } from "../providers/aws/cluster";
 import { Key } from "../providers/aws/kms";
 import { KEY } from "../providers/aws/things";
 import type { World } from "../world/world";
-import { broken, holds, need, ofEach } from "./need";
+import { broken, defineCheck, holds, ofEach } from "./need";
 
 export const keyArnOf = (props: Pick<Cluster["inputs"], "encryptionConfig">): Value =>
   valuesAlong(props, "encryptionConfig.provider.keyArn")[0];
@@ -15,23 +14,22 @@ export const keyArnOf = (props: Pick<Cluster["inputs"], "encryptionConfig">): Va
 export const keyInUse = ({ inputs, outputs }: Cluster): string | undefined =>
   textOf(keyArnOf(outputs) ?? keyArnOf(inputs));
 
-export function keyOf({ today, things }: World, cluster: Cluster): Resource | undefined {
+export function encryptionKeyOf({ today, things }: World, cluster: Cluster): Resource | undefined {
   const arn = keyInUse(cluster) ?? "";
   if (!arn.includes(":alias/"))
     return today.thing(things.key(KEY, arn.slice(arn.lastIndexOf("/") + 1), cluster));
   // Only its dependencies show which key is behind an alias.
-  const resolved = (urns: readonly string[] = []): Resource[] =>
-    urns.flatMap((urn) => things.of.resolve(cluster, urn) ?? []);
-  return resolved(cluster.sources.encryptionConfig)
-    .flatMap(({ dependencies }) => resolved(dependencies))
+  return today
+    .resolve(cluster, cluster.sources.encryptionConfig)
+    .flatMap(({ dependencies }) => today.resolve(cluster, dependencies))
     .find(Key.is);
 }
 
 const AT_RESTART = "The API server fails at its next restart";
 
-export const keysStay = need({
+export const keysStay = defineCheck({
   ...ofEach([Cluster], (cluster, world) => {
-    const old = keyOf(world, world.reported(cluster));
+    const old = encryptionKeyOf(world, world.reported(cluster));
     if (!old) return {};
     const key = world.thing(world.keyOf(old));
     if (Key.is(key) && key.inputs.isEnabled !== false) return { key: holds(key) };

@@ -23,7 +23,7 @@ import { GROUP, SUBNET, TAG, TEMPLATE } from "../providers/aws/things";
 import { NodeClass, NodePool } from "../providers/kubernetes/karpenter";
 import { NODE_CLASS } from "../providers/kubernetes/things";
 import type { World } from "../world/world";
-import { type Answer, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
+import { type Answer, broken, defineCheck, GONE, holds, ofEach, UNSEEN } from "./need";
 
 const NO_LAUNCH = "It can then start no node";
 
@@ -112,7 +112,7 @@ function selects(
 }
 
 export const nodesCanLaunch = [
-  ...need(
+  defineCheck(
     ofEach([NodeClass], (nodeClass, world) => ({
       subnets: selects(
         world,
@@ -130,7 +130,7 @@ export const nodesCanLaunch = [
       ),
     })),
   ),
-  ...need(
+  defineCheck(
     ofEach([NodePool, NodeGroup, ScalingGroup], (group, world) => {
       const lost = world.lacks(world.ref(group, NODE_CLASS) ?? world.ref(group, TEMPLATE));
       if (!lost) return { there: holds() };

@@ -1,16 +1,9 @@
-// A need is a question put to one world. Asked of the world before and the world after, it shows what an update breaks.
-import { allNamed } from "../explain/loss-story";
+// A state check asks one snapshot about one subject. `evaluate/state-check.ts` compares its results before and after.
 import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
-import { isChanged } from "../plan/changed";
-import { perPlanState, remembered } from "../plan/memo";
-import type { Plan } from "../plan/plan";
-import { type Check, type Finding, onAudit, onDeclared, onProgram, type Story, type Wait } from "../rule";
-import { fateOf } from "../world/after";
-import { Reads } from "../world/reads";
-import { auditedWorld, type World, worldsOf } from "../world/world";
-import { type Breach, findingsFor } from "./breach";
+import { type Finding, type Story, type Wait } from "../rule";
+import { type World } from "../world/world";
 
 export interface Holds {
   readonly state: "holds" | "unseen";
@@ -66,8 +59,7 @@ export interface Need<Subject> {
   readonly subjects: (today: World) => readonly Subject[];
   /** What is new, and may take over from one of those. It counts only where today's world would meet its need. */
   readonly newcomers?: (after: World) => readonly Subject[];
-  /** `plan` is for wording alone. */
-  readonly ask: (subject: Subject, world: World, plan: Plan) => Answers;
+  readonly ask: (subject: Subject, world: World) => Answers;
   /** What it means if it is broken only while a replacement is under way. By default, nothing. */
   readonly inGap?: "blocks" | "warns";
   /** The types whose steps it may judge before the program has ended, with what each waits for. */
@@ -75,6 +67,9 @@ export interface Need<Subject> {
   /** Those of them that it judges early only for an edit in place. */
   readonly awaitsUsers?: readonly ResourceType[];
 }
+
+/** Only the check itself looks at its subjects, so a list of checks need not know their types. */
+export const defineCheck = <Subject>(check: Need<Subject>): Need<unknown> => check as Need<unknown>;
 
 /** A subject as one world has it. A newcomer is put to every world as it is. */
 export const asIn = <R extends Resource>(world: World, subject: R): R | undefined =>
@@ -90,132 +85,14 @@ export const everyOneOf = <const Types extends readonly ResourceType[]>(
 /** The usual kind: asked of each resource of some types, for as long as it stays. */
 export const ofEach = <const Types extends readonly ResourceType[]>(
   types: Types,
-  ask: (subject: Resource & FieldsOf<Types[number]>, world: World, plan: Plan) => Answers,
+  ask: (subject: Resource & FieldsOf<Types[number]>, world: World) => Answers,
 ): Pick<Need<Resource & FieldsOf<Types[number]>>, "subjects" | "newcomers" | "ask"> => ({
   ...everyOneOf(types),
-  ask(subject, world, plan): Answers {
+  ask(subject, world): Answers {
     const now = asIn(world, subject);
-    return now ? ask(now, world, plan) : {};
+    return now ? ask(now, world) : {};
   },
 });
 
 export const prefixed = (prefix: string, answers: Answers): Answers =>
   Object.fromEntries(Object.entries(answers).map(([part, answer]) => [`${prefix} ${part}`, answer]));
-
-const brokenIn = (answers: Answers): [string, Broken][] =>
-  Object.entries(answers).filter((entry): entry is [string, Broken] => entry[1]?.state === "broken");
-
-const whomOf = (answer: Broken, subject: unknown): readonly Resource[] =>
-  answer.whom ?? (typeof subject === "object" ? [subject as Resource] : []);
-
-function breachesOf<Subject>(plan: Plan, { ask, inGap }: Need<Subject>, subject: Subject): Breach[] {
-  const { before, after, midway } = worldsOf(plan);
-  const lasting = brokenIn(ask(subject, after, plan));
-  const passing =
-    lasting.length === 0 && inGap
-      ? brokenIn(ask(subject, midway, plan)).filter(([, { survivesGap }]) => !survivesGap)
-      : [];
-  if (lasting.length + passing.length === 0) return [];
-  const today = ask(subject, before, plan);
-  // A part that is new counts as held, unless the others do not hold either.
-  const usual = brokenIn(today).length === 0 ? UNSEEN : undefined;
-  return [...lasting, ...passing].flatMap(([part, answer]) => {
-    const was = today[part] ?? usual;
-    if (!was || (was.state === "broken" && !(was.couldNotTell && !answer.couldNotTell))) return [];
-    if (answer.couldNotTell && was.state !== "holds") return [];
-    // If it was in doubt today, the harm is in doubt too. The cause is among what left it open.
-    const isInDoubt = was.state === "broken";
-    const restedOn = (was.by ?? []).filter((each) => each !== undefined);
-    return {
-      answer: isInDoubt ? { ...answer, ...answer.ifInDoubt, couldNotTell: true } : answer,
-      restedOn,
-      whom: whomOf(answer, subject),
-      gap: passing.length > 0 ? inGap : undefined,
-    };
-  });
-}
-
-/** Only what the update takes from under a newcomer: one that would be broken today has lost nothing. */
-function breachesOfNew<Subject>(plan: Plan, { ask }: Need<Subject>, subject: Subject): Breach[] {
-  const { before, after } = worldsOf(plan);
-  const lasting = brokenIn(ask(subject, after, plan));
-  const today = lasting.length > 0 ? ask(subject, before, plan) : {};
-  return lasting.flatMap(([part, answer]) => {
-    const was = today[part];
-    return was?.state === "holds" ? { answer, restedOn: was.by, whom: whomOf(answer, subject) } : [];
-  });
-}
-
-const changesAnything = perPlanState((plan) =>
-  [...plan.program.all(), ...plan.deployed.all()].some((each) => isChanged(plan, each)),
-);
-
-/** The checks that ask a need at the end of a program, before the steps that it `stops`, and in an audit. */
-export function need<Subject>(definition: Need<Subject>): Check[] {
-  const { subjects, newcomers, ask, stops = {} } = definition;
-  const judge = (plan: Plan, old: readonly Subject[], fresh: readonly Subject[] = []): Finding[] =>
-    findingsFor(plan, [
-      ...old.flatMap((subject) => breachesOf(plan, definition, subject)),
-      ...fresh.flatMap((subject) => breachesOfNew(plan, definition, subject)),
-    ]);
-
-  const atEnd = (plan: Plan): Finding[] => {
-    const { before, after } = worldsOf(plan);
-    return changesAnything(plan, undefined) ? judge(plan, subjects(before), newcomers?.(after)) : [];
-  };
-
-  const readsOf = remembered((_, plan: Plan) => {
-    const { before } = worldsOf(plan);
-    const reads = new Reads();
-    const recorded = before.recordedIn(reads);
-    const asked = new Set<unknown>(subjects(before));
-    for (const subject of subjects(before)) reads.by(subject, () => ask(subject, recorded, plan));
-    return { reads, isSubject: (reader: unknown): reader is Subject => asked.has(reader) };
-  });
-
-  /** Asks only those whose answer rests on what this step touches, and tells only what this step is to blame for. */
-  const beforeStep = (resource: Resource, plan: Plan): Finding[] => {
-    // Those that refer to a thing which is made anew come later, and may follow it.
-    if (
-      !isChanged(plan, resource) ||
-      (definition.awaitsUsers?.some((type) => type.is(resource)) && fateOf(plan, resource))
-    )
-      return [];
-    const sides = [resource, plan.pairOf(resource).prior ?? []].flat();
-    const { things } = worldsOf(plan).before;
-    const { reads, isSubject } = readsOf(plan, plan);
-    const touched = reads.readersOf(sides.flatMap((side) => [side.urn, ...things.headingsOf(side)]));
-    return judge(plan, [...touched].filter(isSubject)).filter(
-      (finding) => !finding.couldNotTell && sides.some(({ urn }) => urn === finding.resource.urn),
-    );
-  };
-
-  const faults = (plan: Plan): Finding[] => {
-    const world = auditedWorld(plan);
-    return subjects(world).flatMap((subject) =>
-      brokenIn(ask(subject, world, plan)).flatMap(([, answer]) => {
-        const { id, fault, cause, fix, onlyWarns } = answer;
-        const whom = whomOf(answer, subject);
-        const [resource] = whom;
-        if (!fault || !resource || answer.couldNotTell) return [];
-        return {
-          id: typeof id === "string" ? id : id(resource),
-          resource,
-          consequence: fault(allNamed(plan, whom)),
-          cause,
-          fix,
-          onlyWarns,
-        };
-      }),
-    );
-  };
-
-  return [
-    onProgram(atEnd),
-    ...Object.entries(stops).map(([wait, types]) => ({
-      ...onDeclared(types, beforeStep, wait as Wait),
-      isOnlyEarly: true,
-    })),
-    onAudit(faults),
-  ];
-}

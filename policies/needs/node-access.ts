@@ -3,8 +3,8 @@ import { entryTypeOf, fitsEntry, isNodeEntry, NODE_MAKERS, type Nodes, nodesOf }
 import { ENTRY_ELSEWHERE, named } from "../explain/wording";
 import { isNodeMapping } from "../formats/aws-auth";
 import type { Site } from "../locate/site";
+import { groupBy } from "../model/group-by";
 import { isOpaque } from "../model/value";
-import { groupBy } from "../plan/memo";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry, NodeGroup } from "../providers/aws/eks";
 import { InstanceProfile } from "../providers/aws/iam";
@@ -13,7 +13,7 @@ import { AwsAuth } from "../providers/kubernetes/config";
 import { pageAt } from "../run/pages";
 import { type Key, keyAt, type Reference } from "../world/identity";
 import { perWorld, type World } from "../world/world";
-import { type Answer, type Broken, broken, holds, need, UNSEEN } from "./need";
+import { type Answer, type Broken, broken, defineCheck, holds, UNSEEN } from "./need";
 import { ofNodes } from "./of-nodes";
 
 export const cutsOff = (who: string): string =>
@@ -96,7 +96,7 @@ const sitesThatKnow = perWorld((world, role: Reference | undefined): Site[] => {
   return [...new Set([...knowers.flatMap((each) => world.siteOf(each) ?? []), ...mapping])];
 });
 
-export const nodesAreAdmitted = need({
+export const nodesAreAdmitted = defineCheck({
   ...ofNodes(NODE_MAKERS, (maker, world) => {
     const nodes = nodesOf(world, maker);
     const { role } = nodes ?? {};

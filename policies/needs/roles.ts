@@ -17,7 +17,7 @@ import { Cluster } from "../providers/aws/cluster";
 import { Addon } from "../providers/aws/eks";
 import { Attachment, InstanceProfile, PolicyList, Role, SharedAttachment } from "../providers/aws/iam";
 import type { World } from "../world/world";
-import { type Answer, type Answers, broken, GONE, holds, need, prefixed, UNSEEN } from "./need";
+import { type Answer, type Answers, broken, defineCheck, GONE, holds, prefixed, UNSEEN } from "./need";
 import { ofNodes } from "./of-nodes";
 
 const ADMINISTRATOR = "AdministratorAccess";
@@ -133,7 +133,7 @@ function partsOf(world: World, user: Resource, use: RoleUse): Answers {
   };
 }
 
-export const rolesServe = need({
+export const rolesServe = defineCheck({
   ...ofNodes([...NODE_MAKERS, Addon], (user, world) =>
     roleUsesOf(world, user).reduce(
       (answers, use) => ({ ...answers, ...prefixed(use.name, partsOf(world, user, use)) }),

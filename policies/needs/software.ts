@@ -1,26 +1,24 @@
 import { capacityIn } from "../aws/capacity";
 import { isAutoMode } from "../aws/nodes";
-import { allNamed, CLUSTER_UNREAD, lookFirst, siteName } from "../explain/loss-story";
-import { named, sentences } from "../explain/wording";
+import { CLUSTER_UNREAD, lookFirst } from "../explain/loss-story";
+import { listed, named, sentences, siteName } from "../explain/wording";
 import { does, DUTIES, type Duty, SOFTWARE } from "../kubernetes/duties";
-import { isElsewhere, type Site } from "../locate/site";
-import type { Resource } from "../model/resource";
-import { spelt } from "../plan/inputs";
-import type { Plan } from "../plan/plan";
+import { type Site } from "../locate/site";
+import { spelt, type Resource } from "../model/resource";
 import { Cluster } from "../providers/aws/cluster";
 import { Addon } from "../providers/aws/eks";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { NodePool } from "../providers/kubernetes/karpenter";
 import type { World } from "../world/world";
-import { type Answer, broken, holds, need } from "./need";
+import { type Answer, broken, defineCheck, holds } from "./need";
 
 /** An add-on names a cluster of another stack by its name, and a provider by its address. They may be the same. */
-function giversIn(world: World, plan: Plan, site: Site): (duty: Duty) => Resource[] {
+function giversIn(world: World, site: Site): (duty: Duty) => Resource[] {
   const addons = world.at(site, Addon);
-  const isNear = (other: Site): boolean => isElsewhere(plan, other) && world.today.at(site, Addon).length > 0;
+  const isNear = (other: Site): boolean => world.isElsewhere(other) && world.today.at(site, Addon).length > 0;
   const sites = new Set([
     site,
-    ...(isElsewhere(plan, site) ? world.sitesOf(...SOFTWARE).filter(isNear) : []),
+    ...(world.isElsewhere(site) ? world.sitesOf(...SOFTWARE).filter(isNear) : []),
   ]);
   const software = [...sites].flatMap((each) => world.at(each, ...SOFTWARE));
   return (duty) => [
@@ -35,7 +33,6 @@ const runsOnAutoModeAlone = (world: World, site: Site): boolean =>
 
 function isDone(
   world: World,
-  plan: Plan,
   site: Site,
   duty: Duty,
   today: readonly Resource[],
@@ -61,7 +58,7 @@ function isDone(
       foldsUnder: ["manifests-need-known-kubeconfig"],
     },
     says: (_, culprit) =>
-      `This update uninstalls ${named(culprit)} from ${siteName(plan, site)}: ${duty.without}.${users?.length ? ` That hits ${allNamed(plan, users)}.` : ""}${doubt}`,
+      `This update uninstalls ${named(culprit)} from ${siteName(world, site)}: ${duty.without}.${users?.length ? ` That hits ${listed([...new Set(users.map(named))])}.` : ""}${doubt}`,
     cause: "it gets another chart or name, or no longer does that job.",
     fix: "install what takes over in one update, and remove this in a later one.",
     mend: (fix, culprit) =>
@@ -73,16 +70,16 @@ function isDone(
   });
 }
 
-export const softwareStays = need<Site>({
+export const softwareStays = defineCheck<Site>({
   subjects: (today) => today.sitesOf(Addon, ...SOFTWARE),
-  ask(site, world, plan) {
+  ask(site, world) {
     if (!world.hasSite(site)) return {};
-    const [before, now] = [giversIn(world.today, plan, site), giversIn(world, plan, site)];
+    const [before, now] = [giversIn(world.today, site), giversIn(world, site)];
     const done = DUTIES.map((duty) => ({ duty, today: before(duty) })).filter(
       ({ today }) => today.length > 0,
     );
     return Object.fromEntries(
-      done.map(({ duty, today }) => [duty.name, isDone(world, plan, site, duty, today, now(duty))]),
+      done.map(({ duty, today }) => [duty.name, isDone(world, site, duty, today, now(duty))]),
     );
   },
   inGap: "blocks",

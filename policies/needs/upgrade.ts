@@ -73,11 +73,13 @@ function unserved(plan: Plan, object: DesiredResource): Finding | undefined {
 
 /** Helm renames an object by making another, and deleting the old one. */
 function newBalancers(plan: Plan, objects: readonly DesiredResource[]): Finding[] {
-  const keyOf = ({ renderedBy = "", kind }: Resource): string => `${kind.noun} ${renderedBy}`;
-  const gained = new Set(objects.filter((each) => hasBalancer(each) && !plan.priorOf(each)).map(keyOf));
+  const kindInRelease = ({ renderedBy = "", kind }: Resource): string => `${kind.noun} ${renderedBy}`;
+  const gained = new Set(
+    objects.filter((each) => hasBalancer(each) && !plan.priorOf(each)).map(kindInRelease),
+  );
   return plan.deployed
     .of(KubernetesObject)
-    .filter((prior) => gained.has(keyOf(prior)) && hasBalancer(prior) && isDeleted(plan, prior))
+    .filter((prior) => gained.has(kindInRelease(prior)) && hasBalancer(prior) && isDeleted(plan, prior))
     .map((prior) => ({
       id: "load-balancer",
       resource: prior,

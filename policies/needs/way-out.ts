@@ -14,7 +14,7 @@ import {
 import { SUBNET } from "../providers/aws/things";
 import type { Reference } from "../world/identity";
 import type { World } from "../world/world";
-import { type Answer, type Answers, broken, GONE, holds, need, ofEach, UNSEEN } from "./need";
+import { type Answer, type Answers, broken, defineCheck, GONE, holds, ofEach, UNSEEN } from "./need";
 
 const NO_WAY = "can then no longer pull images or reach AWS's services";
 
@@ -86,7 +86,7 @@ function partsOf(world: World, subnet: Reference, user: Resource): Answers {
 const stops = { "preview or value": [RouteTable], preview: [RouteAssociation, Route] };
 
 export const subnetsHaveAWayOut = [
-  ...need({
+  defineCheck({
     ...ofEach(IN_SUBNETS, (user, world) => {
       // A control plane needs no way out. Its subnets stand for those of nodes in other stacks, so only today's count.
       if (Cluster.is(user) && world.isNew(user)) return {};
@@ -100,7 +100,7 @@ export const subnetsHaveAWayOut = [
     }),
     ...{ inGap: "blocks", stops, awaitsUsers: [RouteTable] },
   }),
-  ...need<Resource>({
+  defineCheck<Resource>({
     subjects: (today) =>
       today.all(Cluster).some(({ inStack }) => !inStack) ? [] : today.all(Subnet).filter(isMarkedForCluster),
     ask: (subnet, world) => partsOf(world, world.keyOf(subnet) ?? "", subnet),

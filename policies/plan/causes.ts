@@ -5,10 +5,11 @@ import {
   type DesiredResource,
   isDefaultProvider,
   isProviderResource,
+  spelt,
 } from "../model/resource";
 import { contains, UNKNOWN, valueAt } from "../model/value";
 import { isCliBefore } from "../run/run";
-import { changedInputs, isIgnored, spelt } from "./inputs";
+import { changedInputs, isIgnored } from "./inputs";
 import type { Plan } from "./plan";
 import type { ProviderModel } from "./provider-model";
 import type { Cause, Replace } from "./step";

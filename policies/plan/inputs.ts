@@ -1,6 +1,6 @@
 import { pathCovers } from "../formats/property-path";
 import type { Fields, Replaces } from "../model/field";
-import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
+import { spelt, type DeployedResource, type DesiredResource, type Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
 import {
   contains,
@@ -14,11 +14,6 @@ import {
 } from "../model/value";
 import type { Plan } from "./plan";
 import type { InputCause } from "./step";
-
-/** A declared path as this resource's own token spells it. */
-export function spelt({ kind, type }: Resource, [first = "", ...rest]: Path): Path {
-  return [kind.tokens?.[type]?.[first] ?? first, ...rest];
-}
 
 export const isIgnored = (resource: Resource, path: Path): boolean =>
   resource.ignoreChanges.some((option) => pathCovers(option, spelt(resource, path)));

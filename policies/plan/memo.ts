@@ -33,17 +33,6 @@ function perRevision<K, V>(compute: Computed<K, V>, revisionOf: (plan: Plan) => 
   };
 }
 
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /**
  * Fills `results` for `start` and for all that it rests on, those first. It does not recurse, since a chain of
  * dependencies can be longer than the call stack. In a cycle, which damaged state may have, `compute` finds `meanwhile`.

@@ -1,6 +1,7 @@
 // A create-first replacement that fails leaves its old half in state, and the next update deletes that.
+import { groupBy } from "../model/group-by";
 import type { DeployedResource, Resource } from "../model/resource";
-import { groupBy, remembered } from "./memo";
+import { remembered } from "./memo";
 import type { Plan } from "./plan";
 import { isSpared } from "./targets";
 

@@ -1,7 +1,7 @@
 // Short names for why a step happens. A waiver holds them, so they must be the same in a preview and in its update.
-import { type DesiredResource, isProviderResource, type Resource } from "../model/resource";
+import { type DesiredResource, isProviderResource, type Resource, spelt } from "../model/resource";
 import { isProps, type Path, type Props, type Value, valueAt } from "../model/value";
-import { changedInputs, spelt } from "./inputs";
+import { changedInputs } from "./inputs";
 import type { Plan } from "./plan";
 import { stepOf, upstreamOf } from "./predict";
 import type { Cause, Replace, Step } from "./step";

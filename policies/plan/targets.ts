@@ -1,9 +1,10 @@
+import { groupBy } from "../model/group-by";
 import { matchesAny } from "../model/patterns";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import type { ResourceSet } from "../model/resource-set";
 import { differs } from "../model/value";
 import { closure, directDependencies } from "./dependencies";
-import { groupBy, remembered, settle } from "./memo";
+import { remembered, settle } from "./memo";
 import type { Plan } from "./plan";
 
 const isNamed = (patterns: readonly string[], { urn }: Resource): boolean => matchesAny(patterns, urn);

@@ -4,6 +4,7 @@ import { clusterName } from "../explain/wording";
 import { isElsewhere, siteOfCluster } from "../locate/site";
 import type { Desired } from "../model/resource";
 import { adminsStay, NO_ADMIN } from "../needs/admins";
+import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry } from "../providers/aws/eks";
@@ -23,7 +24,7 @@ export const adminsKeepAccess: Rule = {
   severity: "critical",
   tags: ["access"],
   needsState: true,
-  checks: [...adminsStay, onDeclared([Cluster], bornLocked, "program"), onAudit(loneAdmins)],
+  checks: [...callbacksOf(adminsStay), onDeclared([Cluster], bornLocked, "program"), onAudit(loneAdmins)],
 };
 
 function bornLocked(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {

@@ -4,10 +4,10 @@ import { type CutOff, cutOffBy } from "../aws/node-access";
 import { oneOwnerFix } from "../explain/owner-fix";
 import { ENTRY_ELSEWHERE, listed, principals, quoted, whereIs } from "../explain/wording";
 import { entryTypeFor } from "../formats/node-identity";
-import { groupBy } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { type Finding, onDeclared, type Rule } from "../rule";
+import { groupBy } from "../model/group-by";
 
 export const awsAuthKeepsNodes: Rule = {
   name: "aws-auth-keeps-nodes",

@@ -7,6 +7,7 @@ import { clusterOfProvider } from "../locate/clusters";
 import type { Desired } from "../model/resource";
 import { differs } from "../model/value";
 import { trafficFlows } from "../needs/firewall";
+import { callbacksOf } from "../needs/state-check";
 import { subnetsHaveAWayOut } from "../needs/way-out";
 import type { Plan } from "../plan/plan";
 import { lossOf } from "../plan/predict";
@@ -33,8 +34,8 @@ export const clusterStaysReachable: Rule = {
   checks: [
     onDeclared([Cluster], closedEndpoint),
     onDeclared([SecurityGroup], wipedRules, "preview or value"),
-    ...subnetsHaveAWayOut,
-    ...trafficFlows,
+    ...callbacksOf(...subnetsHaveAWayOut),
+    ...callbacksOf(trafficFlows),
   ],
 };
 

@@ -1,7 +1,7 @@
 import { allowsNoEviction, blockingBudgets, unknownBudgets } from "../kubernetes/budgets";
 import { clusterOfMember, clusterOfObject } from "../locate/clusters";
 import { isDoomed, siteOfCluster } from "../locate/site";
-import { moveOf, onRemovedApis, rolledBy } from "../aws/versions";
+import { moveOf, onRemovedApis } from "../aws/versions";
 import { allNamed } from "../explain/loss-story";
 import { clusterName, holdsSecret, named, quoted } from "../explain/wording";
 import { LAST_WITH_AL2, mostSkew, removedIn } from "../formats/kubernetes-version";
@@ -15,6 +15,7 @@ import { NodeGroup } from "../providers/aws/eks";
 import { DisruptionBudget } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, type Rule } from "../rule";
 import { worldsOf } from "../world/world";
+import { rolledBy } from "../world/node-rolls";
 
 export const clusterUpgradeSafe: Rule = {
   name: "cluster-upgrade-safe",

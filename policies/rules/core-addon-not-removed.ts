@@ -4,6 +4,7 @@ import { DUTIES } from "../kubernetes/duties";
 import type { Desired } from "../model/resource";
 import { differs, textAt } from "../model/value";
 import { softwareStays } from "../needs/software";
+import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import { Addon } from "../providers/aws/eks";
 import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
@@ -22,7 +23,7 @@ export const coreAddonNotRemoved: Rule = {
   severity: "critical",
   tags: ["foundations"],
   needsState: true,
-  checks: [...softwareStays, onDeclared([Addon], overwrites, "preview")],
+  checks: [...callbacksOf(softwareStays), onDeclared([Addon], overwrites, "preview")],
 };
 
 function overwrites(addon: Desired<Addon>, plan: Plan): Finding | undefined {

@@ -2,7 +2,8 @@ import { clusterName } from "../explain/wording";
 import { survivingCluster } from "../locate/cluster-fate";
 import type { Desired } from "../model/resource";
 import { differs, UNKNOWN, type Value } from "../model/value";
-import { keyArnOf, keyInUse, keyOf, keysStay } from "../needs/key";
+import { keyArnOf, keyInUse, encryptionKeyOf, keysStay } from "../needs/key";
+import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { type Finding, onDeclared, type Rule } from "../rule";
@@ -20,7 +21,7 @@ export const encryptionKeyNotLost: Rule = {
   severity: "critical",
   tags: ["foundations"],
   needsState: true,
-  checks: [...keysStay, onDeclared([Cluster], otherKey)],
+  checks: [...callbacksOf(keysStay), onDeclared([Cluster], otherKey)],
 };
 
 function otherKey(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
@@ -35,7 +36,7 @@ function otherKey(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
     return undefined;
   // It cannot go on using a key that goes.
   const { after } = worldsOf(plan);
-  const key = keyOf(after, prior);
+  const key = encryptionKeyOf(after, prior);
   if (key && after.lacks(after.keyOf(key))) return undefined;
   return {
     id: "changed",

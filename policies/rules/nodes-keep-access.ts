@@ -4,6 +4,7 @@ import { allNamed, lossStory, unseenUsersStory } from "../explain/loss-story";
 import { named } from "../explain/wording";
 import type { Desired } from "../model/resource";
 import { cutsOff, nodesAreAdmitted, wrongTypeStory } from "../needs/node-access";
+import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { AccessEntry } from "../providers/aws/eks";
@@ -28,7 +29,7 @@ export const nodesKeepAccess: Rule = {
   checks: [
     onDeclared([AccessEntry], wrongType, "preview or value"),
     onLost([Role], remadeRole, "program"),
-    ...nodesAreAdmitted,
+    ...callbacksOf(nodesAreAdmitted),
     onLost([AccessEntry], unseenNodes, "preview"),
   ],
 };

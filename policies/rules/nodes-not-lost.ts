@@ -1,13 +1,14 @@
 import { capacityIn, givesNodes, pathOfSize, seemsIdle, sizeOf } from "../aws/capacity";
 import { isAutoMode } from "../aws/nodes";
-import { lossStory, siteName } from "../explain/loss-story";
-import { clusterName, named } from "../explain/wording";
+import { lossStory } from "../explain/loss-story";
+import { clusterName, named, siteName } from "../explain/wording";
 import { survivingCluster } from "../locate/cluster-fate";
 import { lossOnCluster, siteOfCluster } from "../locate/site";
 import type { Desired, DesiredResource } from "../model/resource";
 import { at, textOf } from "../model/value";
 import { clustersHaveNodes, mayBeIdle } from "../needs/capacity";
 import { nodesCanLaunch } from "../needs/launching";
+import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
@@ -36,8 +37,8 @@ export const nodesNotLost: Rule = {
     onLost([NodePool], lastPool, "preview"),
     onDeclared([Cluster], autoModeOff),
     onDeclared([NodeGroup, ScalingGroup], shrinks),
-    ...clustersHaveNodes,
-    ...nodesCanLaunch,
+    ...callbacksOf(clustersHaveNodes),
+    ...callbacksOf(...nodesCanLaunch),
     onAudit(onlyNamedGroups),
   ],
 };
@@ -113,7 +114,7 @@ function onlyNamedGroups(plan: Plan): Finding[] {
     return {
       id: "only-group",
       resource: group,
-      consequence: `This cluster is one edit from an outage: ${named(group)} is all that ${siteName(plan, site)} has, and its name is fixed.`,
+      consequence: `This cluster is one edit from an outage: ${named(group)} is all that ${siteName(auditedWorld(plan), site)} has, and its name is fixed.`,
       cause: "a new instance type, subnet or disk size deletes it before its replacement exists.",
       fix: "add a second group, with no nodeGroupName.",
     };

@@ -4,6 +4,7 @@ import { named } from "../explain/wording";
 import { upstreamCluster } from "../locate/clusters";
 import { goesWithCluster } from "../locate/site";
 import { issuersStay } from "../needs/issuer";
+import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
@@ -27,7 +28,7 @@ export const oidcProviderNotLost: Rule = {
     const { before } = worldsOf(plan);
     return before.all(OidcProvider).some((provider) => isEksIssuer(before, before.keyOf(provider) ?? ""));
   },
-  checks: [...issuersStay, onLost([OidcProvider], unseenRoles, "preview")],
+  checks: [...callbacksOf(issuersStay), onLost([OidcProvider], unseenRoles, "preview")],
 };
 
 function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined {

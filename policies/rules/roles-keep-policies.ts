@@ -5,6 +5,7 @@ import { listed, named } from "../explain/wording";
 import type { DesiredResource, Resource } from "../model/resource";
 import { isOpaque, textAt, valuesAlong } from "../model/value";
 import { rolesServe } from "../needs/roles";
+import { callbacksOf } from "../needs/state-check";
 import { isChanged } from "../plan/changed";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
@@ -31,7 +32,7 @@ export const rolesKeepPolicies: Rule = {
   tags: ["nodes"],
   needsState: true,
   checks: [
-    ...rolesServe,
+    ...callbacksOf(rolesServe),
     onLost([NodeGroup], lostOwnProfile, "program"),
     onLost([Attachment, SharedAttachment], detachedByName, "program"),
     onDeclared([Role, PolicyList, SharedAttachment], unlistedByName, "program"),

@@ -1,4 +1,5 @@
 import { routesReachPods } from "../needs/backends";
+import { callbacksOf } from "../needs/state-check";
 import type { Rule } from "../rule";
 
 export const trafficKeepsBackends: Rule = {
@@ -14,5 +15,5 @@ export const trafficKeepsBackends: Rule = {
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
-  checks: routesReachPods,
+  checks: callbacksOf(...routesReachPods),
 };

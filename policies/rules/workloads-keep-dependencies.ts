@@ -1,5 +1,6 @@
 import { workloadsCanStart } from "../needs/dependencies";
 import { unseenUsersOfRole, unseenUsersOfClass } from "../needs/shared";
+import { callbacksOf } from "../needs/state-check";
 import { Role } from "../providers/aws/iam";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { onLost, type Rule } from "../rule";
@@ -17,7 +18,7 @@ export const workloadsKeepDependencies: Rule = {
   tags: ["workloads"],
   needsState: true,
   checks: [
-    ...workloadsCanStart,
+    ...callbacksOf(workloadsCanStart),
     onLost([Role], unseenUsersOfRole, "program"),
     onLost([KubernetesObject], unseenUsersOfClass, "program"),
   ],

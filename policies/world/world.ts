@@ -1,17 +1,31 @@
 // A world is the real things at one time. It knows nothing of steps, and neither does what is asked of it.
-import type { Site } from "../locate/site";
+import { awsIdentityOf } from "../formats/exec-plugin";
+import { clusterOfProvider, componentOf } from "../locate/clusters";
+import { clusterAt, isElsewhere, siteOfCluster, type Site } from "../locate/site";
+import { groupBy } from "../model/group-by";
 import type { ThingKind } from "../model/links";
 import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
-import type { ResourceType } from "../model/resource-type";
+import type { Instance, ResourceType } from "../model/resource-type";
+import { Value } from "../model/value";
 import { perDeployedState, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
+import { NodeGroup } from "../providers/aws/eks";
+import { KubernetesProvider, activeUser } from "../providers/kubernetes/provider";
 import { fateOf, isSiteLost, isThereAfter, isThereThroughout } from "./after";
 import type { Key, Reference } from "./identity";
+import { rolledBy } from "./node-rolls";
 import { Reads } from "./reads";
 import { HEADINGS, type Things, thingsOf } from "./things";
 
 type OneOf<Types extends readonly ResourceType[]> = Resource & FieldsOf<Types[number]>;
+
+const providersBySite = perPlanState((plan) =>
+  groupBy(plan.latestOf(KubernetesProvider), (provider) => {
+    const cluster = clusterOfProvider(plan, provider);
+    return cluster && siteOfCluster(plan, cluster);
+  }),
+);
 
 export class World {
   /** The world before the update. Pods and nodes that run today were started in it. */
@@ -130,6 +144,29 @@ export class World {
   sitesOf = (...types: ResourceType[]): Site[] => [
     ...new Set(this.all(...types).flatMap((each) => this.siteOf(each) ?? [])),
   ];
+
+  /** Whether the rest of the cluster may well be in a stack that was not read. */
+  isElsewhere = (site: Site): boolean => isElsewhere(this.plan, site);
+
+  /** What the user declared: the cluster, or the `eks.Cluster` that made it. */
+  declarerOf(site: Site | undefined): Resource | undefined {
+    const cluster = clusterAt(this.plan, site);
+    return cluster && (componentOf(this.plan, cluster) ?? cluster);
+  }
+
+  providersOf = (site: Site): Instance<typeof KubernetesProvider>[] =>
+    providersBySite(this.plan, undefined).get(site) ?? [];
+
+  /** The role that a provider's kubeconfig signs in with. */
+  roleOf = (provider: Instance<typeof KubernetesProvider>): Value =>
+    awsIdentityOf(activeUser(this.plan, provider)).role;
+
+  /** Whether EKS replaces the nodes that the group runs today. */
+  isRolled = (group: NodeGroup): boolean => rolledBy(this.plan, group) !== undefined;
+
+  /** The resources with these URNs, on the side of `near`. */
+  resolve = (near: Resource, urns: readonly string[] = []): Resource[] =>
+    urns.flatMap((urn) => this.plan.resolve(near, urn) ?? []);
 
   siteOf = (resource: Resource): Site | undefined => this.things.siteOf(resource);
   keyOf = (resource: Resource): Key | undefined => this.things.keysOf(resource)[0];
