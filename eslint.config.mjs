@@ -3,8 +3,9 @@ import tseslint from "typescript-eslint";
 
 /** What each folder of the pack may import, besides itself. */
 const BELOW_PROVIDERS = ["plan", "run", "model", "formats"];
-const BELOW_WORLD = ["locate", "providers", ...BELOW_PROVIDERS];
-const BELOW_EXPLAIN = ["rule", "aws", "kubernetes", "world", ...BELOW_WORLD];
+const BELOW_INVENTORY = ["locate", "providers", ...BELOW_PROVIDERS];
+/** A topic's messages use the shared explanations, and those of a rename or a replacement use its model. */
+const TOPICS = ["checks", "explain", "rule", "inventory", ...BELOW_INVENTORY];
 const LAYERS = {
   formats: [],
   model: ["formats"],
@@ -12,17 +13,15 @@ const LAYERS = {
   plan: ["run", "model", "formats"],
   providers: BELOW_PROVIDERS,
   locate: ["providers", ...BELOW_PROVIDERS],
-  world: BELOW_WORLD,
-  kubernetes: ["world", ...BELOW_WORLD],
-  aws: ["world", ...BELOW_WORLD],
-  charts: BELOW_EXPLAIN,
-  estate: BELOW_EXPLAIN,
-  explain: BELOW_EXPLAIN,
-  needs: ["explain", ...BELOW_EXPLAIN],
-  rules: ["needs", "charts", "estate", "explain", ...BELOW_EXPLAIN],
-  own: ["explain", ...BELOW_EXPLAIN],
-  findings: ["rule", ...BELOW_PROVIDERS],
-  crossguard: ["rule", "findings", ...BELOW_PROVIDERS],
+  inventory: BELOW_INVENTORY,
+  checks: TOPICS,
+  explain: TOPICS,
+  sources: TOPICS,
+  own: TOPICS,
+  report: ["rule", ...BELOW_PROVIDERS],
+  evaluate: ["report", ...TOPICS],
+  rules: ["evaluate", "sources", ...TOPICS],
+  crossguard: ["rule", "evaluate", "report", ...BELOW_PROVIDERS],
 };
 const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library", "testing"];
 
@@ -47,6 +46,18 @@ function importsOf(layer, allowed, depth = 1) {
   };
 }
 
+const PLAIN_LAYOUT = [
+  {
+    selector: "ObjectExpression > SpreadElement > ObjectExpression.argument",
+    message: "Write the properties in place: a spread hides a misspelt key from the compiler.",
+  },
+  {
+    selector:
+      "VariableDeclarator[id.type='ArrayPattern'][init.type='ArrayExpression']:not(:has(.init > SpreadElement))",
+    message: "Give each variable a declaration of its own.",
+  },
+];
+
 const NO_TIMING = {
   selector: [
     "MemberExpression[property.name=/^(complete|lacksPreview)$/]",
@@ -64,22 +75,45 @@ export default tseslint.config(
     files: ["policies/**", "cli/**", "action/**", "scripts/**"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    rules: { "@typescript-eslint/explicit-function-return-type": "error" },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": "error",
+      "@typescript-eslint/consistent-type-imports": [
+        "error",
+        { fixStyle: "inline-type-imports", disallowTypeAnnotations: false },
+      ],
+      "@typescript-eslint/no-import-type-side-effects": "error",
+    },
   },
   ...Object.entries(LAYERS).map(([layer, allowed]) =>
     [1, 2].map((depth) => importsOf(layer, allowed, depth)),
   ),
   {
-    files: [
-      `policies/{${["locate", "world", "kubernetes", "aws", "charts", "estate", "explain", "needs"].join()}}/**`,
-    ],
-    rules: { "no-restricted-syntax": ["error", NO_TIMING] },
+    files: ["policies/checks/check.ts", "policies/checks/**/*.check.ts"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            {
+              regex: "/plan/|/inventory/removals$",
+              message: "A state check sees one snapshot, and no step.",
+            },
+          ],
+        },
+      ],
+    },
+  },
+  { rules: { "no-restricted-syntax": ["error", ...PLAIN_LAYOUT] } },
+  {
+    files: ["policies/{locate,inventory,checks,explain}/**"],
+    rules: { "no-restricted-syntax": ["error", ...PLAIN_LAYOUT, NO_TIMING] },
   },
   {
     files: ["policies/rules/**"],
     rules: {
       "no-restricted-syntax": [
         "error",
+        ...PLAIN_LAYOUT,
         NO_TIMING,
         { ...NO_TIMING, selector: "MemberExpression[object.property.name='run'][property.name='flags']" },
         { selector: "CallExpression[callee.name='valueAt']", message: "Read declared fields, with at()." },

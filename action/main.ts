@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { STAGES } from "../cli/config";
 import { preview } from "../cli/preview";
-import { lineFor, Refusal, storyOf } from "../cli/refusal";
+import { lineFor, Refusal, explainError } from "../cli/refusal";
 import { asMarkdown } from "../cli/render/markdown";
 import { asText } from "../cli/render/text";
 import { exitCodeOf, type Report } from "../cli/report";
@@ -13,7 +13,8 @@ import { up, UP_DEFAULTS } from "../cli/up";
 import { keepComment } from "./comment";
 
 /** Under GitHub's limits of 65,536 characters for a comment, and 1 MiB for a step's summary. */
-const [MOST_IN_COMMENT, MOST_IN_SUMMARY] = [60_000, 1_000_000];
+const MOST_IN_COMMENT = 60_000;
+const MOST_IN_SUMMARY = 1_000_000;
 
 const input = (name: string): string => process.env[`INPUT_${name}`]?.trim() ?? "";
 
@@ -59,7 +60,7 @@ async function check(): Promise<Report> {
       command: "preview",
       result,
       levels: {},
-      stacks: [{ name: input("STACK"), result, problem: storyOf(error), ...nothing }],
+      stacks: [{ name: input("STACK"), result, problem: explainError(error), ...nothing }],
     };
   }
 }

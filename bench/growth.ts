@@ -21,7 +21,8 @@ const times = <T>(count: number, make: (index: number) => T | T[]): T[] =>
 
 function clusters(count: number): Run {
   const stack = times(count, (index) => {
-    const [name, endpoint] = [`c${index}`, `https://c${index}.gr7.us-west-2.eks.amazonaws.com`];
+    const name = `c${index}`;
+    const endpoint = `https://c${index}.gr7.us-west-2.eks.amazonaws.com`;
     const provider = k8sProvider({ kubeconfig: eksKubeconfig({ server: endpoint }) }, name);
     const { type, outputs } = eksCluster();
     const accessConfig = { authenticationMode: "API_AND_CONFIG_MAP" };
@@ -94,7 +95,8 @@ function renamedNamespaces(count: number): Run {
   const stack = (prefix: string) => [
     k8sProvider(),
     ...times(count, (index) => {
-      const [name, provider] = [`${prefix}-${index}`, on(k8sProvider())];
+      const name = `${prefix}-${index}`;
+      const provider = on(k8sProvider());
       const claim = { metadata: { name: "data", namespace: name }, spec: { volumeName: `disk-${index}` } };
       return [
         resource(
@@ -123,8 +125,12 @@ const firewall = (count: number, prefix?: string) => [
   }),
   ...times(prefix ? count : 0, (index) =>
     resource("aws:ec2/securityGroupRule:SecurityGroupRule", `${prefix}-${index}`, {
-      ...{ type: "ingress", protocol: "tcp", fromPort: 443 + index, toPort: 443 + index },
-      ...{ securityGroupId: "plane", sourceSecurityGroupId: "nodes" },
+      type: "ingress",
+      protocol: "tcp",
+      fromPort: 443 + index,
+      toPort: 443 + index,
+      securityGroupId: "plane",
+      sourceSecurityGroupId: "nodes",
     }),
   ),
 ];
@@ -149,11 +155,16 @@ const chain = (count: number, firstPath = "/") =>
 const listing = (...resources: string[]) => ({ "listed-resources-stay": { resources } });
 
 const targetedChain = (count: number): Run => ({
-  ...{ deployed: chain(count), program: chain(count), config: listing(ROLE) },
+  deployed: chain(count),
+  program: chain(count),
+  config: listing(ROLE),
   args: ["preview", "--target", urnOf(ROLE, "r0"), "--target-dependents"],
 });
 const replacedChain = (count: number): Run => ({
-  ...{ deployed: chain(count), program: chain(count, "/team/"), config: listing(ROLE), reports: true },
+  deployed: chain(count),
+  program: chain(count, "/team/"),
+  config: listing(ROLE),
+  reports: true,
 });
 
 /** As many patterns as resources, in a list and in waivers. */
@@ -172,7 +183,8 @@ function apps(count: number): Run {
   const stack = (image: string): object[] => [
     ...[eksCluster(), k8sProvider({}, "k8s", { dependencies: [eksCluster().urn] })],
     ...times(count, (index) => {
-      const [name, labels] = [`app-${index}`, { tier: "front", app: `app-${index}` }];
+      const name = `app-${index}`;
+      const labels = { tier: "front", app: `app-${index}` };
       const pod = { containers: [{ image }], volumes: [{ configMap: { name } }] };
       return Object.entries({
         "core/v1:ConfigMap": undefined,

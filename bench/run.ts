@@ -14,7 +14,8 @@ const CONTEXT_EVERY = 3;
 function quantile(values: readonly number[], share: number): number {
   const sorted = [...values].sort((a, b) => a - b);
   const position = share * (sorted.length - 1);
-  const [low, high] = [sorted[Math.floor(position)], sorted[Math.ceil(position)]];
+  const low = sorted[Math.floor(position)];
+  const high = sorted[Math.ceil(position)];
   return low + (high - low) * (position % 1);
 }
 

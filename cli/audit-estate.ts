@@ -1,13 +1,13 @@
-// Several stacks as one estate: the needs are asked of all of them together.
+// Several stacks as one estate: the state checks run on all of them together.
 import { catalogue } from "../policies/catalogue";
-import { urnAtHome, withStacks } from "../policies/estate/join";
-import { type Link, linksAmong } from "../policies/estate/links";
 import { groupBy } from "../policies/model/group-by";
 import { Plan } from "../policies/plan/plan";
 import { providers } from "../policies/providers";
-import { type Finding, onAudit, type Rule, Settings } from "../policies/rule";
+import { type Finding, onAudit, type Rule, type Settings } from "../policies/rule";
 import type { Stack } from "../policies/run/other-stacks";
 import { runWithNoEngine } from "../policies/run/run";
+import { urnAtHome, withStacks } from "../policies/sources/stacks/join";
+import { type Link, linksAmong } from "../policies/sources/stacks/links";
 
 interface Told {
   readonly policy: string;

@@ -1,9 +1,9 @@
-import { Judge } from "../policies/findings/judge";
-import type { Entry } from "../policies/findings/outcome";
+import { Runner } from "../policies/evaluate/runner";
 import { isRecord } from "../policies/formats/parsed";
 import { parseUrn, referencedUrn } from "../policies/model/urn";
 import type { ShownAtEnd, ShownResource } from "../policies/plan/record";
 import { providers } from "../policies/providers";
+import type { Entry } from "../policies/report/outcome";
 import type { Rule } from "../policies/rule";
 import type { ExportedResource } from "../policies/run/deployment";
 import { runWithNoEngine } from "../policies/run/run";
@@ -21,7 +21,7 @@ export async function beginAudit(
     return () => Promise.resolve([{ status: "notice", text: "it has no resources." }]);
   const entries: Entry[] = [];
   const noState = (): Promise<DeployedState> => Promise.resolve({});
-  const judge = new Judge({
+  const runner = new Runner({
     providers,
     readState: (): Baseline => ({
       run: runWithNoEngine("audit"),
@@ -36,25 +36,27 @@ export async function beginAudit(
     now: Date.now,
   });
   const rules = catalogue.filter(({ name }) => config.policies[name]?.enforcementLevel !== "disabled");
-  for (const rule of rules) judge.configure(rule, settingsOf(config, rule.name));
+  for (const rule of rules) runner.configure(rule, settingsOf(config, rule.name));
   for (const resource of resources) {
-    await judge.record(shown(resource));
-    await judge.judgeResource(rules, resource.urn);
+    await runner.record(shown(resource));
+    await runner.evaluateResource(rules, resource.urn);
   }
-  await judge.recordEnd(resources.map(shownAtEnd));
-  return ending(judge, rules, entries);
+  await runner.recordEnd(resources.map(shownAtEnd));
+  return ending(runner, rules, entries);
 }
 
 /** Apart, so that it does not keep the export in memory while other stacks are read. */
-const ending = (judge: Judge, rules: readonly Rule[], entries: Entry[]) => (): Promise<Entry[]> =>
-  judge.judgeStack(rules).then(() => entries);
+const ending = (runner: Runner, rules: readonly Rule[], entries: Entry[]) => (): Promise<Entry[]> =>
+  runner.evaluateStack(rules).then(() => entries);
 
 const propsOf = (raw: unknown): object => (isRecord(raw) ? raw : {});
 const named = (urn: string): { urn: string } => ({ urn });
 
 function shown({ urn, type, inputs, parent, protect, provider }: ExportedResource): ShownResource {
   return {
-    ...{ urn, type, name: parseUrn(urn)?.name ?? urn },
+    urn,
+    type,
+    name: parseUrn(urn)?.name ?? urn,
     props: propsOf(inputs),
     markedProps: () => propsOf(inputs),
     opts: { parent, protect, aliases: [], ignoreChanges: [] },

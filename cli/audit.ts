@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { catalogue } from "../policies/catalogue";
-import type { Entry } from "../policies/findings/outcome";
 import { providers } from "../policies/providers";
+import type { Entry } from "../policies/report/outcome";
 import type { Rule } from "../policies/rule";
 import { toDeployed } from "../policies/run/deployment";
 import { Estate } from "./audit-estate";
@@ -10,7 +10,7 @@ import { type Config, layConfig } from "./config";
 import { backendStacks, exportFile, type Source } from "./fleet";
 import { interruption, withScratch } from "./interrupts";
 import { auditCli } from "./login";
-import { Refusal, storyOf } from "./refusal";
+import { Refusal, explainError } from "./refusal";
 import { type Checked, type Report, reportOf } from "./report";
 
 export interface AuditOptions {
@@ -56,7 +56,8 @@ async function checkAll(
   parallel: number,
   interrupted?: AbortSignal,
 ): Promise<Report> {
-  const [inTurn, estate] = [pLimit(parallel), new Estate()];
+  const inTurn = pLimit(parallel);
+  const estate = new Estate();
   let done = 0;
   const beginOne = async (source: Source): Promise<(() => Promise<Checked>)[]> => {
     const begun = interrupted?.aborted ? [] : [await begin(source, config, estate)];
@@ -89,7 +90,7 @@ async function begin(
       entries: [...(await end()), ...(config.forEngine.exceptions ? [NO_EXCEPTIONS] : [])],
     });
   } catch (error) {
-    return () => Promise.resolve({ name, problem: storyOf(error), entries: [] });
+    return () => Promise.resolve({ name, problem: explainError(error), entries: [] });
   }
 }
 

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import stripJsonComments from "strip-json-comments";
 import * as v from "valibot";
 import { catalogue } from "../policies/catalogue";
-import { readConfig } from "../policies/findings/config";
 import { isRecord } from "../policies/formats/parsed";
 import { MAX_TEXT_MIB, parseYaml } from "../policies/formats/yaml";
-import type { Story } from "../policies/rule";
+import { readConfig } from "../policies/report/config";
+import type { Explanation } from "../policies/rule";
 import { PACK_FOLDER } from "../policies/run/pages";
 import { policyHint } from "./explain";
 import { Refusal } from "./refusal";
@@ -73,7 +73,7 @@ const withoutLevel = (entry: Entry): Record<string, unknown> =>
   Object.fromEntries(Object.entries(entry).filter(([key]) => key !== "enforcementLevel"));
 
 async function readLayer(file: string, hasOwnPolicies = false): Promise<Layer> {
-  const refuse = ({ cause, fix }: Story): never => {
+  const refuse = ({ cause, fix }: Explanation): never => {
     throw new Refusal({ cause: `in ${file}, ${cause}`, fix });
   };
   const text = await readTextFile(file, MAX_TEXT_MIB);
@@ -108,14 +108,19 @@ async function readLayer(file: string, hasOwnPolicies = false): Promise<Layer> {
   return { entries: new Map(entries), forEngine: Object.fromEntries(forEngine) };
 }
 
-const NOT_A_MAP: Story = {
+const NOT_A_MAP: Explanation = {
   cause: "there is no map of policy names.",
   fix: 'write one such as {"nodes-not-lost": "advisory"}.',
 };
 
 const entrySchema = v.looseObject({ enforcementLevel: v.optional(v.picklist(LEVELS)) });
 
-function entryOf(name: string, raw: unknown, refuse: (story: Story) => never, mayBeOwn: boolean): Entry {
+function entryOf(
+  name: string,
+  raw: unknown,
+  refuse: (explanation: Explanation) => never,
+  mayBeOwn: boolean,
+): Entry {
   const rule = catalogue.find((each) => each.name === name);
   if (!rule && name !== "all" && !mayBeOwn)
     return refuse({ cause: `"${name.slice(0, 80)}" is not a policy.`, fix: policyHint(name) });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { fromJournalLine, type Journalled } from "../policies/findings/journal-line";
-import type { Judged, Outcome } from "../policies/findings/outcome";
+import { fromJournalLine, type Journalled } from "../policies/report/journal-line";
+import type { Judged, Outcome } from "../policies/report/outcome";
 import { eventsIn, type ViolationEvent } from "../policies/run/engine-events";
 import { EngineSteps } from "../policies/run/engine-steps";
 
@@ -36,7 +36,8 @@ export const keyOfEntry = (entry: Journalled): string =>
 
 export async function readEventLog(file: string): Promise<EventLog> {
   const entries = new Map<string, Logged>();
-  const [violations, steps] = [new Array<ViolationEvent>(), new EngineSteps()];
+  const violations = new Array<ViolationEvent>();
+  const steps = new EngineSteps();
   let isDamaged = false;
   try {
     for await (const [{ policyEvent, diagnosticEvent, resourcePreEvent }] of existsSync(file)

@@ -1,6 +1,6 @@
 // Where an audit's stacks come from: files, or the backend that the Pulumi CLI is logged in to.
 import { providers } from "../policies/providers";
-import type { Story } from "../policies/rule";
+import type { Explanation } from "../policies/rule";
 import { listStacks, stackMatcher } from "../policies/run/backend-stacks";
 import {
   type ExportedResource,
@@ -16,7 +16,7 @@ import { readTextFile } from "./text-file";
 interface Read {
   readonly resources: readonly ExportedResource[];
   /** Why some of them cannot be checked. */
-  readonly problem?: Story;
+  readonly problem?: Explanation;
 }
 
 export interface Source {
@@ -31,7 +31,7 @@ const isSealed = (resources: readonly ExportedResource[]): boolean =>
     providers,
   );
 
-const SEALED: Story = {
+const SEALED: Explanation = {
   cause: "a value that the rules read is an encrypted secret, so that part was not checked.",
   fix: "audit this stack with --stacks, which decrypts in memory.",
 };
@@ -77,7 +77,7 @@ function resourcesIn(json: string): readonly ExportedResource[] {
   if (parsed) return parsed.deployment?.resources ?? [];
   throw new Refusal({
     cause: "`pulumi stack export` printed no deployment.",
-    fix: "run it by hand, and mend what it reports.",
+    fix: "run it by hand, and fix what it reports.",
   });
 }
 

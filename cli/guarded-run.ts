@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Story } from "../policies/rule";
+import type { Explanation } from "../policies/rule";
 import { type CommandLine, readCommandLine } from "../policies/run/command-line";
 import { firstCsvRecord, variableOf } from "../policies/run/flags";
 import { PACK_FOLDER } from "../policies/run/pages";
@@ -35,7 +35,7 @@ export interface Guard {
   ) => Promise<Checked & { readonly hasFailed: boolean }>;
 }
 
-const REFUSED_FLAGS: Readonly<Record<string, Story>> = {
+const REFUSED_FLAGS: Readonly<Record<string, Explanation>> = {
   "event-log": { cause: "eks-guard needs --event-log for itself.", fix: "leave that flag out." },
   "show-secrets": {
     cause: "--show-secrets would put secrets in the event log that eks-guard reads.",
@@ -74,8 +74,8 @@ export async function withGuard<T>(options: GuardOptions, work: (guard: Guard) =
     await writeFile(files.empty, "{}");
     const run: Guard["run"] = async (command, flags, limit) => {
       const line = readCommandLine([command, ...flags]);
-      for (const [flag, story] of Object.entries(REFUSED_FLAGS))
-        if (line.values.has(flag)) throw new Refusal(story);
+      for (const [flag, explanation] of Object.entries(REFUSED_FLAGS))
+        if (line.values.has(flag)) throw new Refusal(explanation);
       const logFile = join(scratch, `${command}.jsonl`);
       const logging = loggingTo(logFile);
       const packs = options.groupOnly
@@ -83,7 +83,9 @@ export async function withGuard<T>(options: GuardOptions, work: (guard: Guard) =
         : packsFor(line, files, config.own?.folder ?? PACK_FOLDER);
       const failure = await supervise(
         {
-          ...{ title: `\`pulumi ${command}\``, isUpdate: command === "up", ...limit },
+          title: `\`pulumi ${command}\``,
+          isUpdate: command === "up",
+          ...limit,
           args: [command, logging.flag, ...packs.flags, ...flags],
           env: { ...process.env, ...logging.env, ...packs.env, [variableOf("skip-preview")]: undefined },
           stdio: ["inherit", output, output],

@@ -2,13 +2,13 @@ import { setMaxListeners } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Story } from "../policies/rule";
+import type { Explanation } from "../policies/rule";
 import { tempFolderProblem } from "../policies/run/temp-folder";
 import { Refusal } from "./refusal";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export const interruption = ({ reason }: AbortSignal): Story => ({
+export const interruption = ({ reason }: AbortSignal): Explanation => ({
   cause: `it was interrupted (${String(reason)}).`,
   fix: "run it again.",
 });

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { printable } from "../policies/findings/message";
+import { printable } from "../policies/report/message";
 import { manifest } from "../policies/run/pages";
 import { audit, type AuditOptions } from "./audit";
 import { engineFileOf, layConfig, STAGES } from "./config";

@@ -1,6 +1,6 @@
 // What a report adds for a user's own pack.
-import type { Entry, Judged, Outcome } from "../policies/findings/outcome";
 import { parseUrn } from "../policies/model/urn";
+import type { Entry, Judged, Outcome } from "../policies/report/outcome";
 import type { ViolationEvent } from "../policies/run/engine-events";
 import type { Config } from "./config";
 
@@ -12,7 +12,11 @@ export function asOutcome({ policyName, message, resourceUrn: urn = "" }: Violat
     .trim()
     .split("\n");
   return {
-    ...{ rule: policyName, id: "violation", status: "reported", step: "undecided", more: "" },
+    rule: policyName,
+    id: "violation",
+    status: "reported",
+    step: "undecided",
+    more: "",
     resource: { urn, name, type: qualifiedType.replace(/.*\$/, "") },
     consequence: lines.join(" ") || description,
     cause: `"${name}" breaks ${policyName}: ${description}`,

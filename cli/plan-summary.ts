@@ -5,7 +5,7 @@ export interface PlannedLoss {
   readonly urn: string;
   readonly name: string;
   readonly type: string;
-  /** The real thing stays. */
+  /** The real object stays. */
   readonly retained?: true;
 }
 
@@ -24,7 +24,9 @@ export function summaryOf(steps: EngineSteps): PlanSummary {
   const shown = steps.all().filter((step) => !isDefaultProvider(step));
   const those = (wanted: EngineStep["op"]): EngineStep[] => shown.filter(({ op }) => op === wanted);
   const lossOf = ({ urn, type, retains }: EngineStep): PlannedLoss => ({
-    ...{ urn, name: parseUrn(urn)?.name ?? urn, type },
+    urn,
+    name: parseUrn(urn)?.name ?? urn,
+    type,
     retained: retains || undefined,
   });
   return {

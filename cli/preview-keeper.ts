@@ -1,13 +1,13 @@
 // The process that runs the pack's own preview: see policies/run/own-preview.ts. It outlives the pack only to clear up.
 import { join } from "node:path";
-import { linesOf } from "../policies/findings/message";
 import { parseUrn, printedType } from "../policies/model/urn";
+import { linesOf } from "../policies/report/message";
 import type { ViolationEvent } from "../policies/run/engine-events";
 import type { OwnPreview, PreviewOrder } from "../policies/run/own-preview";
 import { gapIn } from "./checked";
 import { blocks, loggingTo, readEventLog } from "./event-log";
 import { withScratch } from "./interrupts";
-import { storyOf } from "./refusal";
+import { explainError } from "./refusal";
 import { supervise } from "./supervise";
 
 const MOST_SHOWN = 30;
@@ -31,12 +31,15 @@ function preview({ executable, directory, flags, env, seconds }: PreviewOrder): 
     const logging = loggingTo(file);
     const failure = await supervise(
       {
-        ...{ executable, seconds, cwd: directory, stdio: "ignore", title: "`pulumi preview`" },
+        executable,
+        seconds,
+        cwd: directory,
+        stdio: "ignore",
+        title: "`pulumi preview`",
         args: ["preview", logging.flag, "--non-interactive", "--color=never", ...flags],
         env: { ...env, ...logging.env, PULUMI_SKIP_UPDATE_CHECK: "true" },
         ifLate: "raise EKS_GUARD_PREVIEW_TIMEOUT (in seconds).",
-        ifFailed:
-          "run `pulumi preview` with the same flags and no prompt, and mend the error that it prints.",
+        ifFailed: "run `pulumi preview` with the same flags and no prompt, and fix the error that it prints.",
       },
       interrupted,
     );
@@ -75,6 +78,6 @@ process.once("disconnect", stop);
 process.once("message", (order: PreviewOrder) => {
   stopWith(order.pid);
   void preview(order)
-    .catch((error: unknown): OwnPreview => ({ result: "failed", problem: storyOf(error) }))
+    .catch((error: unknown): OwnPreview => ({ result: "failed", problem: explainError(error) }))
     .then((answer) => process.send?.(answer, undefined, undefined, stop));
 });

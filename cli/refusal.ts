@@ -1,25 +1,25 @@
-import { faultIn } from "../policies/findings/failure";
-import { printable } from "../policies/findings/message";
-import type { Story } from "../policies/rule";
+import { faultIn } from "../policies/report/failure";
+import { printable } from "../policies/report/message";
+import type { Explanation } from "../policies/rule";
 
-/** Something that the user can mend. It is printed as one line. */
+/** Something that the user can fix. It is printed as one line. */
 export class Refusal extends Error {
-  constructor(readonly story: Story) {
-    super(story.cause);
+  constructor(readonly explanation: Explanation) {
+    super(explanation.cause);
   }
 }
 
-export const NO_CLI: Story = {
+export const NO_CLI: Explanation = {
   cause: "the Pulumi CLI is not on PATH.",
   fix: "install it from https://www.pulumi.com/docs/install/, or add its folder to PATH.",
 };
 
-export const storyOf = (error: unknown): Story =>
+export const explainError = (error: unknown): Explanation =>
   error instanceof Refusal
-    ? error.story
+    ? error.explanation
     : { cause: faultIn(error), fix: "report that to the maintainers of eks-guard." };
 
 export function lineFor(error: unknown): string {
-  const { cause, fix } = storyOf(error);
+  const { cause, fix } = explainError(error);
   return printable(`eks-guard: ${cause} Fix: ${fix}`);
 }

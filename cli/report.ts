@@ -1,13 +1,13 @@
 // What a command found, as data. schema/report.json describes it, and `render/` turns it into words.
 import { catalogue } from "../policies/catalogue";
-import type { Link } from "../policies/estate/links";
-import { readConfig, type Waiver } from "../policies/findings/config";
-import { NO_STATE } from "../policies/findings/failure";
-import { type Offers, offersFor } from "../policies/findings/message";
-import type { Entry, Judged, Outcome } from "../policies/findings/outcome";
+import { NO_STATE } from "../policies/report/failure";
 import { parseUrn } from "../policies/model/urn";
-import type { Story } from "../policies/rule";
+import { readConfig, type Waiver } from "../policies/report/config";
+import { type Offers, offersFor } from "../policies/report/message";
+import type { Entry, Judged, Outcome } from "../policies/report/outcome";
+import type { Explanation } from "../policies/rule";
 import { deployedStateReadable } from "../policies/rules/deployed-state-readable";
+import type { Link } from "../policies/sources/stacks/links";
 import { type Config, type EngineLevel, settingsOf } from "./config";
 import type { PlanSummary } from "./plan-summary";
 
@@ -37,7 +37,7 @@ export interface StackReport {
   readonly name: string;
   readonly result: Result;
   /** Why the stack was not checked, or not all of it. */
-  readonly problem?: Story;
+  readonly problem?: Explanation;
   readonly plan?: PlanSummary;
   readonly outcomes: readonly ReportedOutcome[];
   readonly skipped: readonly string[];
@@ -60,7 +60,7 @@ export interface Report {
 export interface Checked {
   readonly name: string;
   readonly entries: readonly Entry[];
-  readonly problem?: Story;
+  readonly problem?: Explanation;
   readonly appliedTo?: (outcome: Outcome & Judged) => Partial<Applied> | undefined;
   readonly isBlockedElsewhere?: boolean;
   readonly plan?: PlanSummary;
@@ -135,7 +135,11 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
   return {
     name,
     result: isBlocked ? "blocked" : problem || outcomes.some(isUnchecked) ? "could-not-check" : "passed",
-    ...{ problem, plan, outcomes, skipped, unusedWaivers },
+    problem,
+    plan,
+    outcomes,
+    skipped,
+    unusedWaivers,
     notices: entries.flatMap((entry) => (entry.status === "notice" ? entry.text : [])),
   };
 }
@@ -156,9 +160,24 @@ function reportedOutcome(
     sources,
   } = applied;
   return {
-    ...{ policy, finding, status, couldNotTell, level, exceptions, sources },
+    policy,
+    finding,
+    status,
+    couldNotTell,
+    level,
+    exceptions,
+    sources,
     blocks: isViolation && level === "mandatory" && !exceptions,
-    ...{ resource, step, origin, consequence, cause, fix, details, waiver, more, way },
+    resource,
+    step,
+    origin,
+    consequence,
+    cause,
+    fix,
+    details,
+    waiver,
+    more,
+    way,
     ...(isViolation && offersFor(outcome, Date.now())),
   };
 }
@@ -168,6 +187,7 @@ const waiverKey = (policy: string, { urn, finding, cause, only, expires }: Waive
 
 /** One file may serve many stacks, and a waiver for another one is not unused. */
 function isForStack({ urn }: Waiver, root: string): boolean {
-  const [waived, own] = [parseUrn(urn), parseUrn(root)];
+  const waived = parseUrn(urn);
+  const own = parseUrn(root);
   return waived?.project === own?.project && (waived?.stack === "*" || waived?.stack === own?.stack);
 }

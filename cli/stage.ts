@@ -74,15 +74,21 @@ export async function stage(folder: string, interrupted: AbortSignal, docsUrl?: 
   write("package.json", {
     ...manifest,
     dependencies,
-    ...{ scripts: undefined, devDependencies: undefined, peerDependencies: undefined },
+    scripts: undefined,
+    devDependencies: undefined,
+    peerDependencies: undefined,
     ...(docsUrl && { eksGuard: { docsUrl } }),
     overrides: overridesOf(Object.entries(lockfile.packages), dependencies),
     files: [...files, "npm-shrinkwrap.json"],
   });
   const failure = await supervise(
     {
-      ...{ executable: "npm", args: ["ci", "--ignore-scripts", "--loglevel=error"], title: "`npm ci`" },
-      ...{ cwd: folder, stdio: ["ignore", "ignore", "inherit"], seconds: 600 },
+      executable: "npm",
+      args: ["ci", "--ignore-scripts", "--loglevel=error"],
+      title: "`npm ci`",
+      cwd: folder,
+      stdio: ["ignore", "ignore", "inherit"],
+      seconds: 600,
       ifLate: "check that npm reaches its registry.",
       ifMissing: { cause: "npm is not on PATH.", fix: "install it, or add its folder to PATH." },
     },

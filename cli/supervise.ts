@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn, type SpawnOptions } from "node:child_process";
 import { once } from "node:events";
-import type { Story } from "../policies/rule";
+import type { Explanation } from "../policies/rule";
 import { endProcessTree } from "../policies/run/end-process";
 import { interruption } from "./interrupts";
 import { NO_CLI, Refusal } from "./refusal";
@@ -13,13 +13,13 @@ export interface Job extends Pick<SpawnOptions, "cwd" | "env" | "stdio"> {
   readonly seconds: number;
   readonly ifLate: string;
   readonly ifFailed?: string;
-  readonly ifMissing?: Story;
+  readonly ifMissing?: Explanation;
   /** It changes a stack. Killing it would damage the state, so it is asked once to stop, and then waited for. */
   readonly isUpdate?: boolean;
 }
 
 /** Returns why it failed, if it did. Its own words stay out of that, because a program may print anything. */
-export async function supervise(job: Job, interrupted: AbortSignal): Promise<Story | undefined> {
+export async function supervise(job: Job, interrupted: AbortSignal): Promise<Explanation | undefined> {
   const { executable = "pulumi", args, title, seconds, cwd, env, stdio, isUpdate = false } = job;
   if (interrupted.aborted) return interruption(interrupted);
   // Pulumi takes a second SIGINT as an order to quit at once. A terminal sends it the first, and otherwise only we may.
@@ -48,6 +48,6 @@ export async function supervise(job: Job, interrupted: AbortSignal): Promise<Sto
   if (ending) return { cause: `${title} did not finish in ${allowed}.`, fix: job.ifLate };
   return {
     cause: `${title} failed (${signal ?? `exit code ${code ?? ""}`}).`,
-    fix: job.ifFailed ?? "mend the error that it printed, and run this again.",
+    fix: job.ifFailed ?? "fix the error that it printed, and run this again.",
   };
 }

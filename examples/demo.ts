@@ -8,7 +8,8 @@ import { policiesOf } from "../tests/support/verdict";
 import { type Edit, type Step, TOURS } from "./demo-steps";
 
 function diffOf([from, to]: Edit): string[] {
-  const [old, now] = [from.split("\n"), to.split("\n")];
+  const old = from.split("\n");
+  const now = to.split("\n");
   const only = (lines: string[], others: string[], sign: string): string[] =>
     lines.filter((line) => !others.includes(line)).map((line) => `${sign} ${line}`);
   return [...only(old, now, "-"), ...only(now, old, "+")];

@@ -1,12 +1,12 @@
 import { catalogue } from "./catalogue";
+import { realHost } from "./crossguard/host";
 import { type GuardPolicy, policyMaker } from "./crossguard/policies";
-import { realSurroundings } from "./crossguard/surroundings";
 import type { ChangePolicyArgs, ResourceClass } from "./own/change";
 import { providersFor, ruleOf } from "./own/registry";
 import { toRule } from "./own/rule";
 import type { Rule } from "./rule";
 
-export type { Waiver } from "./findings/config";
+export type { Waiver } from "./report/config";
 export type { Change, ChangePolicyArgs } from "./own/change";
 export type { GuardPolicy };
 
@@ -15,7 +15,7 @@ let make: ((rule: Rule) => GuardPolicy) | undefined;
 
 /** A process serves one pack, so all its policies share one export and one plan. */
 function policyFor(rule: Rule): GuardPolicy {
-  make ??= policyMaker({ ...realSurroundings(providersFor(ownRules)), ownRules });
+  make ??= policyMaker({ ...realHost(providersFor(ownRules)), ownRules });
   const policy = make(rule);
   ruleOf.set(policy, rule);
   return policy;

@@ -5,13 +5,13 @@ import type { Plan } from "./plan/plan";
 import type { Loss } from "./plan/step";
 import type { DeployedState } from "./run/state-reader";
 
-/** Why something happens, followed to its root, and what to do about it. Rules that share a cause share its story. */
-export interface Story {
+/** Why something happens, followed to its root, and what to do about it. Rules that share a cause share its explanation. */
+export interface Explanation {
   readonly cause: string;
   readonly fix: string;
 }
 
-export interface Finding extends Story {
+export interface Finding extends Explanation {
   /** Tells it from the policy's other findings on the resource. Waivers name it, so it never changes. */
   readonly id: string;
   readonly resource: Resource;
@@ -22,7 +22,7 @@ export interface Finding extends Story {
   readonly onlyWarns?: boolean;
   /** The pack could not tell whether there is harm. That is a warning too. */
   readonly couldNotTell?: boolean;
-  /** Added to the fix in a real update, where state cannot show that someone has deleted the thing already. */
+  /** Added to the fix in a real update, where state cannot show that someone has deleted the object already. */
   readonly ifGone?: string;
   /** What its waiver calls the cause, where the resource's own step does not say. Waivers hold it, so it never changes. */
   readonly reason?: string;
@@ -34,7 +34,7 @@ export interface Finding extends Story {
   readonly isFixVerbatim?: boolean;
   /** The runner sets this on a finding of `onLost`. */
   readonly lost?: Resource;
-  /** The policies whose finding on the same loss it is shown with, under that one's waiver. See `findings/groups.ts`. */
+  /** The policies whose finding on the same loss it is shown with, under that one's waiver. See `evaluate/groups.ts`. */
   readonly foldsUnder?: readonly string[];
   /** The consequences of the findings that are shown with this one. The runner sets it. */
   readonly also?: readonly string[];
@@ -72,7 +72,7 @@ export interface Settings {
 }
 
 /**
- * What may still change a verdict once its resource has come. `findings/timing.ts` turns this into when a check runs.
+ * What may still change a verdict once its resource has come. `evaluate/timing.ts` turns this into when a check runs.
  *
  * - `preview`: the rest of a preview. With no preview, what is known by then must do. So it must in an update whose
  *   preview may not have known the resource's inputs.

@@ -1,9 +1,9 @@
 // `eks-guard/testing`: judges one change in this process, with no engine, provider or state.
 import type { GuardPolicy } from "./crossguard/policies";
-import { Judge } from "./findings/judge";
-import type { Entry } from "./findings/outcome";
+import { Runner } from "./evaluate/runner";
 import { SIGNATURE_KEY, SIGNATURES, UNKNOWN_TEXT } from "./model/decode";
 import { providersFor, ruleOf } from "./own/registry";
+import type { Entry } from "./report/outcome";
 import { fromEvent } from "./run/deployment";
 import { EngineSteps } from "./run/engine-steps";
 import { runWithNoEngine } from "./run/run";
@@ -45,7 +45,8 @@ export async function judgeChange(policy: GuardPolicy, change: TestChange): Prom
   if (!before && !after) throw new Error("judgeChange needs a before, an after, or both.");
 
   const providers = providersFor([rule]);
-  const [root, urn] = [urnOf(ROOT_TYPE, "test-test"), urnOf(type, name)];
+  const root = urnOf(ROOT_TYPE, "test-test");
+  const urn = urnOf(type, name);
   const deployed = [
     { urn: root, type: ROOT_TYPE },
     ...(before
@@ -59,8 +60,10 @@ export async function judgeChange(policy: GuardPolicy, change: TestChange): Prom
     steps.add({ op: replaced ? "create-replacement" : "update", urn, type });
 
   const entries: Entry[] = [];
-  const judge = new Judge({
-    ...{ providers, now: Date.now, warn: (): void => undefined },
+  const runner = new Runner({
+    providers,
+    now: Date.now,
+    warn: (): void => undefined,
     readState: (): Baseline => ({
       run: runWithNoEngine("preview"),
       state: state(),
@@ -70,7 +73,7 @@ export async function judgeChange(policy: GuardPolicy, change: TestChange): Prom
     readEngineSteps: (): Promise<EngineSteps> => Promise.resolve(steps),
     observe: (batch): void => void entries.push(...batch),
   });
-  judge.configure(rule, config);
+  runner.configure(rule, config);
   const program = [
     { urn: root, type: ROOT_TYPE, name: "test-test", props: {} },
     ...(after ? [{ urn, type, name, props: after }] : []),
@@ -82,11 +85,11 @@ export async function judgeChange(policy: GuardPolicy, change: TestChange): Prom
       ignoreChanges: [],
       protect: false,
     };
-    await judge.record({ ...each, opts, markedProps: () => each.props });
-    await judge.judgeResource([rule], each.urn);
+    await runner.record({ ...each, opts, markedProps: () => each.props });
+    await runner.evaluateResource([rule], each.urn);
   }
-  await judge.recordEnd(program.map((each) => ({ urn: each.urn, props: {}, dependencies: [] })));
-  await judge.judgeStack([rule]);
+  await runner.recordEnd(program.map((each) => ({ urn: each.urn, props: {}, dependencies: [] })));
+  await runner.evaluateStack([rule]);
 
   const outcomes = entries.filter((entry) => "id" in entry);
   const failure = outcomes.find(({ status }) => status === "failed");

@@ -41,8 +41,14 @@ function licenceOf(folder: string): string {
 
 async function bundle(entry: string, outfile: string, plugin: Plugin): Promise<void> {
   const { metafile } = await build({
-    ...{ absWorkingDir: PACK_FOLDER, entryPoints: [entry], outfile, plugins: [plugin] },
-    ...{ bundle: true, metafile: true, platform: "node", target: "node20" },
+    absWorkingDir: PACK_FOLDER,
+    entryPoints: [entry],
+    outfile,
+    plugins: [plugin],
+    bundle: true,
+    metafile: true,
+    platform: "node",
+    target: "node20",
   });
   const packages = Object.keys(metafile.inputs).flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],

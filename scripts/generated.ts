@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { catalogue } from "../policies/catalogue";
-import { Level, PROTECTED, type Rule } from "../policies/rule";
+import { type Level, PROTECTED, type Rule } from "../policies/rule";
 
 type Entry = Level | { readonly enforcementLevel: Level };
 

@@ -8,7 +8,7 @@ import { examplesOf, pageOf } from "./support/pages";
 import { ROOT } from "./support/process";
 import { allScenarios } from "./support/scenario";
 import { layConfig, settingsOf } from "../cli/config";
-import { readConfig } from "../policies/findings/config";
+import { readConfig } from "../policies/report/config";
 
 const read = (...path) => readFileSync(join(ROOT, ...path), "utf8");
 const HEADINGS = ["Why", "Reports", "Only warns", "Passes", "Example", "Fix", "When to waive this", "Limits"];

@@ -10,13 +10,18 @@ const declare = (type, name, inputs, options) => new pulumi.CustomResource(type,
 
 const providers = ["prod", "staging"].map((name) => {
   const cluster = declare("aws:eks/cluster:Cluster", name, {
-    ...{ name, roleArn: "arn:aws:iam::111122223333:role/eks", vpcConfig: { subnetIds: ["subnet-1"] } },
-    ...{ endpoint: undefined, certificateAuthority: undefined },
+    name,
+    roleArn: "arn:aws:iam::111122223333:role/eks",
+    vpcConfig: { subnetIds: ["subnet-1"] },
+    endpoint: undefined,
+    certificateAuthority: undefined,
   });
   const entry = { server: cluster.endpoint, "certificate-authority-data": cluster.certificateAuthority.data };
   const exec = { apiVersion: "client.authentication.k8s.io/v1beta1", command: "aws" };
   const kubeconfig = pulumi.jsonStringify({
-    ...{ apiVersion: "v1", kind: "Config", "current-context": name },
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": name,
     contexts: [{ name, context: { cluster: name, user: name } }],
     clusters: [{ name, cluster: entry }],
     users: [{ name, user: { exec } }],
@@ -89,7 +94,9 @@ const MAKERS = [
   (name, provider) => {
     const labels = labelsOf(name);
     const container = {
-      ...{ name, image: `example.com/${name}:1.0.0`, ports: [{ containerPort: 8080 }] },
+      name,
+      image: `example.com/${name}:1.0.0`,
+      ports: [{ containerPort: 8080 }],
       env: range(10, (index) => ({ name: `SETTING_${index}`, value: `value-of-${name}-${index}` })),
       resources: { requests: { cpu: "100m", memory: "128Mi" }, limits: { memory: "256Mi" } },
     };

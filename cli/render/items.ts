@@ -1,7 +1,7 @@
 // The findings of a report, as the text and the Markdown both say them. Nothing here is escaped yet.
-import { offerLines, termsOf } from "../../policies/findings/message";
-import { withKind } from "../../policies/model/urn";
 import { groupBy } from "../../policies/model/group-by";
+import { withKind } from "../../policies/model/urn";
+import { offerLines, termsOf } from "../../policies/report/message";
 import { isUnchecked, type Report, type ReportedOutcome, type StackReport } from "../report";
 import { GROUP_SOURCE, OWN_SOURCE } from "../sources";
 import { byCause } from "./causes";
@@ -68,7 +68,9 @@ function itemsOfStack(command: Report["command"], { name: stack, problem, outcom
     ...standingOf(outcome, waived.get(identityOf(outcome))),
   ];
   const itemOf = (outcome: ReportedOutcome, lines: string[]): Item => ({
-    ...{ stack, outcome, label: labelOf(command, outcome) },
+    stack,
+    outcome,
+    label: labelOf(command, outcome),
     lines: [outcome.consequence, ...lines],
   });
   const causes = command === "audit" ? standing.map((outcome) => [outcome]) : byCause(standing);

@@ -1,4 +1,4 @@
-import { printable } from "../../policies/findings/message";
+import { printable } from "../../policies/report/message";
 
 const WIDTH = 110;
 const WIDEST_COLUMN = 60;

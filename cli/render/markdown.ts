@@ -1,7 +1,7 @@
 // Users' text goes only into code. An escape would not do: GitHub finds mentions and links in escaped text too.
 import { catalogue } from "../../policies/catalogue";
-import { printable } from "../../policies/findings/message";
 import { withKind } from "../../policies/model/urn";
+import { printable } from "../../policies/report/message";
 import { isDocsUrl } from "../../policies/run/pages";
 import type { Report } from "../report";
 import { type Item, itemsOf } from "./items";
@@ -25,7 +25,7 @@ function block(lines: readonly string[]): string {
 
 function sectionOf({ label, stack, outcome, lines }: Item, namesStack: boolean): string {
   const subject = outcome ? `${span(outcome.policy)} on ${span(withKind(outcome.resource))}` : span(stack);
-  const heading = `### ${label.charAt(0).toUpperCase()}${label.slice(1)}: ${subject}${outcome && namesStack ? ` in ${span(stack)}` : ""}`;
+  const indexKey = `### ${label.charAt(0).toUpperCase()}${label.slice(1)}: ${subject}${outcome && namesStack ? ` in ${span(stack)}` : ""}`;
   // A file on the machine that ran the preview is of no use in a pull request.
   const more =
     outcome &&
@@ -34,7 +34,7 @@ function sectionOf({ label, stack, outcome, lines }: Item, namesStack: boolean):
       : catalogue.some(({ name }) => name === outcome.policy) &&
         `More: ${span(`eks-guard explain ${outcome.policy}`)}`);
   const picture = outcome?.way && `\`\`\`mermaid\n${pictureOf(stack, outcome.way)}\n\`\`\``;
-  return [heading, block(lines), picture, more].filter(Boolean).join("\n\n");
+  return [indexKey, block(lines), picture, more].filter(Boolean).join("\n\n");
 }
 
 function tableOf(items: readonly Item[]): string {

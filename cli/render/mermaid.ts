@@ -1,6 +1,6 @@
 // Pictures in Mermaid's language. Names are spelt as character codes, so none can be taken for its syntax or for HTML.
-import type { Way } from "../../policies/findings/way";
-import { printable } from "../../policies/findings/message";
+import { printable } from "../../policies/report/message";
+import type { Way } from "../../policies/report/way";
 import type { Report, Result } from "../report";
 
 const LONGEST_LABEL = 120;

@@ -1,5 +1,5 @@
-import { printable } from "../../policies/findings/message";
 import { withKind } from "../../policies/model/urn";
+import { printable } from "../../policies/report/message";
 import type { Report } from "../report";
 import { type Item, itemsOf } from "./items";
 import { table, wrapped } from "./layout";

@@ -1,5 +1,5 @@
 import type { PolicyConfigSchema } from "@pulumi/policy";
-import { MOST_STACK_WAIVER_DAYS } from "../findings/config";
+import { MOST_STACK_WAIVER_DAYS } from "../report/config";
 import type { Rule } from "../rule";
 
 export function configSchemaOf(rule: Rule): PolicyConfigSchema {

@@ -1,8 +1,8 @@
 import { credentials } from "@grpc/grpc-js";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
-import { newMark, toJournalLine } from "../findings/journal-line";
-import type { Surroundings } from "../findings/surroundings";
+import type { Host } from "../evaluate/host";
+import { newMark, toJournalLine } from "../report/journal-line";
 import { stepsBefore } from "../run/engine-events";
 
 /** Pulumi's runner takes the engine's address out of `process.argv`, and Node still has the whole command line. */
@@ -15,7 +15,7 @@ function engineAddress(): string {
  * The pack's way to the `eks-guard` command. Outcomes go as debug lines of the engine's event log, so the pack writes no
  * file. The engine logs in order, so once a line of the pack's is in `logFile`, so are all the steps before it.
  */
-export function engineJournal(logFile?: string): Pick<Surroundings, "observe" | "readEngineSteps"> {
+export function engineJournal(logFile?: string): Pick<Host, "observe" | "readEngineSteps"> {
   let engine: EngineClient | undefined;
   const send = (line: string): Promise<void> =>
     new Promise((resolve) => {

@@ -16,7 +16,7 @@ const WIRE = "__eksGuardWire";
  * - It throws on an empty asset, such as an empty `__init__.py`, before it calls any policy. The engine then waits for ever.
  * - It strips the marks from secrets, which the pack needs in order not to print them.
  */
-export function mendDeserialiser(): void {
+export function patchDeserialiser(): void {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- an import cannot be assigned to
   const sdk = require("@pulumi/policy/deserialize") as Deserialiser;
   const deserialise = sdk.deserializeProperties;

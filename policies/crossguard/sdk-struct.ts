@@ -23,7 +23,11 @@ function inKeyOrder(entries: Entry[]): Record<string, unknown> {
 }
 
 /** The fields of google.protobuf.Value. Each of the other messages has field 1 alone, or a key as 1 and a value as 2. */
-const [NUMBER, STRING, BOOLEAN, STRUCT, LIST] = [2, 3, 4, 5, 6];
+const NUMBER = 2;
+const STRING = 3;
+const BOOLEAN = 4;
+const STRUCT = 5;
+const LIST = 6;
 
 class WireReader {
   private readonly bytes: Buffer;
@@ -34,7 +38,8 @@ class WireReader {
   }
 
   entry(end: number): Entry {
-    let [key, value]: [string, unknown] = ["", null];
+    let key: string = "";
+    let value: unknown = null;
     while (this.at < end) {
       if (this.field() === 1) key = this.text();
       else value = this.value(this.endOfPart());

@@ -2,13 +2,13 @@ import { PolicyPack } from "@pulumi/policy";
 import type { Providers } from "../plan/provider-model";
 import type { Rule } from "../rule";
 import type { Baseline } from "../run/state-reader";
+import { realHost } from "./host";
 import { toPolicies } from "./policies";
 import { consoleReadme, DESCRIPTION } from "./readme";
 import { decodeStructsDirectly } from "./sdk-struct";
-import { realSurroundings } from "./surroundings";
 
 export function serve(rules: readonly Rule[], providers: Providers, baseline: Baseline | undefined): void {
-  const surroundings = realSurroundings(providers, baseline);
+  const host = realHost(providers, baseline);
   decodeStructsDirectly();
   new PolicyPack("eks-guard", {
     displayName: "EKS Guard",
@@ -16,6 +16,6 @@ export function serve(rules: readonly Rule[], providers: Providers, baseline: Ba
     readme: consoleReadme(rules),
     provider: "aws",
     tags: ["eks", "kubernetes", "availability"],
-    policies: toPolicies(rules, surroundings),
+    policies: toPolicies(rules, host),
   });
 }

@@ -1,12 +1,12 @@
-import { Resource } from "../model/resource";
+import type { Resource } from "../model/resource";
 import { valueAt } from "../model/value";
-import { Plan } from "../plan/plan";
+import type { Plan } from "../plan/plan";
 import { replacementOf } from "../plan/predict";
 import { originOf } from "../plan/reasons";
 import { ConfigMap, Secret } from "../providers/kubernetes/config";
 import { isAutoNamed, isRenaming } from "../providers/kubernetes/model";
 import { providerOfObject } from "../providers/kubernetes/provider";
-import { ProviderFlag, switchOnFlags } from "./provider-flags";
+import { type ProviderFlag, switchOnFlags } from "./provider-flags";
 import { quoted } from "./wording";
 
 /** If new data in a ConfigMap or a Secret with a fixed name is what replaces this workload: how to roll it instead. */

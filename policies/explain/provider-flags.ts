@@ -1,7 +1,7 @@
 import { componentOf } from "../locate/clusters";
 import { isDefaultProvider } from "../model/resource";
-import { Plan } from "../plan/plan";
-import { KubernetesProvider } from "../providers/kubernetes/provider";
+import type { Plan } from "../plan/plan";
+import type { KubernetesProvider } from "../providers/kubernetes/provider";
 import { quoted } from "./wording";
 
 /** A flag's input, and its variable without `PULUMI_K8S_`. */

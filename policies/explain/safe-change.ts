@@ -1,24 +1,7 @@
 // How to remove or replace a resource of each type with no harm, for someone who means to.
-import { Key } from "../providers/aws/kms";
-import {
-  Attachment,
-  InstanceProfile,
-  OidcProvider,
-  Role,
-  RolePolicy,
-  SharedAttachment,
-} from "../providers/aws/iam";
-import {
-  InternetGateway,
-  NatGateway,
-  Route,
-  RouteAssociation,
-  RouteTable,
-  Subnet,
-} from "../providers/aws/network";
+import type { Resource } from "../model/resource";
+import type { ResourceType } from "../model/resource-type";
 import type { Replace } from "../plan/step";
-import { Resource } from "../model/resource";
-import { ResourceType } from "../model/resource-type";
 import { ScalingGroup, CloudFormationStack, LaunchTemplate } from "../providers/aws/compute";
 import {
   NodeGroup,
@@ -29,10 +12,27 @@ import {
   PodIdentity,
 } from "../providers/aws/eks";
 import { GroupRule, VpcRule, SecurityGroup } from "../providers/aws/firewall";
+import {
+  Attachment,
+  InstanceProfile,
+  OidcProvider,
+  Role,
+  RolePolicy,
+  SharedAttachment,
+} from "../providers/aws/iam";
+import { Key } from "../providers/aws/kms";
+import {
+  InternetGateway,
+  NatGateway,
+  Route,
+  RouteAssociation,
+  RouteTable,
+  Subnet,
+} from "../providers/aws/network";
 import { Namespace, Crd, Release } from "../providers/kubernetes/cluster-wide";
 import { ConfigMap, Secret, ServiceAccount } from "../providers/kubernetes/config";
 import { NodePool, NodeClass } from "../providers/kubernetes/karpenter";
-import { Claim, Volume } from "../providers/kubernetes/storage";
+import { PersistentVolumeClaim, Volume } from "../providers/kubernetes/storage";
 import { Service, Ingress } from "../providers/kubernetes/traffic";
 import { StatefulSet, Deployment, DaemonSet, Rollout } from "../providers/kubernetes/workloads";
 
@@ -45,7 +45,7 @@ const REMOVALS: Advice = [
   [NODE_GROUPS, "To remove it, first deploy the nodes that take over its pods."],
   [[NodePool], "To change pools, deploy the new one first."],
   [
-    [Claim],
+    [PersistentVolumeClaim],
     "To remove it and keep the data, first take a snapshot or set its volume's reclaim policy to Retain.",
   ],
   [[Volume], "To remove it and keep the disk, first deploy the reclaim policy Retain on it."],
@@ -105,7 +105,7 @@ const REPLACEMENTS: Advice = [
   ],
   [[NodePool], "To change pools, deploy the new one first."],
   [
-    [Claim, Volume],
+    [PersistentVolumeClaim, Volume],
     "To make the change, add a second one, copy the data to it, and remove this one in a later update.",
   ],
   [
@@ -153,6 +153,6 @@ export const safeReplacement = ({ prior, cause }: Replace): string | undefined =
 
 /** It holds data or other objects, so someone may want to hand it over. Of a type with no advice, the pack cannot tell. */
 export const isWorthRetaining = (prior: Resource): boolean =>
-  [Claim, Volume, StatefulSet, Namespace, Crd, Release, Key, OidcProvider].some(
+  [PersistentVolumeClaim, Volume, StatefulSet, Namespace, Crd, Release, Key, OidcProvider].some(
     (type) => type === prior.kind,
   ) || safeRemoval(prior) === undefined;

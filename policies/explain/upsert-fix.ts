@@ -5,7 +5,7 @@ import {
   usesServerSideApply,
 } from "../providers/kubernetes/provider";
 import { hasVersion } from "../providers/version";
-import { ProviderFlag, switchOnFlags } from "./provider-flags";
+import { type ProviderFlag, switchOnFlags } from "./provider-flags";
 
 /** How to let this provider create an object that a retained resource has left in place, unless it does so already. */
 export function upsertFix(plan: Plan, provider: KubernetesProvider | undefined): string | undefined {

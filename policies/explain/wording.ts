@@ -1,11 +1,11 @@
-import { clusterOfObject, componentOf } from "../locate/clusters";
 import { parsePrincipalArn } from "../formats/arn";
+import type { Snapshot } from "../inventory/snapshot";
+import type { ClusterId } from "../locate/cluster-id";
+import { clusterOfObject, componentOf } from "../locate/clusters";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import type { Cluster } from "../providers/aws/cluster";
 import { providerOfObject } from "../providers/kubernetes/provider";
-import { Site } from "../locate/site";
-import { World } from "../world/world";
 
 const MOST_LISTED = 5;
 
@@ -26,8 +26,8 @@ export function listed(items: readonly string[]): string {
 export const clusterName = (plan: Plan, cluster: Cluster): string =>
   `cluster ${quoted(componentOf(plan, cluster) ?? cluster)}`;
 
-export function siteName(world: World, site: Site | undefined): string {
-  const cluster = world.declarerOf(site);
+export function nameOfCluster(snapshot: Snapshot, clusterId: ClusterId | undefined): string {
+  const cluster = snapshot.declarerOf(clusterId);
   return cluster ? `cluster ${quoted(cluster)}` : "a cluster of another stack";
 }
 

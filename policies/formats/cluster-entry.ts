@@ -9,7 +9,8 @@ export const hasCa = (entry: ClusterEntry): boolean =>
 
 /** The names of the fields that differ, compared as the Kubernetes provider compares them. */
 export function changedFields(before: ClusterEntry, after: ClusterEntry): string[] {
-  const [old, next] = [comparable(before), comparable(after)];
+  const old = comparable(before);
+  const next = comparable(after);
   return Object.keys(old).filter((field) => !isDeepStrictEqual(old[field], next[field]));
 }
 

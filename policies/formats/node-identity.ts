@@ -39,8 +39,8 @@ export function shortfall(entry: Mapping, needed: NodeIdentity, today: NodeIdent
   ];
 }
 
-/** Whether the entry only moves to the username of ordinary instances. That mends most nodes, and breaks a few. */
-export const mayMend = (entry: Mapping, needed: NodeIdentity): boolean =>
+/** Whether the entry only moves to the username of ordinary instances. That fixes most nodes, and breaks a few. */
+export const mayRepair = (entry: Mapping, needed: NodeIdentity): boolean =>
   shortfall(entry, { ...needed, username: BY_HOST }).length === 0 && entryTypeFor(needed) === "HYBRID_LINUX";
 
 /** The type of access entry that does what this entry of aws-auth does. */

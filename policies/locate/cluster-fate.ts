@@ -11,7 +11,7 @@ const newClusters = (plan: Plan): Desired<Cluster>[] =>
 
 /**
  * A cluster comes before whatever uses it. So part-way through a run, one that has not come yet while a new one has is
- * taken to leave. That only picks the story of a finding, never whether there is one.
+ * taken to leave. That only picks the explanation of a finding, never whether there is one.
  */
 export function seemsToLeave(plan: Plan, prior: DeployedResource): boolean {
   const step = stepOf(plan, prior);

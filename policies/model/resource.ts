@@ -1,5 +1,5 @@
 import type { ResourceType } from "./resource-type";
-import { Path } from "./value";
+import type { Path } from "./value";
 
 /** No property can be read from this until a type's `is`, or a set's `of`, has shown which ones it has. */
 type Unread = Record<never, never>;

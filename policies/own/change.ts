@@ -51,7 +51,7 @@ export type Change<Inputs = AnyInputs> = Facts &
         readonly after: Inputs;
         /** In words, followed to its root. */
         readonly cause: string;
-        /** Pulumi leaves the old real thing as it is. */
+        /** Pulumi leaves the old real object as it is. */
         readonly retained: boolean;
       }
     | {

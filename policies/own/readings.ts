@@ -1,17 +1,17 @@
 // The pack's step for a resource, as the change that a user's rule is shown.
-import { lossStory } from "../explain/loss-story";
+import { explainLoss } from "../explain/loss";
 import { listed } from "../explain/wording";
 import type { Resource } from "../model/resource";
 import { differs, SEALED, UNKNOWN, valueAt } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { ownLossOf, stepOf } from "../plan/predict";
 import { doubtOf, isLeftAlone } from "../plan/step";
-import type { Story } from "../rule";
+import type { Explanation } from "../rule";
 import type { Change } from "./change";
 import { inputsOf, pathsOf } from "./inputs";
 
 export interface Reading extends Pick<Change, "op" | "changed" | "retained"> {
-  readonly story: Story;
+  readonly explanation: Explanation;
 }
 
 const UNDO = "undo the change.";
@@ -21,18 +21,20 @@ const topOf = (path: string): string => path.replace(/\..*/s, "");
 export function readingsOf(plan: Plan, resource: Resource): [Reading, ...Reading[]] {
   const step = stepOf(plan, resource);
   if (step.op === "delete")
-    return [{ op: "delete", changed: [], retained: isLeftAlone(step), story: lossStory(plan, step) }];
+    return [{ op: "delete", changed: [], retained: isLeftAlone(step), explanation: explainLoss(plan, step) }];
   if (step.op === "create" || (step.op === "replace" && step.repairs))
-    return [{ op: "create", changed: [], story: { cause: "it is new.", fix: UNDO } }];
+    return [{ op: "create", changed: [], explanation: { cause: "it is new.", fix: UNDO } }];
 
   const { prior, desired } = plan.pairOf(resource);
-  const [before, after] = [inputsOf(prior), inputsOf(desired)];
+  const before = inputsOf(prior);
+  const after = inputsOf(desired);
   const changed = Object.keys({ ...before, ...after }).filter((key) =>
     differs(valueAt(before, [key]), valueAt(after, [key])),
   );
   const edit = (keys: string[]): Reading => ({
-    ...{ op: keys.length > 0 ? "update" : "same", changed: keys },
-    story: {
+    op: keys.length > 0 ? "update" : "same",
+    changed: keys,
+    explanation: {
       cause:
         keys.length > 0
           ? `${listed(keys)} ${keys.length > 1 ? "change" : "changes"}.`
@@ -46,7 +48,7 @@ export function readingsOf(plan: Plan, resource: Resource): [Reading, ...Reading
       op: "replace",
       changed,
       retained: isLeftAlone(loss),
-      story: lossStory(plan, loss),
+      explanation: explainLoss(plan, loss),
     };
     return loss.op === "replace" && !loss.certain ? [replace, edit(changed)] : [replace];
   }
@@ -60,15 +62,17 @@ export function readingsOf(plan: Plan, resource: Resource): [Reading, ...Reading
   if (hidden.length > changed.length)
     others.push({
       ...edit(hidden),
-      story: {
+      explanation: {
         cause: "a deployed input is a secret that could not be decrypted.",
         fix: "give the pack what it needs to decrypt the state.",
       },
     });
   if (mayReplace)
     others.push({
-      ...{ op: "replace", changed: hidden, retained: prior?.retainOnDelete ?? false },
-      story:
+      op: "replace",
+      changed: hidden,
+      retained: prior?.retainOnDelete ?? false,
+      explanation:
         step.op === "replace"
           ? { cause: "an input of its provider is unknown.", fix: "deploy what that comes from first." }
           : {

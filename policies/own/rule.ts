@@ -57,13 +57,20 @@ export function toRule(args: Args): Rule {
   const check = (resource: Resource, plan: Plan): Finding[] =>
     watches(resource) ? judge(args, plan, resource) : [];
   return {
-    ...{ name, displayName: name, description, remediationSteps, url, level: enforcementLevel, watches },
-    ...{
-      protects: "Workloads, their data and their roles",
-      reports: description,
-      stopsWithNoPreview: "partly",
-    },
-    ...{ severity: "high", tags: [], needsState: true, insistsOnState: true },
+    name,
+    displayName: name,
+    description,
+    remediationSteps,
+    url,
+    level: enforcementLevel,
+    watches,
+    protects: "Workloads, their data and their roles",
+    reports: description,
+    stopsWithNoPreview: "partly",
+    severity: "high",
+    tags: [],
+    needsState: true,
+    insistsOnState: true,
     guards: (plan) => plan.deployed.all().some(watches),
     checks: [
       onDeclared([], check, "preview"),
@@ -86,26 +93,26 @@ function ask(
   certain: boolean,
 ): Answer {
   const { prior, desired } = plan.pairOf(resource);
-  const [before, after] = [inputsOf(reading.op === "create" ? undefined : prior), inputsOf(desired)];
+  const before = inputsOf(reading.op === "create" ? undefined : prior);
+  const after = inputsOf(desired);
   const answer: { messages: string[]; unread?: string; fault?: string } = { messages: [] };
   const isSecret = [prior, desired].some(hasSecrets);
   const note = (error: Unreadable): void =>
     void (answer.unread ??= isSecret ? error.withoutKeys : error.message);
-  const { op, changed, retained, story } = reading;
+  const { op, changed, retained, explanation } = reading;
   const change = {
-    ...{
-      op,
-      changed: [...changed],
-      retained,
-      certain,
-      urn: resource.urn,
-      name: resource.name,
-      type: resource.type,
-    },
+    op,
+    changed: [...changed],
+    retained,
+    certain,
+    urn: resource.urn,
+    name: resource.name,
+    type: resource.type,
     before: op === "create" ? undefined : guarded(before, note),
     after: op === "delete" ? undefined : guarded(after, note),
-    cause: op === "replace" ? story.cause : undefined,
-    ...{ unknown: pathsOf(after, UNKNOWN), sealed: pathsOf(before, SEALED) },
+    cause: op === "replace" ? explanation.cause : undefined,
+    unknown: pathsOf(after, UNKNOWN),
+    sealed: pathsOf(before, SEALED),
   } as Change;
   const safe = (text: unknown): string => withoutSecrets(String(text), [prior, desired]);
   let hasReturned = false;
@@ -130,18 +137,26 @@ function ask(
 function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
   const [reading, ...others] = readingsOf(plan, resource);
   const { messages, unread, fault } = ask(args, plan, resource, reading, others.length === 0);
-  const { op, changed, story } = reading;
+  const { op, changed, explanation } = reading;
   const found: Finding[] = [];
   if (messages.length > 0)
     found.push({
-      ...{ id: op, resource, consequence: messages.join(" "), cause: story.cause, canBeDeliberate: true },
-      fix: args.remediationSteps ?? story.fix,
+      id: op,
+      resource,
+      consequence: messages.join(" "),
+      cause: explanation.cause,
+      canBeDeliberate: true,
+      fix: args.remediationSteps ?? explanation.fix,
       isFixVerbatim: args.remediationSteps !== undefined,
       reason: op === "update" ? changed.join(", ") : undefined,
     });
   if (fault)
     found.push({
-      ...{ id: "failed", resource, cause: fault, fix: "mend the rule.", canBeDeliberate: true },
+      id: "failed",
+      resource,
+      cause: fault,
+      fix: "fix the rule.",
+      canBeDeliberate: true,
       consequence: `This policy could not check ${quoted(resource)}.`,
     });
   if (found.length > 0 || args.warnIfUnsure === false) return found;
@@ -160,6 +175,6 @@ function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
     const answer = ask(args, plan, resource, other, false);
     const feared = answer.messages.join(" ") || (answer.fault ?? answer.unread);
     const consequence = `Could not tell whether this update ${other.op === "replace" ? "replaces" : "only changes"} ${quoted(resource)}. If so: ${feared}`;
-    return feared ? { ...doubt, consequence, ...other.story } : [];
+    return feared ? { ...doubt, consequence, ...other.explanation } : [];
   });
 }

@@ -41,7 +41,8 @@ export function providerCause(
   prior: DeployedResource,
   desired: DesiredResource,
 ): Cause | undefined {
-  const [before, after] = [plan.deployed.get(prior.provider), plan.program.get(desired.provider)];
+  const before = plan.deployed.get(prior.provider);
+  const after = plan.program.get(desired.provider);
   if (!before || !after) return undefined;
   // The engine never replaces the resources of a provider that was renamed through an alias.
   if (before.urn !== after.urn && plan.priorOf(after) === before) return undefined;

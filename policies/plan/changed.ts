@@ -1,5 +1,5 @@
-import { differs } from "../model/value";
 import type { Resource } from "../model/resource";
+import { differs } from "../model/value";
 import { perPlanState } from "./memo";
 import { ownLossOf } from "./predict";
 

@@ -26,7 +26,7 @@ export function byEngine(plan: Plan, desired: DesiredResource, show: Previewed):
   const step = plan.engineSteps?.get(desired.urn);
   const { refresh, mayRefresh } = plan.run.flags;
   if (!step) return show;
-  // Only a refresh tells the engine that the thing is gone.
+  // Only a refresh tells the engine that the object is gone.
   if (step.op === "replace") return show === "absent" && !refresh ? show : "replaced";
   if (step.op === "create") return mayRefresh ? "absent" : show;
   const isSettled =

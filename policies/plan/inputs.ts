@@ -52,7 +52,8 @@ export function replacingInput(
   let isHidden = false;
   for (const [path, replaces] of table) {
     if (isIgnored(desired, path)) continue;
-    const [declared, after]: Value[] = [valueAt(prior.inputs, path), valueAt(desired.inputs, path)];
+    const declared: Value = valueAt(prior.inputs, path);
+    const after: Value = valueAt(desired.inputs, path);
     isHidden ||= contains([declared, after], SEALED);
     const [top = ""] = path;
     edited.set(top, edited.get(top) ?? differs(valueAt(prior.inputs, [top]), valueAt(desired.inputs, [top])));

@@ -42,7 +42,8 @@ export function settle<K extends object, V>(
   start: K,
   { restsOn, compute, meanwhile }: { restsOn: (key: K) => K[]; compute: (key: K) => V; meanwhile: V },
 ): V {
-  const [stack, open] = [[start], new Set<K>()];
+  const stack = [start];
+  const open = new Set<K>();
   for (let key = stack.at(-1); key; key = stack.at(-1)) {
     if (results.has(key)) {
       stack.pop();

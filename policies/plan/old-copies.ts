@@ -12,7 +12,7 @@ const byType = remembered((_, pending: readonly DeployedResource[]) =>
   ),
 );
 
-/** The old half that this update deletes, and that `isSame` takes for the same real thing as this resource. */
+/** The old half that this update deletes, and that `isSame` takes for the same real object as this resource. */
 export function oldCopyOf(
   plan: Plan,
   resource: Resource,

@@ -28,10 +28,10 @@ export class Plan {
   complete = false;
   /** The deployed resources that the program no longer declares, and that the engine showed at its end all the same. */
   readonly shownLeavers = new Set<string>();
-  /** The first two resources that an update has made anew. A preview knew none of their outputs. */
-  readonly madeAnew: string[] = [];
+  /** The first two resources that an update has recreated. A preview knew none of their outputs. */
+  readonly created: string[] = [];
   /** In a copy of the plan: the doubt that it takes for a replacement. */
-  fears?: Doubt;
+  hypotheses?: Doubt;
   engineSteps?: EngineSteps;
   /** Set in an update that needs a preview and has none. */
   ownPreview?: OwnPreview;
@@ -64,7 +64,7 @@ export class Plan {
 
   /** This plan, with each step that has this doubt taken for a replacement. */
   fearing(doubt: Doubt): Plan {
-    return Object.assign(this.copy(this.state), { fears: doubt });
+    return Object.assign(this.copy(this.state), { hypotheses: doubt });
   }
 
   /** This run, with other resources on its two sides. */
@@ -78,9 +78,15 @@ export class Plan {
   }
 
   private copy(state: DeployedState, program = this.program): Plan {
-    const { complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, owners } = this;
+    const { complete, shownLeavers, created, engineSteps, ownPreview, hypotheses, owners } = this;
     return Object.assign(new Plan(this.providers, this.run, state, program), {
-      ...{ complete, shownLeavers, madeAnew, engineSteps, ownPreview, fears, owners },
+      complete,
+      shownLeavers,
+      created,
+      engineSteps,
+      ownPreview,
+      hypotheses,
+      owners,
     });
   }
 

@@ -4,7 +4,7 @@ import {
   isProviderResource,
   type Resource,
 } from "../model/resource";
-import { contains, UNKNOWN, Value, valueAt } from "../model/value";
+import { contains, UNKNOWN, type Value, valueAt } from "../model/value";
 import { dependencyCause, followedCause, optionCause, providerCause, type Upstream } from "./causes";
 import { byEngine, plannedReplacement } from "./engine-plan";
 import { settle } from "./memo";
@@ -100,7 +100,7 @@ function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
     desired,
     (hasOutputs && model?.readPreview(plan, prior, desired, cause)) || "unclear",
   );
-  const previewed = read === plan.fears && !cause ? "replaced" : read;
+  const previewed = read === plan.hypotheses && !cause ? "replaced" : read;
   const { refresh, mayRefresh } = plan.run.flags;
   if (previewed === "absent" && refresh) return { op: "create", desired, repairs: true };
   const leader = followed && upstream(followed.source);
@@ -126,7 +126,10 @@ function stepOfDeclared(plan: Plan, desired: DesiredResource): Step {
     const hasOwner = followed?.option === "deletedWith";
     const plannedOrder = given && planned?.hasUnknown ? undefined : planned?.deletesFirst;
     return {
-      ...{ op: "replace", prior, desired, cause: given ?? { kind: "outputs", keys: planned?.keys } },
+      op: "replace",
+      prior,
+      desired,
+      cause: given ?? { kind: "outputs", keys: planned?.keys },
       certain: !isUnknown && (previewed === "replaced" || (!isGuess && leader?.certain !== false)),
       provisional: !plan.complete && (isGuess || (refresh && model?.comparesLive === true)),
       deletesFirst: plannedOrder ?? (isTakenAlong || (desired.deleteBeforeReplace ?? asksToDeleteFirst)),

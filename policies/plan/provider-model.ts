@@ -6,7 +6,7 @@ import type { Cause, Doubt, InputCause, Undecided } from "./step";
 /** A provider's answer to the engine's question whether to replace. Undefined is no. */
 export type Diff = (InputCause & { readonly deletesFirst: boolean }) | Undecided["why"] | undefined;
 
-/** What a preview's outputs say of the step. `absent`: the real thing is gone, and is made from nothing. */
+/** What a preview's outputs say of the step. `absent`: the real object is gone, and is made from nothing. */
 export type Previewed = "kept" | "replaced" | "absent" | "unclear" | Doubt;
 
 /** All that the plan needs to know of one provider plugin. */

@@ -57,7 +57,8 @@ function inputCauses(plan: Plan, { prior, desired }: Replace): Cause[] {
 }
 
 function restored(inputs: Props, deployed: Props, [key = "", ...rest]: Path): Props {
-  const [now, old]: Value[] = [valueAt(inputs, [key]), valueAt(deployed, [key])];
+  const now: Value = valueAt(inputs, [key]);
+  const old: Value = valueAt(deployed, [key]);
   return {
     ...inputs,
     [key]: rest.length > 0 && isProps(now) && isProps(old) ? restored(now, old, rest) : old,

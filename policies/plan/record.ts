@@ -1,10 +1,10 @@
 import { Decoder } from "../model/decode";
 import type { DesiredResource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
-import { Props, differs } from "../model/value";
+import { type Props, differs } from "../model/value";
 import type { Plan } from "./plan";
 import { isSkippedCreate } from "./targets";
-import { noteIfMadeAnew } from "./unknowns";
+import { noteIfCreated } from "./unknowns";
 
 interface Named {
   readonly urn: string;
@@ -50,13 +50,24 @@ export function toDesired(
   const { parent, aliases, ignoreChanges, deleteBeforeReplace, protect } = opts;
   return {
     side: "desired",
-    ...{ urn, type, name, kind, inputs, parent, aliases, ignoreChanges, deleteBeforeReplace, protect },
+    urn,
+    type,
+    name,
+    kind,
+    inputs,
+    parent,
+    aliases,
+    ignoreChanges,
+    deleteBeforeReplace,
+    protect,
     provider: provider?.urn,
     // With no marks to go by, any value may be a secret.
     holdsSecret: decoder.holdsSecret || marked === undefined,
     misshapen: decoder.misshapen,
     raw: keepsRaw ? { inputs: marked ?? props } : undefined,
-    ...{ outputs: {}, dependencies: [], sources: {} },
+    outputs: {},
+    dependencies: [],
+    sources: {},
   };
 }
 
@@ -64,7 +75,7 @@ export function recordResource(plan: Plan, shown: ShownResource): void {
   const desired = toDesired(plan, shown);
   if (isSkippedCreate(plan, desired)) return;
   plan.program.put(desired);
-  noteIfMadeAnew(plan, desired);
+  noteIfCreated(plan, desired);
 }
 
 /** The stack callback shows outputs in place of inputs, so it only adds to what was recorded earlier. */

@@ -14,10 +14,8 @@ export function missingAliases(
   prior: DeployedResource,
   desired: DesiredResource,
 ): MissingAlias[] {
-  const [oldParent, newParent] = [
-    plan.deployed.get(prior.parent),
-    plan.program.get(plan.parentOf(desired)?.urn),
-  ];
+  const oldParent = plan.deployed.get(prior.parent);
+  const newParent = plan.program.get(plan.parentOf(desired)?.urn);
   const own = [{ on: desired, oldUrn: prior.urn }];
   if (!oldParent || !newParent || plan.successorOf(oldParent) || plan.priorOf(newParent)) return own;
   const inheritedName = desired.name.startsWith(newParent.name)

@@ -45,7 +45,7 @@ export type Cause =
 export interface Create<R extends Resource = Resource> {
   readonly op: "create";
   readonly desired: Desired<R>;
-  /** It is in state, and the real thing is known to be gone. */
+  /** It is in state, and the real object is known to be gone. */
   readonly repairs: boolean;
 }
 
@@ -56,15 +56,15 @@ export interface Keep<R extends Resource = Resource> {
   readonly desired?: Desired<R>;
 }
 
-/** What becomes of the old real thing. */
-interface Fate {
+/** What becomes of the old real object. */
+interface Removal {
   /** The engine does not ask its provider to delete it: it is retained, is gone already, or has an `owner`. */
   readonly retains: boolean;
   /** The resource that takes it along, by the word of `deletedWith`. */
   readonly owner?: DeployedResource;
 }
 
-export interface Replace<R extends Resource = Resource> extends Fate {
+export interface Replace<R extends Resource = Resource> extends Removal {
   readonly op: "replace";
   readonly prior: Deployed<R>;
   readonly desired: Desired<R>;
@@ -74,13 +74,13 @@ export interface Replace<R extends Resource = Resource> extends Fate {
   /** A preview's outputs are still to come, and know better. */
   readonly provisional: boolean;
   readonly deletesFirst: boolean;
-  /** The real thing is known to be gone, so this brings it back. */
+  /** The real object is known to be gone, so this brings it back. */
   readonly repairs: boolean;
   /** Where the cause is an unknown provider: the replacement that remains if that turns out unchanged. */
   readonly otherwise?: Replace<R>;
 }
 
-export interface Delete<R extends Resource = Resource> extends Fate {
+export interface Delete<R extends Resource = Resource> extends Removal {
   readonly op: "delete";
   readonly prior: Deployed<R>;
 }
@@ -108,5 +108,5 @@ export const isPending = (step: Step): boolean => step.op === "undecided" && ste
 export const doubtOf = (step: Step): Doubt | undefined =>
   DOUBTS.find((doubt) => step.op === "undecided" && step.why === doubt);
 
-/** Whether the real thing is as it was before the update: still there, or gone already. */
+/** Whether the real object is as it was before the update: still there, or gone already. */
 export const isLeftAlone = ({ retains, owner }: Loss): boolean => retains && !owner;

@@ -120,7 +120,7 @@ export function leavingOwnerOf(plan: Plan, prior: DeployedResource): DeployedRes
   return isThere && owner && leaves(plan, owner) && !owner.retainOnDelete ? owner : undefined;
 }
 
-/** Whether it leaves the stack, and the engine deletes the real thing. */
+/** Whether it leaves the stack, and the engine deletes the real object. */
 export function isDeleted(plan: Plan, prior: DeployedResource): boolean {
   const owner = plan.deployed.get(prior.deletedWith);
   if (prior.pendingReplacement || (owner && leaves(plan, owner))) return false;

@@ -4,11 +4,11 @@ import { differs } from "../model/value";
 import type { Plan } from "./plan";
 import { stepOf } from "./predict";
 
-export function noteIfMadeAnew(plan: Plan, desired: DesiredResource): void {
-  if (plan.run.mode !== "update" || plan.madeAnew.length > 1 || !desired.provider || desired.kind.onlyEchoes)
+export function noteIfCreated(plan: Plan, desired: DesiredResource): void {
+  if (plan.run.mode !== "update" || plan.created.length > 1 || !desired.provider || desired.kind.onlyEchoes)
     return;
   const { op } = stepOf(plan, desired);
-  if (op === "create" || op === "replace") plan.madeAnew.push(desired.urn);
+  if (op === "create" || op === "replace") plan.created.push(desired.urn);
 }
 
 /** Whether it changes, and comes after a resource whose outputs a preview may have lacked. */
@@ -16,7 +16,7 @@ export function mayHaveBeenUnknown(plan: Plan, desired: DesiredResource): boolea
   const prior = plan.priorOf(desired);
   // Few of a release's inputs are compared here.
   if (!desired.kind.keepsRaw && !differs(prior?.inputs, desired.inputs)) return false;
-  if (plan.madeAnew.some((urn) => urn !== desired.urn)) return true;
+  if (plan.created.some((urn) => urn !== desired.urn)) return true;
   const sources = Object.values(prior?.sources ?? {}).flatMap((urns) =>
     urns.flatMap((urn) => plan.deployed.get(urn) ?? []),
   );

@@ -1,16 +1,16 @@
-import { isNodeEntry } from "../aws/nodes";
+import { isNodeEntry } from "../checks/nodes/nodes";
 import { named } from "../explain/wording";
 import { parsePrincipalArn } from "../formats/arn";
+import { snapshotsOf } from "../inventory/snapshot";
+import { declaredTwins } from "../inventory/twins";
 import type { Desired, DesiredResource, Resource } from "../model/resource";
 import { contains, differs, textOf, textsOf, UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { AccessEntry, AccessPolicy } from "../providers/aws/eks";
+import { ENTRY } from "../providers/aws/object-kinds";
 import { isSet } from "../providers/aws/replaces";
-import { ENTRY } from "../providers/aws/things";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { declaredTwins } from "../world/twins";
-import { worldsOf } from "../world/world";
 
 export const accessEntryValid: Rule = {
   name: "access-entry-valid",
@@ -36,7 +36,10 @@ const isChanged = (plan: Plan, resource: DesiredResource): boolean =>
   differs(plan.priorOf(resource)?.inputs, resource.inputs);
 
 const refused = (resource: Resource, id: string, cause: string, fix: string): Finding => ({
-  ...{ id, resource, cause, fix },
+  id,
+  resource,
+  cause,
+  fix,
   consequence: `EKS will refuse ${named(resource)}, and the update will stop half done.`,
 });
 
@@ -104,8 +107,8 @@ function duplicate(entry: Desired<AccessEntry>, plan: Plan): Finding | undefined
 
 function onNodeEntry(association: Desired<AccessPolicy>, plan: Plan): Finding | undefined {
   if (!isChanged(plan, association)) return undefined;
-  const { after } = worldsOf(plan);
-  const entry = after.thing(after.ref(association, ENTRY));
+  const { after } = snapshotsOf(plan);
+  const entry = after.get(after.ref(association, ENTRY));
   if (
     !AccessEntry.is(entry) ||
     entry.side !== "desired" ||

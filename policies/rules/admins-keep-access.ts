@@ -1,15 +1,15 @@
-import { adminsIn, creatorMayHaveAccess, entriesIn } from "../aws/access";
-import { OTHER_STACKS } from "../explain/loss-story";
+import { adminsStay, NO_ADMIN } from "../checks/access/admins.check";
+import { adminsIn, creatorMayHaveAccess, entriesIn } from "../checks/access/principals";
+import { callbacksOf } from "../evaluate/state-check";
+import { OTHER_STACKS } from "../explain/loss";
 import { clusterName } from "../explain/wording";
-import { isElsewhere, siteOfCluster } from "../locate/site";
+import { auditedSnapshot, snapshotsOf } from "../inventory/snapshot";
+import { isElsewhere, idOfCluster } from "../locate/cluster-id";
 import type { Desired } from "../model/resource";
-import { adminsStay, NO_ADMIN } from "../needs/admins";
-import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry } from "../providers/aws/eks";
 import { type Finding, onAudit, onDeclared, type Rule } from "../rule";
-import { auditedWorld, worldsOf } from "../world/world";
 
 export const adminsKeepAccess: Rule = {
   name: "admins-keep-access",
@@ -33,15 +33,15 @@ function bornLocked(cluster: Desired<Cluster>, plan: Plan): Finding | undefined 
     creatorMayHaveAccess({ ...cluster, outputs: { ...cluster.outputs, accessConfig: undefined } })
   )
     return undefined;
-  const { after } = worldsOf(plan);
+  const { after } = snapshotsOf(plan);
   // A new cluster's name may be unknown, so any new entry whose cluster cannot be told may be for it.
-  const sites = [
-    siteOfCluster(plan, cluster),
-    ...after.sitesOf(AccessEntry).filter((site) => isElsewhere(plan, site)),
+  const clusterIds = [
+    idOfCluster(plan, cluster),
+    ...after.clusterIdsOf(AccessEntry).filter((clusterId) => isElsewhere(plan, clusterId)),
   ];
   if (
-    sites.some((site) =>
-      entriesIn(after, site).some(({ isAdmin, resource }) => isAdmin && !plan.pairOf(resource).prior),
+    clusterIds.some((clusterId) =>
+      entriesIn(after, clusterId).some(({ isAdmin, resource }) => isAdmin && !plan.pairOf(resource).prior),
     )
   )
     return undefined;
@@ -50,16 +50,16 @@ function bornLocked(cluster: Desired<Cluster>, plan: Plan): Finding | undefined 
 }
 
 function loneAdmins(plan: Plan): Finding[] {
-  const world = auditedWorld(plan);
-  return world
+  const snapshot = auditedSnapshot(plan);
+  return snapshot
     .all(Cluster)
     .filter((cluster) => !creatorMayHaveAccess(cluster))
-    .filter((cluster) => adminsIn(world, siteOfCluster(plan, cluster)).length === 1)
+    .filter((cluster) => adminsIn(snapshot, idOfCluster(plan, cluster)).length === 1)
     .map((cluster) => ({
       id: "lone-admin",
       resource: cluster,
       consequence: `This cluster is one edit from an outage: ${clusterName(plan, cluster)} has one admin.`,
-      cause: "if that role is deleted or made anew, nobody can get in.",
+      cause: "if that role is deleted or recreated, nobody can get in.",
       fix: "give a second role an access entry with AmazonEKSClusterAdminPolicy.",
     }));
 }

@@ -5,14 +5,14 @@ import {
   isModeUncertain,
   modeAfter,
   movesToApi,
-} from "../aws/auth-mode";
-import { liveMappings } from "../aws/aws-auth-write";
-import { survivingCluster } from "../locate/cluster-fate";
-import { clusterOfMember, clusterOfObject, componentOf } from "../locate/clusters";
-import { coursesOn, rolesWithNodeEntries } from "../aws/node-courses";
-import { KEEP_CREATOR } from "../explain/cluster-story";
+} from "../checks/access/auth-mode";
+import { liveMappings } from "../checks/access/aws-auth-write";
+import { lifecyclesOn, rolesWithNodeEntries } from "../checks/access/node-lifecycles";
+import { KEEP_CREATOR } from "../explain/cluster";
 import { clusterName, ENTRY_ELSEWHERE, listed, quoted } from "../explain/wording";
 import { roleName } from "../formats/arn";
+import { survivingCluster } from "../locate/cluster-fate";
+import { clusterOfMember, clusterOfObject, componentOf } from "../locate/clusters";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { isNative } from "../providers/aws/aws-type";
@@ -70,9 +70,9 @@ function checkNodes(cluster: Desired<Cluster>, plan: Plan): Finding | undefined 
   const maps = plan.deployed.of(AwsAuth).filter((awsAuth) => clusterOfObject(plan, awsAuth) === cluster);
   const mapped = new Set(maps.flatMap(liveMappings).map(({ arn }) => roleName(arn)));
   const entered = rolesWithNodeEntries(plan, cluster);
-  const lost = coursesOn(plan, cluster).filter(
-    ({ role, tied, course }) =>
-      course !== "leave" && (tied || mapped.has(roleName(role))) && !entered.has(roleName(role)),
+  const lost = lifecyclesOn(plan, cluster).filter(
+    ({ role, tied, lifecycle }) =>
+      lifecycle !== "leave" && (tied || mapped.has(roleName(role))) && !entered.has(roleName(role)),
   );
   if (lost.length === 0) return undefined;
   return {

@@ -1,13 +1,13 @@
-import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../aws/aws-auth-write";
-import { componentOf } from "../locate/clusters";
-import { type CutOff, cutOffBy } from "../aws/node-access";
-import { oneOwnerFix } from "../explain/owner-fix";
+import { type CutOff, cutOffBy } from "../checks/access/aws-auth-nodes";
+import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../checks/access/aws-auth-write";
+import { oneOwnerFix } from "../checks/access/one-owner-fix";
 import { ENTRY_ELSEWHERE, listed, principals, quoted, whereIs } from "../explain/wording";
 import { entryTypeFor } from "../formats/node-identity";
+import { componentOf } from "../locate/clusters";
+import { groupBy } from "../model/group-by";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { groupBy } from "../model/group-by";
 
 export const awsAuthKeepsNodes: Rule = {
   name: "aws-auth-keeps-nodes",
@@ -49,7 +49,7 @@ function finding(plan: Plan, write: AwsAuthWrite, cutOff: [CutOff, ...CutOff[]],
   if (first.mayBeRepair)
     return {
       ...found,
-      consequence: `Could not tell whether this update mends or cuts off ${whose} ${where}.`,
+      consequence: `Could not tell whether this update fixes or cuts off ${whose} ${where}.`,
       cause: `the username of ${role} changes from {{SessionName}} to {{EC2PrivateDNSName}}.`,
       fix: "keep the old one if `kubectl get nodes` shows them Ready, and named after their instance ids.",
       couldNotTell: true,
@@ -82,7 +82,7 @@ function fixFor(
   { arn, needed, nodes, mayBeLeaving }: CutOff,
   isSecret: boolean,
 ): string {
-  if (nodes?.course === "move")
+  if (nodes?.lifecycle === "move")
     return "map both roles first: keep the old role, add the new one beside it, and deploy that. Then move the nodes, and remove the old role last. If the role was only renamed in the program, give it an alias.";
   const isInComponent = componentOf(plan, desired) !== undefined;
   const entry = {

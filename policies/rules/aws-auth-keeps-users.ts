@@ -1,13 +1,19 @@
-import { entriesOn } from "../aws/access";
-import { modeAfter, movesToApi } from "../aws/auth-mode";
-import { awsAuthWrite, type AwsAuthWrite, liveMappings, missingFrom, writeWait } from "../aws/aws-auth-write";
-import { clusterOfObject } from "../locate/clusters";
-import { isRoleLeaving, rolesWithNodeEntries } from "../aws/node-courses";
-import { oneOwnerFix } from "../explain/owner-fix";
+import { modeAfter, movesToApi } from "../checks/access/auth-mode";
+import {
+  awsAuthWrite,
+  type AwsAuthWrite,
+  liveMappings,
+  missingFrom,
+  writeWait,
+} from "../checks/access/aws-auth-write";
+import { isRoleLeaving, rolesWithNodeEntries } from "../checks/access/node-lifecycles";
+import { oneOwnerFix } from "../checks/access/one-owner-fix";
+import { entriesOn } from "../checks/access/principals";
 import { holdsSecret, listed, principals, quoted, whereIs } from "../explain/wording";
 import { roleName } from "../formats/arn";
 import { isAdminMapping, isNodeMapping, type Mapping } from "../formats/aws-auth";
 import { entryTypeFor } from "../formats/node-identity";
+import { clusterOfObject } from "../locate/clusters";
 import type { Deployed, Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
@@ -50,7 +56,8 @@ function withoutEntry(plan: Plan, map: AwsAuth, mappings: readonly Mapping[]): M
 
 function check(resource: Desired<AwsAuth>, plan: Plan): Finding | undefined {
   const write = awsAuthWrite(plan, resource);
-  const [found, fix] = [checkWrite(plan, write), write && oneOwnerFix(plan, resource)];
+  const found = checkWrite(plan, write);
+  const fix = write && oneOwnerFix(plan, resource);
   if (!fix) return found;
   const twoOwners = {
     id: "two-owners",
@@ -86,7 +93,7 @@ function checkWrite(plan: Plan, write: AwsAuthWrite | undefined): Finding | unde
       id: "no-admin",
       resource,
       consequence: `This update leaves no admin in aws-auth ${where}. Only the cluster's creator may still get in.`,
-      cause: `it takes system:masters from ${principals(arnsOf(admins), isSecret)}.`,
+      cause: `it removes system:masters from ${principals(arnsOf(admins), isSecret)}.`,
       fix: "keep one principal in system:masters, or give one an access entry with AmazonEKSClusterAdminPolicy.",
     };
   }
@@ -136,7 +143,7 @@ function overridingEntries(plan: Plan, awsAuth: Desired<AwsAuth>): Finding[] {
     return {
       id: "override",
       resource,
-      consequence: `This takes ${grantsNothing ? "every permission" : "a node's permissions"} from ${who} ${whereIs(plan, awsAuth)}.`,
+      consequence: `This update removes ${grantsNothing ? "every permission" : "a node's permissions"} from ${who} ${whereIs(plan, awsAuth)}.`,
       cause: `access entry ${quoted(resource)} ${grantsNothing ? "has no policy and no group" : "is a STANDARD one"}, and an entry wins over a mapping in aws-auth.`,
       fix: entryFix(mapping),
     };

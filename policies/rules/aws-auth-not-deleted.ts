@@ -4,16 +4,16 @@ import {
   keysLostWithPatch,
   leftoverAwsAuths,
   renamedAwsAuth,
-} from "../aws/aws-auth-deletion";
-import { hasEntriesForAll } from "../aws/migration";
-import { clusterOfObject } from "../locate/clusters";
-import { emptiedManifests, hiddenManifests, outermostManifest } from "../kubernetes/manifests";
-import { clusterStory } from "../explain/cluster-story";
+} from "../checks/access/aws-auth-deletion";
+import { hasEntriesForAll } from "../checks/access/migration";
+import { emptiedManifests, hiddenManifests, outermostManifest } from "../checks/workloads/manifests";
+import { explainCluster } from "../explain/cluster";
 import { OLD_COPY } from "../explain/old-copy";
 import { optionOn } from "../explain/option-fix";
-import { EMPTIED, unknownProviderStory } from "../explain/provider-story";
-import { objectRenameStory, renameStory } from "../explain/rename-story";
+import { EMPTIED, explainUnknownProvider } from "../explain/provider";
+import { explainObjectRename, explainRename } from "../explain/rename";
 import { listed, quoted, whereIs } from "../explain/wording";
+import { clusterOfObject } from "../locate/clusters";
 import type { Deployed, Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import type { AwsAuth } from "../providers/kubernetes/config";
@@ -48,8 +48,8 @@ export const awsAuthNotDeleted: Rule = {
         id: "release",
         resource: release,
         consequence: deletes(plan, release),
-        ...(objectRenameStory(plan, release) ?? {
-          cause: `Helm release ${quoted(release)} holds it, and leaves the program.`,
+        ...(explainObjectRename(plan, release) ?? {
+          cause: `Helm release ${quoted(release)} holds it, and is removed from the program.`,
           fix: `put the release back. ${RETAIN}`,
         }),
         canBeDeliberate: true,
@@ -80,7 +80,7 @@ function removedMap(plan: Plan, prior: Deployed<AwsAuth>): Finding {
       id: "unrendered",
       resource: prior,
       consequence: `This preview shows kube-system/aws-auth (${quoted(prior)}) as deleted, only because manifest ${quoted(hidden.manifest)} cannot be rendered. What the update does to it cannot be checked.`,
-      ...unknownProviderStory(plan, hidden.provider, unknownInputOf(hidden.provider) ?? "kubeconfig"),
+      ...explainUnknownProvider(plan, hidden.provider, unknownInputOf(hidden.provider) ?? "kubeconfig"),
       canBeDeliberate: true,
     };
   }
@@ -97,10 +97,10 @@ function removedMap(plan: Plan, prior: Deployed<AwsAuth>): Finding {
     };
   }
   const found = { resource: prior, consequence: deletes(plan, prior) };
-  const withCluster = clusterStory(plan, clusterOfObject(plan, prior));
+  const withCluster = explainCluster(plan, clusterOfObject(plan, prior));
   if (withCluster) return { ...found, id: "with-cluster", ...withCluster, canBeDeliberate: true };
   const renamed = renamedAwsAuth(plan, prior);
-  if (renamed) return { ...found, id: "renamed", ...renameStory(plan, prior, renamed) };
+  if (renamed) return { ...found, id: "renamed", ...explainRename(plan, prior, renamed) };
   return {
     ...found,
     id: "removed",
@@ -118,7 +118,7 @@ function removedPatch(plan: Plan, patch: Deployed<AwsAuth>): Finding[] {
       id: "patch",
       resource: patch,
       consequence: `This update removes ${listed(keys)} from kube-system/aws-auth ${whereIs(plan, patch)}, which locks out everyone mapped there.`,
-      cause: `ConfigMapPatch ${quoted(patch)} owns those mappings and leaves the program. Kubernetes does not restore the old ones.`,
+      cause: `ConfigMapPatch ${quoted(patch)} owns those mappings and is removed from the program. Kubernetes does not restore the old ones.`,
       fix: `put it back. ${RETAIN}`,
       canBeDeliberate: true,
     },

@@ -1,8 +1,8 @@
-import { isLiveAwsAuth } from "../aws/aws-auth-deletion";
+import { isLiveAwsAuth } from "../checks/access/aws-auth-deletion";
+import { reasonOf, explainReplacement } from "../explain/replacement";
+import { whereIs } from "../explain/wording";
 import { isLeftBehind } from "../locate/cluster-fate";
 import { clusterOfObject } from "../locate/clusters";
-import { reasonOf, replacementStory } from "../explain/replacement-story";
-import { whereIs } from "../explain/wording";
 import type { Plan } from "../plan/plan";
 import type { Loss, Replace } from "../plan/step";
 import { AwsAuth } from "../providers/kubernetes/config";
@@ -39,7 +39,7 @@ function check(step: Loss<AwsAuth>, plan: Plan): Finding | undefined {
     provider && {
       resource: step.desired,
       ...effectOf(plan, step, provider),
-      ...replacementStory(plan, step, provider),
+      ...explainReplacement(plan, step, provider),
       ifGone: "If aws-auth is already gone, run `pulumi refresh` first.",
     }
   );
@@ -103,7 +103,7 @@ function effectOf(
   return {
     id: "created-first",
     consequence: createsOverExisting(plan, provider)
-      ? `This update writes ${subject} again and then deletes it${order}. It ends green, with aws-auth gone for good and nodes and IAM users locked out.`
+      ? `This update writes ${subject} again and then deletes it${order}. The update will succeed, with aws-auth gone for good and nodes and IAM users locked out.`
       : `This update creates ${subject} again before it deletes the old one${order}. The create fails with AlreadyExists, and so does the update.`,
   };
 }

@@ -1,8 +1,8 @@
-import { modeAfter } from "../aws/auth-mode";
-import { isRepair, textWait } from "../aws/aws-auth-repair";
-import { clusterOfObject } from "../locate/clusters";
+import { modeAfter } from "../checks/access/auth-mode";
+import { isRepair, textWait } from "../checks/access/aws-auth-repair";
 import { holdsSecret, listed, whereIs } from "../explain/wording";
 import { MAPPING_KEYS, type MappingFault, parseMappings } from "../formats/aws-auth";
+import { clusterOfObject } from "../locate/clusters";
 import type { Desired } from "../model/resource";
 import { keysOf, textAt } from "../model/value";
 import type { Plan } from "../plan/plan";

@@ -1,14 +1,17 @@
-import { isEksIssuer } from "../aws/issuers";
-import { nodesOf, nodesWithRole } from "../aws/nodes";
-import { isEksPolicy, rolesOf } from "../aws/role-policies";
-import { isMarkedForCluster, servesCluster } from "../aws/routes";
-import { guardsCluster } from "../aws/security-groups";
-import { lossStory, OTHER_STACKS } from "../explain/loss-story";
+import { isEksIssuer } from "../checks/iam/issuers";
+import { isEksPolicy, rolesOf } from "../checks/iam/role-policies";
+import { isMarkedForCluster, servesCluster } from "../checks/network/routes";
+import { guardsCluster } from "../checks/network/security-groups";
+import { nodesOf, nodesWithRole } from "../checks/nodes/nodes";
+import { explainLoss, OTHER_STACKS } from "../explain/loss";
 import { oldCopyFinding } from "../explain/old-copy";
 import { optionOn } from "../explain/option-fix";
-import { renameStory } from "../explain/rename-story";
+import { explainRename } from "../explain/rename";
 import { named } from "../explain/wording";
 import { POD_IDENTITY, trustsService } from "../formats/trust-policy";
+import { cascadeSourceOf } from "../inventory/removals";
+import { snapshotsOf } from "../inventory/snapshot";
+import { areTwins, victimOf } from "../inventory/twins";
 import { isMember } from "../locate/clusters";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { textOf } from "../model/value";
@@ -19,7 +22,7 @@ import { stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
 import { AwsResource } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
-import { Launcher, LaunchTemplate } from "../providers/aws/compute";
+import { LaunchConfiguration, LaunchTemplate } from "../providers/aws/compute";
 import { AccessEntry, AccessPolicy, Addon, PodIdentity } from "../providers/aws/eks";
 import { GroupRule, VpcRule } from "../providers/aws/firewall";
 import {
@@ -31,11 +34,8 @@ import {
   RolePolicy,
 } from "../providers/aws/iam";
 import { Route, RouteAssociation, Subnet } from "../providers/aws/network";
-import { GROUP, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/things";
+import { GROUP, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/object-kinds";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
-import { takerOf } from "../world/after";
-import { areTwins, victimOf } from "../world/twins";
-import { worldsOf } from "../world/world";
 
 export const awsObjectNotLost: Rule = {
   name: "aws-object-not-lost",
@@ -75,9 +75,9 @@ export const awsObjectNotLost: Rule = {
 };
 
 function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
-  const { before, after } = worldsOf(plan);
-  const site = before.siteOf(prior);
-  if (site !== undefined) return isMember(prior) && after.hasSite(site);
+  const { before, after } = snapshotsOf(plan);
+  const clusterId = before.clusterIdOf(prior);
+  if (clusterId !== undefined) return isMember(prior) && after.hasCluster(clusterId);
   if (Route.is(prior))
     return before
       .users(before.ref(prior, TABLE), RouteAssociation)
@@ -87,11 +87,11 @@ function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
   if (OidcProvider.is(prior)) return isEksIssuer(before, before.keyOf(prior) ?? "");
   if (InstanceProfile.is(prior))
     return after
-      .users(before.keyOf(prior), LaunchTemplate, Launcher)
+      .users(before.keyOf(prior), LaunchTemplate, LaunchConfiguration)
       .some((each) => nodesOf(after, each)?.isMarked);
   const [key] = rolesOf(before, prior);
   if (key === undefined) return guardsCluster(after, before.ref(prior, GROUP));
-  const role = before.thing(key);
+  const role = before.get(key);
   const isForPods =
     Role.is(role) &&
     (trustsService(role.inputs.assumeRolePolicy, POD_IDENTITY) ||
@@ -101,28 +101,28 @@ function belongsToCluster(plan: Plan, prior: DeployedResource): boolean {
 
 /** A policy's name or a subnet's tags may be all that shows a cluster. */
 function isNamedForCluster(plan: Plan, prior: DeployedResource): boolean {
-  const { before } = worldsOf(plan);
+  const { before } = snapshotsOf(plan);
   const associations = Route.is(prior) ? before.users(before.ref(prior, TABLE), RouteAssociation) : [prior];
   return Attachment.is(prior)
     ? isEksPolicy(prior.inputs.policyArn)
     : associations.some((each) =>
-        isMarkedForCluster(before.thing(before.ref(each, SUBNET) ?? before.keyOf(each))),
+        isMarkedForCluster(before.get(before.ref(each, SUBNET) ?? before.keyOf(each))),
       );
 }
 
 /** Asked of the list, since the attachment does not change, and may be another stack's. */
 function leftOffList(list: DesiredResource, plan: Plan): Finding[] {
   if (!isChanged(plan, list)) return [];
-  const { before } = worldsOf(plan);
+  const { before } = snapshotsOf(plan);
   return rolesOf(before, list)
     .flatMap((role) => before.users(role, Attachment))
     .filter((prior) => prior.inStack ?? plan.successorOf(prior as DeployedResource))
-    .filter((prior) => takerOf(plan, plan.latest(prior)) === list)
+    .filter((prior) => cascadeSourceOf(plan, plan.latest(prior)) === list)
     .filter((prior) => belongsToCluster(plan, prior as DeployedResource))
     .map((prior) => ({
       id: "listed-out",
       resource: list,
-      consequence: `This update detaches the policy of ${named(plan.latest(prior))}. It ends green, and state says that it is attached.`,
+      consequence: `This update detaches the policy of ${named(plan.latest(prior))}. The update will succeed, and Pulumi's state will still show it as attached.`,
       cause: `${named(list)} lists the role's policies, and leaves that one out.`,
       fix: "put it in the list, or remove the attachment.",
       hits: [prior],
@@ -147,7 +147,7 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
   if (!victim || (!isSure && !isNamedForCluster(plan, prior))) return undefined;
   const consequence =
     createsQuietly(prior) || stepOf(plan, victim).op === "keep"
-      ? `This update ends by deleting the object of ${named(victim)}. It ends green, and state says that the object exists.`
+      ? `The last step of this update deletes ${named(victim)} in AWS. The update will succeed, and Pulumi's state will still show the object.`
       : `This update creates ${named(victim)} while the same object still exists. AWS refuses that, and the update stops half done.`;
   // Nothing goes down when someone can no longer look.
   const onlyShows = AccessPolicy.is(prior) && /ViewPolicy$/.test(textOf(prior.inputs.policyArn) ?? "");
@@ -161,15 +161,15 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
     return {
       ...found,
       id: "over-itself",
-      cause: lossStory(plan, loss).cause,
+      cause: explainLoss(plan, loss).cause,
       fix: `set ${optionOn(plan, victim, "deleteBeforeReplace", "it")}.`,
     };
   if (loss.op === "delete" && !plan.priorOf(victim))
-    return { ...found, id: "renamed", ...renameStory(plan, prior, victim) };
+    return { ...found, id: "renamed", ...explainRename(plan, prior, victim) };
   return {
     ...found,
     id: "two-owners",
-    cause: `${named(prior)} stands for the same object today, and ${loss.op === "delete" ? "leaves the program" : "is replaced"}.`,
+    cause: `${named(prior)} stands for the same object today, and ${loss.op === "delete" ? "is removed from the program" : "is replaced"}.`,
     fix: `first deploy ${optionOn(plan, prior, "retainOnDelete")}. If these come from a list, name each after what it holds and not after its position.`,
   };
 }

@@ -1,4 +1,4 @@
-import { clusterDeletionStory } from "../explain/cluster-story";
+import { explainClusterDeletion } from "../explain/cluster";
 import { oldCopyFinding } from "../explain/old-copy";
 import { clusterName } from "../explain/wording";
 import { oldCopyOf } from "../plan/old-copies";
@@ -10,10 +10,10 @@ import { type Finding, onLost, onProgram, type Rule } from "../rule";
 export const clusterNotDeleted: Rule = {
   name: "cluster-not-deleted",
   displayName: "Cluster is not deleted",
-  description: "A deployed EKS cluster must not leave the program.",
+  description: "A deployed EKS cluster must not be removed from the program.",
   remediationSteps: "Add an alias after a rename. For a deliberate teardown, add a waiver.",
   protects: "The cluster, its key and its network",
-  reports: "A cluster that leaves the program",
+  reports: "A cluster that is removed from the program",
   stopsWithNoPreview: "no",
   level: "mandatory",
   severity: "critical",
@@ -38,7 +38,7 @@ function check(loss: Loss<Cluster>, plan: Plan): Finding | undefined {
     id: "deleted",
     resource: prior,
     consequence: `This update deletes ${clusterName(plan, prior)} and everything that runs on it.`,
-    ...clusterDeletionStory(plan, prior),
+    ...explainClusterDeletion(plan, prior),
     canBeDeliberate: true,
   };
 }

@@ -1,10 +1,10 @@
-import { clustersMovedBy } from "../locate/cluster-fate";
-import { clusterReplacementStory, regionStory } from "../explain/cluster-story";
+import { explainClusterReplacement, explainRegion } from "../explain/cluster";
 import { clusterName } from "../explain/wording";
+import { clustersMovedBy } from "../locate/cluster-fate";
 import type { Plan } from "../plan/plan";
 import { AwsProvider } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
-import { type Finding, onDeclared, onLost, type Rule, type Story } from "../rule";
+import { type Finding, onDeclared, onLost, type Rule, type Explanation } from "../rule";
 
 export const clusterNotReplaced: Rule = {
   name: "cluster-not-replaced",
@@ -21,14 +21,14 @@ export const clusterNotReplaced: Rule = {
   isOwnStackOnly: true,
   checks: [
     onLost([Cluster], (step, plan) =>
-      step.op === "replace" ? finding(plan, step.desired, clusterReplacementStory(plan, step)) : undefined,
+      step.op === "replace" ? finding(plan, step.desired, explainClusterReplacement(plan, step)) : undefined,
     ),
     // Once the provider is replaced, even undoing the change replaces the cluster. So with no preview, stop it first.
     onDeclared(
       [AwsProvider],
       (provider, plan) =>
         clustersMovedBy(plan, provider).map((cluster) => ({
-          ...finding(plan, cluster, regionStory(plan, cluster)),
+          ...finding(plan, cluster, explainRegion(plan, cluster)),
           reason: "provider",
         })),
       "preview",
@@ -36,10 +36,10 @@ export const clusterNotReplaced: Rule = {
   ],
 };
 
-function finding(plan: Plan, resource: Cluster, story: Story): Finding {
+function finding(plan: Plan, resource: Cluster, explanation: Explanation): Finding {
   const old = plan.pairOf(resource).prior?.retainOnDelete
     ? "retainOnDelete leaves the old one running, and billed, outside the stack."
-    : "Everything that runs on it goes.";
+    : "Everything that runs on it is lost.";
   const consequence = `This update replaces ${clusterName(plan, resource)} with an empty one. ${old}`;
-  return { id: "replaced", resource, consequence, ...story, canBeDeliberate: true };
+  return { id: "replaced", resource, consequence, ...explanation, canBeDeliberate: true };
 }

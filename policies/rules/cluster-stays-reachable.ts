@@ -1,21 +1,21 @@
-import { endpointAccess, isNarrowed } from "../aws/endpoint-access";
-import { guardsCluster, separateRulesOf } from "../aws/security-groups";
-import { allNamed } from "../explain/loss-story";
+import { endpointAccess, isNarrowed } from "../checks/network/endpoint-access";
+import { subnetsReachInternet } from "../checks/network/internet-access.check";
+import { guardsCluster, separateRulesOf } from "../checks/network/security-groups";
+import { trafficFlows } from "../checks/network/security-groups.check";
+import { callbacksOf } from "../evaluate/state-check";
+import { allNamed } from "../explain/loss";
 import { clusterName, named } from "../explain/wording";
+import { snapshotsOf } from "../inventory/snapshot";
 import { survivingCluster } from "../locate/cluster-fate";
 import { clusterOfProvider } from "../locate/clusters";
 import type { Desired } from "../model/resource";
 import { differs } from "../model/value";
-import { trafficFlows } from "../needs/firewall";
-import { callbacksOf } from "../needs/state-check";
-import { subnetsHaveAWayOut } from "../needs/way-out";
 import type { Plan } from "../plan/plan";
 import { lossOf } from "../plan/predict";
 import { Cluster } from "../providers/aws/cluster";
 import { SecurityGroup } from "../providers/aws/firewall";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { worldsOf } from "../world/world";
 
 export const clusterStaysReachable: Rule = {
   name: "cluster-stays-reachable",
@@ -34,15 +34,17 @@ export const clusterStaysReachable: Rule = {
   checks: [
     onDeclared([Cluster], closedEndpoint),
     onDeclared([SecurityGroup], wipedRules, "preview or value"),
-    ...callbacksOf(...subnetsHaveAWayOut),
+    ...callbacksOf(...subnetsReachInternet),
     ...callbacksOf(trafficFlows),
   ],
 };
 
 function closedEndpoint(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   const prior = survivingCluster(plan, cluster);
-  const [before, after] = [prior && endpointAccess(prior, prior), endpointAccess(cluster, prior)];
-  const [resource, name] = [cluster, clusterName(plan, cluster)];
+  const before = prior && endpointAccess(prior, prior);
+  const after = endpointAccess(cluster, prior);
+  const resource = cluster;
+  const name = clusterName(plan, cluster);
   if (after.isPublic === false && after.isPrivate === false) {
     const consequence = `AWS will refuse to turn off both endpoints of ${name}, and the update will stop half done.`;
     return {
@@ -90,7 +92,7 @@ function wipedRules(group: Desired<SecurityGroup>, plan: Plan): Finding[] {
     const isWritten =
       group.inputs[direction] !== undefined && differs(prior?.inputs[direction], group.inputs[direction]);
     if (!prior || !isWritten || lossOf(plan, group)) return [];
-    const { after } = worldsOf(plan);
+    const { after } = snapshotsOf(plan);
     const key = after.keyOf(group) ?? "";
     const separate = guardsCluster(after, key)
       ? separateRulesOf(after, key).filter((rule) => rule.direction === direction)

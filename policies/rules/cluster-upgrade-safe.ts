@@ -1,10 +1,12 @@
-import { allowsNoEviction, blockingBudgets, unknownBudgets } from "../kubernetes/budgets";
-import { clusterOfMember, clusterOfObject } from "../locate/clusters";
-import { isDoomed, siteOfCluster } from "../locate/site";
-import { moveOf, onRemovedApis } from "../aws/versions";
-import { allNamed } from "../explain/loss-story";
+import { allowsNoEviction, blockingBudgets, unknownBudgets } from "../checks/nodes/disruption-budgets";
+import { moveOf, onRemovedApis } from "../checks/nodes/versions";
+import { allNamed } from "../explain/loss";
 import { clusterName, holdsSecret, named, quoted } from "../explain/wording";
 import { LAST_WITH_AL2, mostSkew, removedIn } from "../formats/kubernetes-version";
+import { rolledBy } from "../inventory/node-rolls";
+import { snapshotsOf } from "../inventory/snapshot";
+import { isDoomed, idOfCluster } from "../locate/cluster-id";
+import { clusterOfMember, clusterOfObject } from "../locate/clusters";
 import type { Desired, Resource } from "../model/resource";
 import { textOf } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -14,8 +16,6 @@ import { Cluster } from "../providers/aws/cluster";
 import { NodeGroup } from "../providers/aws/eks";
 import { DisruptionBudget } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { worldsOf } from "../world/world";
-import { rolledBy } from "../world/node-rolls";
 
 export const clusterUpgradeSafe: Rule = {
   name: "cluster-upgrade-safe",
@@ -53,8 +53,8 @@ export const clusterUpgradeSafe: Rule = {
 
 const groupsOf = (plan: Plan, cluster: Cluster | undefined, side: Resource["side"]): NodeGroup[] =>
   cluster
-    ? worldsOf(plan)
-        .after.at(siteOfCluster(plan, cluster), NodeGroup)
+    ? snapshotsOf(plan)
+        .after.at(idOfCluster(plan, cluster), NodeGroup)
         .filter((group) => group.side === side)
     : [];
 
@@ -144,7 +144,7 @@ function nodeVersion(group: NodeGroup, plan: Plan): Finding | undefined {
 
 /** In an update, a budget may come after the group that it holds up. */
 function blocksRolls(budget: Desired<DisruptionBudget>, plan: Plan): (Finding | undefined)[] {
-  if (!allowsNoEviction(worldsOf(plan).after, budget)) return [];
+  if (!allowsNoEviction(snapshotsOf(plan).after, budget)) return [];
   return groupsOf(plan, clusterOfObject(plan, budget), "desired").map((group) =>
     undrainable(group, plan, [budget]),
   );
@@ -154,10 +154,10 @@ function undrainable(group: NodeGroup, plan: Plan, known?: readonly Resource[]):
   const input = group.inputs.forceUpdateVersion === true ? undefined : rolledBy(plan, group);
   const cluster = input ? clusterOfMember(plan, group) : undefined;
   if (!cluster || isDoomed(plan, cluster)) return undefined;
-  const { after } = worldsOf(plan);
-  const site = siteOfCluster(plan, cluster);
-  const budgets = known ?? blockingBudgets(after, site);
-  const unknown = known ? [] : unknownBudgets(after, site);
+  const { after } = snapshotsOf(plan);
+  const clusterId = idOfCluster(plan, cluster);
+  const budgets = known ?? blockingBudgets(after, clusterId);
+  const unknown = known ? [] : unknownBudgets(after, clusterId);
   if (budgets.length + unknown.length === 0) return undefined;
   // The update knows the budget, but may roll the group before it comes to it.
   if (budgets.length === 0)

@@ -1,15 +1,15 @@
-import { allNamed } from "../explain/loss-story";
+import { CAPABILITIES } from "../checks/add-ons/capabilities";
+import { softwareStays } from "../checks/add-ons/capabilities.check";
+import { callbacksOf } from "../evaluate/state-check";
+import { allNamed } from "../explain/loss";
 import { named } from "../explain/wording";
-import { DUTIES } from "../kubernetes/duties";
+import { snapshotsOf } from "../inventory/snapshot";
 import type { Desired } from "../model/resource";
 import { differs, textAt } from "../model/value";
-import { softwareStays } from "../needs/software";
-import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import { Addon } from "../providers/aws/eks";
 import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { worldsOf } from "../world/world";
 
 export const coreAddonNotRemoved: Rule = {
   name: "core-addon-not-removed",
@@ -35,10 +35,13 @@ function overwrites(addon: Desired<Addon>, plan: Plan): Finding | undefined {
     !differs([old.addonVersion, old.configurationValues], [addonVersion, configurationValues])
   )
     return undefined;
-  const { after } = worldsOf(plan);
-  const names = [addonName, ...(DUTIES.find(({ name }) => name === addonName)?.workloads.slice(0, 1) ?? [])];
+  const { after } = snapshotsOf(plan);
+  const names = [
+    addonName,
+    ...(CAPABILITIES.find(({ name }) => name === addonName)?.workloads.slice(0, 1) ?? []),
+  ];
   const patches = after
-    .at(after.siteOf(addon), KubernetesObject)
+    .at(after.clusterIdOf(addon), KubernetesObject)
     .filter((each) => isPatch(each) && names.includes(textAt(each.inputs, "metadata", "name")))
     // The eks component patches only what the add-on leaves alone, and its user cannot change that.
     .filter((patch) => !plan.parentOf(patch)?.type.startsWith("eks:"));

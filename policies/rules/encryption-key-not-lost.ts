@@ -1,13 +1,13 @@
+import { keyArnOf, keyInUse, encryptionKeyOf, keysStay } from "../checks/storage/encryption-key.check";
+import { callbacksOf } from "../evaluate/state-check";
 import { clusterName } from "../explain/wording";
+import { snapshotsOf } from "../inventory/snapshot";
 import { survivingCluster } from "../locate/cluster-fate";
 import type { Desired } from "../model/resource";
 import { differs, UNKNOWN, type Value } from "../model/value";
-import { keyArnOf, keyInUse, encryptionKeyOf, keysStay } from "../needs/key";
-import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { worldsOf } from "../world/world";
 
 export const encryptionKeyNotLost: Rule = {
   name: "encryption-key-not-lost",
@@ -26,7 +26,8 @@ export const encryptionKeyNotLost: Rule = {
 
 function otherKey(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   const prior = survivingCluster(plan, cluster);
-  const [inUse, next]: Value[] = [prior && keyInUse(prior), keyArnOf(cluster.inputs)];
+  const inUse: Value = prior && keyInUse(prior);
+  const next: Value = keyArnOf(cluster.inputs);
   if (!prior || typeof inUse !== "string" || next === undefined) return undefined;
   if (
     !differs(keyArnOf(prior.inputs), next) ||
@@ -35,13 +36,13 @@ function otherKey(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   )
     return undefined;
   // It cannot go on using a key that goes.
-  const { after } = worldsOf(plan);
+  const { after } = snapshotsOf(plan);
   const key = encryptionKeyOf(after, prior);
   if (key && after.lacks(after.keyOf(key))) return undefined;
   return {
     id: "changed",
     resource: cluster,
-    consequence: `This update ends green, but ${clusterName(plan, cluster)} goes on using its old key. Whoever then deletes that key destroys the cluster.`,
+    consequence: `This update will succeed, but ${clusterName(plan, cluster)} goes on using its old key. Whoever then deletes that key destroys the cluster.`,
     cause: "encryptionConfig.provider.keyArn changes, and EKS cannot change a cluster's key.",
     fix: "restore keyArn. To rotate the key, set enableKeyRotation: true on it.",
   };

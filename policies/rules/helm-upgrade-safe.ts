@@ -1,14 +1,14 @@
-import { renderingsOf } from "../charts/join";
-import { hiddenUnknown } from "../charts/unknowns";
+import { allNamed } from "../explain/loss";
 import { named } from "../explain/wording";
 import type { Desired } from "../model/resource";
-import { upgradeFaults } from "../needs/upgrade";
+import { RootStack } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { type Finding, onProgram, type Rule } from "../rule";
-import { helmSource } from "../charts/helm-source";
-import { allNamed } from "../explain/loss-story";
-import { RootStack } from "../model/resource-type";
+import { renderingsOf } from "../sources/helm/join";
+import { helmSource } from "../sources/helm/source";
+import { hiddenUnknown } from "../sources/helm/unknowns";
+import { upgradeFaults } from "../sources/helm/upgrade-faults";
 
 export const helmUpgradeSafe: Rule = {
   name: "helm-upgrade-safe",

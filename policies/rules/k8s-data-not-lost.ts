@@ -1,5 +1,3 @@
-import { contentsOf, deployedIn, pendingIn, releasesWithObjectsIn } from "../kubernetes/containers";
-import { lossOnCluster } from "../locate/site";
 import {
   claimTemplatesOf,
   dataIn,
@@ -9,11 +7,17 @@ import {
   heldBy,
   isRetainedVolume,
   volumeNameOf,
-} from "../kubernetes/volumes";
-import { allNamed, CLUSTER_UNREAD, lookFirst, lossStory } from "../explain/loss-story";
+} from "../checks/storage/volumes";
+import { contentsOf, deployedIn, pendingIn, releasesWithObjectsIn } from "../checks/workloads/containers";
+import { WORKLOADS } from "../checks/workloads/pods";
+import { allNamed, CLUSTER_UNREAD, lookFirst, explainLoss } from "../explain/loss";
 import { listed, named } from "../explain/wording";
+import { removalOf } from "../inventory/removals";
+import { snapshotsOf } from "../inventory/snapshot";
+import { lossOnCluster } from "../locate/cluster-id";
 import type { Deployed, DeployedResource, Desired, Resource } from "../model/resource";
 import { at, differs } from "../model/value";
+import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isLeftAlone, type Loss } from "../plan/step";
@@ -22,14 +26,10 @@ import { Crd, Namespace, Release } from "../providers/kubernetes/cluster-wide";
 import { isAutoNamed, isRenaming } from "../providers/kubernetes/model";
 import { orphansOnDelete } from "../providers/kubernetes/object";
 import { reachesSameServer } from "../providers/kubernetes/provider-diff";
-import { Claim, Volume } from "../providers/kubernetes/storage";
+import { PersistentVolumeClaim, Volume } from "../providers/kubernetes/storage";
 import { StatefulSet } from "../providers/kubernetes/workloads";
-import { type Finding, onDeclared, onLost, type Rule, Story } from "../rule";
-import { upgradeOf } from "../charts/join";
-import { WORKLOADS } from "../kubernetes/pods";
-import { perPlanState } from "../plan/memo";
-import { fateOf } from "../world/after";
-import { worldsOf } from "../world/world";
+import { type Finding, onDeclared, onLost, type Rule, type Explanation } from "../rule";
+import { upgradeOf } from "../sources/helm/join";
 
 export const k8sDataNotLost: Rule = {
   name: "k8s-data-not-lost",
@@ -46,24 +46,24 @@ export const k8sDataNotLost: Rule = {
   needsState: true,
   checks: [
     // What goes with a Namespace or a CRD may come before or after it.
-    onLost([Claim, Volume, StatefulSet, Release, Namespace, Crd], check, "preview"),
+    onLost([PersistentVolumeClaim, Volume, StatefulSet, Release, Namespace, Crd], check, "preview"),
     onDeclared([Release], otherChart),
   ],
 };
 
-type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns" | "hits"> & Partial<Story>;
+type Harm = Pick<Finding, "id" | "consequence" | "onlyWarns" | "hits"> & Partial<Explanation>;
 
 function check({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
   if (!loss || isLeftAlone(loss) || (hasClaims(prior) && goesWithNamespace(plan, prior))) return undefined;
   const harm = harmOf(plan, loss);
-  return harm && { resource: prior, ...lossStory(plan, loss), ...harm, canBeDeliberate: true };
+  return harm && { resource: prior, ...explainLoss(plan, loss), ...harm, canBeDeliberate: true };
 }
 
 function harmOf(plan: Plan, loss: Loss): Harm | undefined {
   const { prior } = loss;
   const deletes = `This update deletes ${named(prior)}`;
-  if (Claim.is(prior)) return claimHarm(plan, prior);
+  if (PersistentVolumeClaim.is(prior)) return claimHarm(plan, prior);
   if (Volume.is(prior))
     return isRetainedVolume(prior)
       ? undefined
@@ -122,7 +122,7 @@ function harmOf(plan: Plan, loss: Loss): Harm | undefined {
 /** A release that is rendered has its objects judged one by one, since its upgrade may drop them. */
 const releasesThatStayIn = (plan: Plan, container: DeployedResource): Resource[] =>
   releasesWithObjectsIn(plan, container)
-    .filter((release) => !fateOf(plan, release) && !upgradeOf(plan, release))
+    .filter((release) => !removalOf(plan, release) && !upgradeOf(plan, release))
     .map((release) => plan.latest(release));
 
 function contentsNamed(plan: Plan, container: Resource, contents: readonly Resource[]): string {
@@ -132,13 +132,13 @@ function contentsNamed(plan: Plan, container: Resource, contents: readonly Resou
   );
 }
 
-function claimHarm(plan: Plan, prior: Deployed<Claim>): Harm | undefined {
+function claimHarm(plan: Plan, prior: Deployed<PersistentVolumeClaim>): Harm | undefined {
   if (hasRetainedVolume(plan, prior)) return undefined;
   const deletes = `This update deletes ${named(prior)}`;
   if (volumeNameOf(prior) ?? prior.renderedBy)
     return { id: "claim", consequence: `${deletes}, and with it the volume and its data.` };
   // With WaitForFirstConsumer a claim binds after its deploy, and state never learns of it.
-  const { before } = worldsOf(plan);
+  const { before } = snapshotsOf(plan);
   const users = before.users(before.keyOf(prior), ...WORKLOADS);
   if (users.length > 0)
     return {
@@ -155,12 +155,12 @@ function claimHarm(plan: Plan, prior: Deployed<Claim>): Harm | undefined {
 
 /** The clusters that gain a StatefulSet with volumes, which may be meant to take over from one that leaves. */
 const newStatefulSets = perPlanState((plan) => {
-  const { after } = worldsOf(plan);
+  const { after } = snapshotsOf(plan);
   return new Set(
     after
       .all(StatefulSet)
       .filter((each) => after.isNew(each) && hasClaims(each))
-      .map(after.siteOf),
+      .map(after.clusterIdOf),
   );
 });
 
@@ -184,8 +184,8 @@ function statefulHarm(plan: Plan, prior: Deployed<StatefulSet>, loss: Loss): Har
   const keepsName = successor && !isAutoNamed(successor) && !moves;
   if (keepsName && templates.every((name) => claimTemplatesOf(successor).includes(name))) return undefined;
   const leaves = `This update leaves the volumes of ${named(prior)} behind.`;
-  const { before } = worldsOf(plan);
-  if (successor ?? newStatefulSets(plan, undefined).has(before.siteOf(prior)))
+  const { before } = snapshotsOf(plan);
+  if (successor ?? newStatefulSets(plan, undefined).has(before.clusterIdOf(prior)))
     return { id: "volumes", consequence: `${leaves} Any successor starts with empty ones.` };
   return {
     id: "volumes",

@@ -1,4 +1,11 @@
-import { type LostContainer, lostContainers } from "../kubernetes/containers";
+import { type LostContainer, lostContainers } from "../checks/workloads/containers";
+import { installedOver } from "../checks/workloads/releases";
+import { oldCopyFinding } from "../explain/old-copy";
+import { explainProvider } from "../explain/provider";
+import { explainRename } from "../explain/rename";
+import { explainCause } from "../explain/step";
+import { upsertFix } from "../explain/upsert-fix";
+import { counted, listed, named, quoted, whereIs } from "../explain/wording";
 import {
   type DoubleOwner,
   isSameObject,
@@ -6,12 +13,6 @@ import {
   objectsWithTwoOwners,
   retainedInTheWay,
 } from "../locate/objects";
-import { oldCopyFinding } from "../explain/old-copy";
-import { providerStory } from "../explain/provider-story";
-import { renameStory } from "../explain/rename-story";
-import { causeStory } from "../explain/step-story";
-import { upsertFix } from "../explain/upsert-fix";
-import { counted, listed, named, quoted, whereIs } from "../explain/wording";
 import type { Deployed, DesiredResource, Resource } from "../model/resource";
 import { withKind } from "../model/urn";
 import { oldCopyOf } from "../plan/old-copies";
@@ -24,7 +25,6 @@ import { isPatch, kindOf, KubernetesObject } from "../providers/kubernetes/objec
 import { createsOverExisting, providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
 import { changeBehind } from "../providers/kubernetes/provider-diff";
 import { type Finding, onDeclared, onLost, onProgram, type Rule } from "../rule";
-import { installedOver } from "../kubernetes/releases";
 
 export const k8sObjectNotLost: Rule = {
   name: "k8s-object-not-lost",
@@ -59,7 +59,7 @@ function overItself(step: Loss<KubernetesObject>, plan: Plan): Finding | undefin
     id: cause.kind === "provider" ? "moved" : cause.kind === "follows" ? "outputs" : cause.kind,
     resource,
     consequence: consequenceFor(plan, resource) + conflict,
-    ...(change ? providerStory(plan, change) : causeStory(plan, step)),
+    ...(change ? explainProvider(plan, change) : explainCause(plan, step)),
   };
 }
 
@@ -72,7 +72,7 @@ function installedTwice(plan: Plan, prior: Deployed<Release>): Finding | undefin
     id: "exists",
     resource: desired,
     consequence: `This update installs ${named(desired)} under the name of a release that is still there. Helm refuses that, and the update stops half done.`,
-    ...(loss.op === "delete" ? renameStory(plan, prior, desired) : causeStory(plan, loss)),
+    ...(loss.op === "delete" ? explainRename(plan, prior, desired) : explainCause(plan, loss)),
     canBeDeliberate: true,
   };
 }
@@ -112,17 +112,17 @@ const retainFirst = (leaving: Resource): string =>
   `first deploy retainOnDelete: true on ${quoted(leaving)}, and remove it in the next update.`;
 
 function secondOwner(plan: Plan, { leaving, staying, isInDoubt }: DoubleOwner): Finding {
-  const story = plan.priorOf(staying)
+  const explanation = plan.priorOf(staying)
     ? {
-        cause: `${quoted(leaving)} manages the same object, and leaves the program.`,
+        cause: `${quoted(leaving)} manages the same object, and is removed from the program.`,
         fix: retainFirst(leaving),
       }
-    : renameStory(plan, leaving, staying);
+    : explainRename(plan, leaving, staying);
   const doubt = isInDoubt
     ? `Could not tell whether ${quoted(leaving)} and ${quoted(staying)} are on one cluster, since a kubeconfig is not at hand. If so: `
     : "";
   const consequence = doubt + consequenceFor(plan, staying);
-  return { id: "two-owners", resource: leaving, consequence, ...story, couldNotTell: isInDoubt };
+  return { id: "two-owners", resource: leaving, consequence, ...explanation, couldNotTell: isInDoubt };
 }
 
 function withContainer(plan: Plan, { container, contents }: LostContainer): Finding {
@@ -134,8 +134,8 @@ function withContainer(plan: Plan, { container, contents }: LostContainer): Find
   return {
     id: "container",
     resource: container,
-    consequence: `This update deletes ${objects} ${whereIs(plan, container)}. It may end green, and state then says that they exist.`,
-    cause: `${kindOf(container)} ${quoted(container)} ${stays ? "is replaced" : "leaves the program"}, and takes them with it.`,
+    consequence: `This update deletes ${objects} ${whereIs(plan, container)}. The update may succeed, and Pulumi's state will still show them.`,
+    cause: `${kindOf(container)} ${quoted(container)} ${stays ? "is replaced" : "is removed from the program"}, and takes them with it.`,
     fix: stays
       ? "keep its name, and leave it out of --replace. To change the name, add a second one, move the objects to it, and remove this one in a later update."
       : `remove the objects too. To keep them, ${retainFirst(container)}${upsert ? ` In that one, also ${upsert}.` : ""}`,
@@ -148,5 +148,5 @@ function consequenceFor(plan: Plan, desired: DesiredResource): string {
   const isCreated = ["create", "replace"].includes(stepOf(plan, desired).op);
   return isCreated && provider && !createsOverExisting(plan, provider)
     ? `This update creates ${subject} again before it deletes the old one. The create fails with AlreadyExists, and so does the update.`
-    : `This update ends by deleting ${subject}. It ends green, and state says that the object exists.`;
+    : `The last step of this update deletes ${subject}. The update will succeed, and Pulumi's state will still show the object.`;
 }

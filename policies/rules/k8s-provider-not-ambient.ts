@@ -1,8 +1,10 @@
-import { outermostManifest } from "../kubernetes/manifests";
+import { outermostManifest } from "../checks/workloads/manifests";
 import { quoted } from "../explain/wording";
 import { type Desired, isDefaultProvider, type Resource } from "../model/resource";
+import type { ResourceSet } from "../model/resource-set";
 import type { Instance } from "../model/resource-type";
 import { at, textsOf } from "../model/value";
+import { remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { LocalCommand } from "../providers/command";
@@ -10,8 +12,6 @@ import { namesNoCluster } from "../providers/kubernetes/ambient";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
 import { type Finding, onAudit, onDeclared, onProgram, type Rule } from "../rule";
-import { ResourceSet } from "../model/resource-set";
-import { remembered } from "../plan/memo";
 
 const ANY_CLUSTER = "whichever cluster the machine that runs the update points at";
 

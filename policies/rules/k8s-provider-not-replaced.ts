@@ -1,8 +1,8 @@
+import { explainCluster } from "../explain/cluster";
+import { explainLostChoice, explainOtherServer, explainProvider } from "../explain/provider";
+import { counted, listed, quoted } from "../explain/wording";
 import { isLeftBehind } from "../locate/cluster-fate";
 import { clusterOfProvider } from "../locate/clusters";
-import { clusterStory } from "../explain/cluster-story";
-import { lostChoiceStory, otherServerStory, providerStory } from "../explain/provider-story";
-import { counted, listed, quoted } from "../explain/wording";
 import type { Desired, DesiredResource } from "../model/resource";
 import { withKind } from "../model/urn";
 import { UNKNOWN } from "../model/value";
@@ -62,7 +62,7 @@ function checkProvider(provider: Desired<KubernetesProvider>, plan: Plan): Findi
   const lost = lostChoice(plan, prior, provider);
   if (lost) {
     const consequence = `This update sends the ${resources} of provider ${quoted(provider)} ${AMBIENT}.`;
-    return { ...found, id: "ambient", consequence, ...lostChoiceStory(prior, provider, lost) };
+    return { ...found, id: "ambient", consequence, ...explainLostChoice(prior, provider, lost) };
   }
 
   const cluster = clusterOfProvider(plan, prior);
@@ -77,16 +77,16 @@ function checkProvider(provider: Desired<KubernetesProvider>, plan: Plan): Findi
       ...found,
       id: followsCluster ? "with-cluster" : "replaced",
       consequence,
-      ...providerStory(plan, change),
+      ...explainProvider(plan, change),
     };
   }
   if (!isUnknown && reachesSameServer(plan, prior, provider) !== false) return undefined;
-  const { cause, fix } = otherServerStory(plan, prior, provider);
+  const { cause, fix } = explainOtherServer(plan, prior, provider);
   return {
     ...found,
     id: followsCluster ? "with-cluster" : "other-server",
     consequence: `This update points provider ${quoted(provider)} at another cluster without moving its ${resources}. State will say that they exist there.`,
-    ...(clusterStory(plan, cluster) ?? {
+    ...(explainCluster(plan, cluster) ?? {
       cause: `${cause}, and ${change ? "an alias" : "a constant clusterIdentifier"} hides that from the engine.`,
       fix: `${fix} If it is the same cluster at a new address, waive this once.`,
     }),
@@ -97,7 +97,8 @@ function checkProvider(provider: Desired<KubernetesProvider>, plan: Plan): Findi
 function checkMove(object: DesiredResource, plan: Plan): Finding | undefined {
   const prior = plan.priorOf(object);
   if (!prior || prior.provider === object.provider) return undefined;
-  const [before, after] = [providerOfObject(plan, prior), providerOfObject(plan, object)];
+  const before = providerOfObject(plan, prior);
+  const after = providerOfObject(plan, object);
   if (
     !before ||
     !after ||

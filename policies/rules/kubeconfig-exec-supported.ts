@@ -48,7 +48,8 @@ function faultOf(provider: Desired<KubernetesProvider>, plan: Plan): ExecFault |
 function changedIdentity(provider: Desired<KubernetesProvider>, plan: Plan): Finding | undefined {
   const prior = plan.priorOf(provider);
   if (!prior || connection(plan, provider).state !== "active") return undefined;
-  const [before, after] = [awsIdentityOf(activeUser(plan, prior)), awsIdentityOf(activeUser(plan, provider))];
+  const before = awsIdentityOf(activeUser(plan, prior));
+  const after = awsIdentityOf(activeUser(plan, provider));
   const changed = (["profile", "role"] as const).find((part) => before[part] && before[part] !== after[part]);
   if (!changed) return undefined;
   return {

@@ -1,9 +1,9 @@
-import { mayBeReadAgain, survivingCluster } from "../locate/cluster-fate";
-import { clusterAtServer, clusterInComponent, componentOf } from "../locate/clusters";
-import { missingCaStory } from "../explain/cluster-story";
+import { explainMissingCa } from "../explain/cluster";
 import { quoted } from "../explain/wording";
 import { clusterEntryFault, hasCa } from "../formats/cluster-entry";
 import { canonicalEndpoint, isEksEndpoint } from "../formats/endpoint";
+import { mayBeReadAgain, survivingCluster } from "../locate/cluster-fate";
+import { clusterAtServer, clusterInComponent, componentOf } from "../locate/clusters";
 import type { Desired, DesiredResource } from "../model/resource";
 import type { Instance } from "../model/resource-type";
 import { at, type Value } from "../model/value";
@@ -55,11 +55,11 @@ function checkExports(
 }
 
 function checkCluster(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
-  const isMadeAnew = plan.priorOf(cluster) && !survivingCluster(plan, cluster);
-  const story = isMadeAnew ? undefined : missingCaStory(plan, cluster);
+  const isRecreated = plan.priorOf(cluster) && !survivingCluster(plan, cluster);
+  const explanation = isRecreated ? undefined : explainMissingCa(plan, cluster);
   const consequence =
     "No working kubeconfig can be built for this cluster: the program throws, or its providers and their resources are replaced.";
-  return story && { id: "state", resource: cluster, consequence, ...story };
+  return explanation && { id: "state", resource: cluster, consequence, ...explanation };
 }
 
 function checkKubeconfig(resource: DesiredResource, reached: Connection, plan: Plan): Finding | undefined {
@@ -100,7 +100,7 @@ function checkKubeconfig(resource: DesiredResource, reached: Connection, plan: P
     consequence: insecure
       ? `${subject} sends credentials to whoever answers for the EKS endpoint.`
       : `${subject} cannot verify the EKS endpoint, so every call to the cluster fails with an x509 error.`,
-    ...(missingCaStory(plan, cluster) ?? {
+    ...(explainMissingCa(plan, cluster) ?? {
       cause: insecure
         ? "its active cluster has insecure-skip-tls-verify in place of a CA."
         : "certificate-authority-data is absent, empty or misspelt in its active cluster.",

@@ -1,4 +1,4 @@
-import { lossStory } from "../explain/loss-story";
+import { explainLoss } from "../explain/loss";
 import { oldCopyFinding } from "../explain/old-copy";
 import { listed, quoted } from "../explain/wording";
 import { canMatchAnything, matchesAny } from "../model/patterns";
@@ -51,7 +51,7 @@ function lost(loss: Loss, plan: Plan, settings: Settings): Finding | undefined {
     id: op === "delete" ? "deleted" : "replaced",
     resource: prior,
     consequence,
-    ...lossStory(plan, loss),
+    ...explainLoss(plan, loss),
     canBeDeliberate: true,
   };
 }
@@ -64,7 +64,7 @@ function unseen(resource: DesiredResource, plan: Plan, settings: Settings): Find
       id: "replaced",
       resource: plan.priorOf(resource) ?? resource,
       consequence: `This update may replace ${quoted(resource)} (${resource.type}), which the policy config lists.`,
-      cause: "the preview creates it anew: either it is replaced, or the refresh found it gone.",
+      cause: "the preview recreates it: either it is replaced, or the refresh found it gone.",
       fix: "run `pulumi refresh` as a step of its own, and preview again without --refresh.",
       canBeDeliberate: true,
     };

@@ -3,8 +3,8 @@ import {
   emptiedManifests,
   type HiddenManifest,
   hiddenManifests,
-} from "../kubernetes/manifests";
-import { EMPTIED, unknownProviderStory } from "../explain/provider-story";
+} from "../checks/workloads/manifests";
+import { EMPTIED, explainUnknownProvider } from "../explain/provider";
 import { counted, quoted } from "../explain/wording";
 import type { DesiredResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
@@ -89,7 +89,7 @@ function finding(
     id: "unknown",
     resource: manifest,
     consequence: `Manifest ${quoted(manifest)} needs ${input} of provider ${quoted(provider)}, and ${effect}.${deletes}${guess}`,
-    ...unknownProviderStory(plan, provider, input),
+    ...explainUnknownProvider(plan, provider, input),
     canBeDeliberate: true,
   };
 }

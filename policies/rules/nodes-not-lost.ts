@@ -1,14 +1,15 @@
-import { capacityIn, givesNodes, pathOfSize, seemsIdle, sizeOf } from "../aws/capacity";
-import { isAutoMode } from "../aws/nodes";
-import { lossStory } from "../explain/loss-story";
-import { clusterName, named, siteName } from "../explain/wording";
+import { capacityIn, givesNodes, pathOfSize, seemsIdle, sizeOf } from "../checks/nodes/capacity";
+import { clustersHaveNodes, mayBeIdle } from "../checks/nodes/capacity.check";
+import { nodesCanLaunch } from "../checks/nodes/launch.check";
+import { isAutoMode } from "../checks/nodes/nodes";
+import { callbacksOf } from "../evaluate/state-check";
+import { explainLoss } from "../explain/loss";
+import { clusterName, named, nameOfCluster } from "../explain/wording";
+import { auditedSnapshot, snapshotsOf } from "../inventory/snapshot";
 import { survivingCluster } from "../locate/cluster-fate";
-import { lossOnCluster, siteOfCluster } from "../locate/site";
+import { lossOnCluster, idOfCluster } from "../locate/cluster-id";
 import type { Desired, DesiredResource } from "../model/resource";
 import { at, textOf } from "../model/value";
-import { clustersHaveNodes, mayBeIdle } from "../needs/capacity";
-import { nodesCanLaunch } from "../needs/launching";
-import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
@@ -17,7 +18,6 @@ import { FargateProfile, NodeGroup } from "../providers/aws/eks";
 import { isSet } from "../providers/aws/replaces";
 import { NodePool } from "../providers/kubernetes/karpenter";
 import { type Finding, onAudit, onDeclared, onLost, type Rule } from "../rule";
-import { auditedWorld, worldsOf } from "../world/world";
 
 export const nodesNotLost: Rule = {
   name: "nodes-not-lost",
@@ -45,16 +45,16 @@ export const nodesNotLost: Rule = {
 
 function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
-  const { before } = worldsOf(plan);
+  const { before } = snapshotsOf(plan);
   if (
     loss?.op !== "replace" ||
     !loss.deletesFirst ||
     loss.retains ||
-    !before.siteOf(prior) ||
+    !before.clusterIdOf(prior) ||
     !givesNodes(before, prior)
   )
     return undefined;
-  const { cause, fix } = lossStory(plan, loss);
+  const { cause, fix } = explainLoss(plan, loss);
   return {
     id: "deleted-first",
     resource: loss.desired,
@@ -68,10 +68,10 @@ function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
 
 function lastPool({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
-  const { before, after } = worldsOf(plan);
-  if (!loss || loss.retains || after.at(before.siteOf(prior), NodePool).some(after.isOfToday))
+  const { before, after } = snapshotsOf(plan);
+  if (!loss || loss.retains || after.at(before.clusterIdOf(prior), NodePool).some(after.isOfToday))
     return undefined;
-  const { cause, fix } = lossStory(plan, loss);
+  const { cause, fix } = explainLoss(plan, loss);
   const consequence = `This update deletes the last of today's NodePools, and Karpenter then terminates every node of ${named(prior)}.`;
   return {
     id: "last-pool",
@@ -85,13 +85,14 @@ function lastPool({ prior }: Loss, plan: Plan): Finding | undefined {
 
 function shrinks(group: DesiredResource, plan: Plan): Finding | undefined {
   const prior = plan.priorOf(group);
-  const [from, to] = [prior && sizeOf(prior, "wanted"), sizeOf(group, "wanted")];
+  const from = prior && sizeOf(prior, "wanted");
+  const to = sizeOf(group, "wanted");
   if (
     typeof from !== "number" ||
     typeof to !== "number" ||
     to === 0 ||
     to * 3 > from * 2 ||
-    !worldsOf(plan).after.siteOf(group)
+    !snapshotsOf(plan).after.clusterIdOf(group)
   )
     return undefined;
   return {
@@ -105,16 +106,16 @@ function shrinks(group: DesiredResource, plan: Plan): Finding | undefined {
 }
 
 function onlyNamedGroups(plan: Plan): Finding[] {
-  const world = auditedWorld(plan);
-  return world.all(Cluster).flatMap((cluster) => {
-    const site = siteOfCluster(plan, cluster);
-    const [group, second] = capacityIn(world, site);
+  const snapshot = auditedSnapshot(plan);
+  return snapshot.all(Cluster).flatMap((cluster) => {
+    const clusterId = idOfCluster(plan, cluster);
+    const [group, second] = capacityIn(snapshot, clusterId);
     const name = NodeGroup.is(group) && !second ? textOf(group.inputs.nodeGroupName) : undefined;
     if (!group || !name || (name.startsWith(group.name) && /[0-9a-f]{7}$/.test(name))) return [];
     return {
       id: "only-group",
       resource: group,
-      consequence: `This cluster is one edit from an outage: ${named(group)} is all that ${siteName(auditedWorld(plan), site)} has, and its name is fixed.`,
+      consequence: `This cluster is one edit from an outage: ${named(group)} is all that ${nameOfCluster(auditedSnapshot(plan), clusterId)} has, and its name is fixed.`,
       cause: "a new instance type, subnet or disk size deletes it before its replacement exists.",
       fix: "add a second group, with no nodeGroupName.",
     };
@@ -123,7 +124,7 @@ function onlyNamedGroups(plan: Plan): Finding[] {
 
 function autoModeOff(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   const prior = survivingCluster(plan, cluster);
-  const { before, after } = worldsOf(plan);
+  const { before, after } = snapshotsOf(plan);
   if (!prior || !isAutoMode(before, prior)) return undefined;
   const { computeConfig } = after.inputs(cluster);
   const isOff = (at(computeConfig, "enabled") ?? false) === false;

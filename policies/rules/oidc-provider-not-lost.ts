@@ -1,16 +1,16 @@
-import { clusterIssuing, isEksIssuer } from "../aws/issuers";
-import { lossStory, OTHER_STACKS, unseenUsersStory } from "../explain/loss-story";
+import { clusterIssuing, isEksIssuer } from "../checks/iam/issuers";
+import { issuersStay } from "../checks/iam/oidc-provider.check";
+import { callbacksOf } from "../evaluate/state-check";
+import { explainLoss, OTHER_STACKS, explainUnseenUsers } from "../explain/loss";
 import { named } from "../explain/wording";
+import { snapshotsOf } from "../inventory/snapshot";
+import { goesWithCluster } from "../locate/cluster-id";
 import { upstreamCluster } from "../locate/clusters";
-import { goesWithCluster } from "../locate/site";
-import { issuersStay } from "../needs/issuer";
-import { callbacksOf } from "../needs/state-check";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { OidcProvider, Role } from "../providers/aws/iam";
 import { type Finding, onLost, type Rule } from "../rule";
-import { worldsOf } from "../world/world";
 
 export const oidcProviderNotLost: Rule = {
   name: "oidc-provider-not-lost",
@@ -25,7 +25,7 @@ export const oidcProviderNotLost: Rule = {
   tags: ["foundations", "irsa"],
   needsState: true,
   guards(plan) {
-    const { before } = worldsOf(plan);
+    const { before } = snapshotsOf(plan);
     return before.all(OidcProvider).some((provider) => isEksIssuer(before, before.keyOf(provider) ?? ""));
   },
   checks: [...callbacksOf(issuersStay), onLost([OidcProvider], unseenRoles, "preview")],
@@ -33,7 +33,7 @@ export const oidcProviderNotLost: Rule = {
 
 function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined {
   const { prior } = loss;
-  const { before, after } = worldsOf(plan);
+  const { before, after } = snapshotsOf(plan);
   const issuer = before.keyOf(prior) ?? "";
   const cluster = [clusterIssuing(before, issuer) ?? upstreamCluster(plan, prior)].find(Cluster.is);
   const isRepair =
@@ -53,7 +53,9 @@ function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined 
     id: "lost",
     resource: prior,
     consequence: `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack keeps no such role. ${OTHER_STACKS}`,
-    ...(loss.op === "delete" ? unseenUsersStory(plan, loss, "aws iam list-roles") : lossStory(plan, loss)),
+    ...(loss.op === "delete"
+      ? explainUnseenUsers(plan, loss, "aws iam list-roles")
+      : explainLoss(plan, loss)),
     canBeDeliberate: true,
     onlyWarns: true,
   };

@@ -1,6 +1,3 @@
-import { hiddenUsers } from "../estate/hidden-users";
-import { referredAmong } from "../estate/references";
-import { stacksSource, otherStacksOf, lostOutputs, ownStack } from "../estate/stacks-source";
 import { counted, listed } from "../explain/wording";
 import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
@@ -8,13 +5,16 @@ import { RootStack } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { type Finding, onProgram, type Rule } from "../rule";
 import type { Gap, OtherStacks } from "../run/other-stacks";
+import { hiddenUsers } from "../sources/stacks/hidden-users";
+import { referredAmong } from "../sources/stacks/references";
+import { stacksSource, otherStacksOf, lostOutputs, ownStack } from "../sources/stacks/source";
 
 const MOST_CAUSES = 10;
 
 export const otherStacksKeepWorking: Rule = {
   name: "other-stacks-keep-working",
   displayName: "Other stacks keep working",
-  description: "An update must not take away what another stack stands on.",
+  description: "An update must not remove or break what another stack uses.",
   remediationSteps: "Move the other stack off it first, and make this change in a later update.",
   protects: "Other stacks, and Helm releases",
   reports: "A need of another stack that this update breaks, or an output that it reads",

@@ -1,11 +1,20 @@
-import { nodesWithRole } from "../aws/nodes";
-import { type Grant, grantsOf, isEksPolicy, managedFamily, managedName, rolesOf } from "../aws/role-policies";
-import { allNamed, lossStory, OTHER_STACKS } from "../explain/loss-story";
+import {
+  type Grant,
+  grantsOf,
+  isEksPolicy,
+  managedFamily,
+  managedName,
+  rolesOf,
+} from "../checks/iam/role-policies";
+import { rolesServe } from "../checks/iam/roles.check";
+import { nodesWithRole } from "../checks/nodes/nodes";
+import { callbacksOf } from "../evaluate/state-check";
+import { allNamed, explainLoss, OTHER_STACKS } from "../explain/loss";
 import { listed, named } from "../explain/wording";
+import { removalOf, cascadeSourceOf } from "../inventory/removals";
+import { snapshotsOf } from "../inventory/snapshot";
 import type { DesiredResource, Resource } from "../model/resource";
 import { isOpaque, textAt, valuesAlong } from "../model/value";
-import { rolesServe } from "../needs/roles";
-import { callbacksOf } from "../needs/state-check";
 import { isChanged } from "../plan/changed";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
@@ -14,8 +23,6 @@ import { Addon, NodeGroup } from "../providers/aws/eks";
 import { Attachment, PolicyList, Role, SharedAttachment } from "../providers/aws/iam";
 import { NodeClass } from "../providers/kubernetes/karpenter";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
-import { fateOf, takerOf } from "../world/after";
-import { worldsOf } from "../world/world";
 
 export const rolesKeepPolicies: Rule = {
   name: "roles-keep-policies",
@@ -41,11 +48,11 @@ export const rolesKeepPolicies: Rule = {
 
 /** Where the pack sees nothing run with a role, only a policy's name shows that a cluster needs it. */
 function takenByName(plan: Plan, culprit: Resource): string[] {
-  const { before, after } = worldsOf(plan);
+  const { before, after } = snapshotsOf(plan);
 
   const old = before.asToday(culprit);
   const isItsDoing = ({ giver }: Grant): boolean =>
-    giver === old || takerOf(plan, plan.latest(giver)) === culprit;
+    giver === old || cascadeSourceOf(plan, plan.latest(giver)) === culprit;
   const policies = rolesOf(before, old)
     .filter((role) => !after.lacks(role))
     .filter((role) => nodesWithRole(before, role).length + before.users(role, Addon, Cluster).length === 0)
@@ -68,15 +75,15 @@ function detachedByName(loss: Loss, plan: Plan): Finding | undefined {
   return {
     id: "policy",
     resource: loss.prior,
-    consequence: `This update takes ${listed(policies)} from a role. ${MAY_RUN}`,
-    ...lossStory(plan, loss),
+    consequence: `This update detaches ${listed(policies)} from a role. ${MAY_RUN}`,
+    ...explainLoss(plan, loss),
     canBeDeliberate: true,
     onlyWarns: true,
   };
 }
 
 function unlistedByName(list: DesiredResource, plan: Plan): Finding | undefined {
-  const policies = isChanged(plan, list) && !fateOf(plan, list) ? takenByName(plan, list) : [];
+  const policies = isChanged(plan, list) && !removalOf(plan, list) ? takenByName(plan, list) : [];
   if (policies.length === 0) return undefined;
   // A shared attachment lists roles, and the others list policies.
   const lists = list.kind.links?.exclusive?.inputs ?? ["roles"];
@@ -84,7 +91,7 @@ function unlistedByName(list: DesiredResource, plan: Plan): Finding | undefined 
   return {
     id: "policy",
     resource: list,
-    consequence: `${isInDoubt ? "Could not tell whether this" : "This"} update takes ${listed(policies)} from a role. ${MAY_RUN}`,
+    consequence: `${isInDoubt ? "Could not tell whether this" : "This"} update detaches ${listed(policies)} from a role. ${MAY_RUN}`,
     cause: `${named(list)} has a list that ${isInDoubt ? "is not all known" : "now leaves it out"}.`,
     fix: "keep it in the list.",
     canBeDeliberate: true,
@@ -94,15 +101,15 @@ function unlistedByName(list: DesiredResource, plan: Plan): Finding | undefined 
 
 /** EKS makes an instance profile for each managed group, and deletes it with the group. Its name does not say which. */
 function lostOwnProfile(loss: Loss<NodeGroup>, plan: Plan): Finding | undefined {
-  const { before, after } = worldsOf(plan);
-  const site = before.siteOf(loss.prior);
+  const { before, after } = snapshotsOf(plan);
+  const clusterId = before.clusterIdOf(loss.prior);
   const borrowers = after
-    .at(site, NodeClass)
+    .at(clusterId, NodeClass)
     .filter(({ inputs }) =>
       /^eks-(?:.+-)?[0-9a-f-]{36}$/.test(textAt(inputs, "spec", "instanceProfile") ?? ""),
     );
   if (loss.retains || borrowers.length === 0) return undefined;
-  const { cause } = lossStory(plan, loss);
+  const { cause } = explainLoss(plan, loss);
   return {
     id: "own-profile",
     resource: loss.prior,
@@ -110,6 +117,6 @@ function lostOwnProfile(loss: Loss<NodeGroup>, plan: Plan): Finding | undefined 
     cause,
     fix: "first give the node class a role in place of instanceProfile, and let its nodes roll. Until then, keep the node group as it is deployed.",
     canBeDeliberate: true,
-    onlyWarns: after.at(site, NodeGroup).some(after.isOfToday),
+    onlyWarns: after.at(clusterId, NodeGroup).some(after.isOfToday),
   };
 }

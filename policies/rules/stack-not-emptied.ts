@@ -1,6 +1,7 @@
-import { allNamed } from "../explain/loss-story";
-import { WORKLOADS } from "../kubernetes/pods";
-import { heldBy } from "../kubernetes/volumes";
+import { heldBy } from "../checks/storage/volumes";
+import { WORKLOADS } from "../checks/workloads/pods";
+import { allNamed } from "../explain/loss";
+import { removalOf } from "../inventory/removals";
 import type { Resource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
@@ -8,7 +9,6 @@ import { Cluster } from "../providers/aws/cluster";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { contentsOfRelease } from "../providers/kubernetes/release-contents";
 import { type Finding, onProgram, type Rule } from "../rule";
-import { fateOf } from "../world/after";
 
 export const stackNotEmptied: Rule = {
   name: "stack-not-emptied",
@@ -36,8 +36,9 @@ const runsNothing = (resource: Resource): boolean =>
 
 function check(plan: Plan): Finding | undefined {
   const deployed = plan.deployed.of(...RUNNING).filter((each) => !each.external && !runsNothing(each));
-  const [[first, second], [root]] = [deployed, plan.program.of(RootStack)];
-  if (!first || !root || deployed.some((each) => fateOf(plan, each)?.op !== "delete")) return undefined;
+  const [first, second] = deployed;
+  const [root] = plan.program.of(RootStack);
+  if (!first || !root || deployed.some((each) => removalOf(plan, each)?.op !== "delete")) return undefined;
   const successors = Cluster.is(first) || Release.is(first) ? [first.kind] : WORKLOADS;
   if (!second && successors.some((type) => plan.program.has(type))) return undefined;
   return {

@@ -1,6 +1,6 @@
-import { clusterAtServer, componentOf } from "../locate/clusters";
-import { clusterStory } from "../explain/cluster-story";
+import { explainCluster } from "../explain/cluster";
 import { clusterName, counted, quoted } from "../explain/wording";
+import { clusterAtServer, componentOf } from "../locate/clusters";
 import type { Desired, Resource } from "../model/resource";
 import { withDependencies } from "../plan/dependencies";
 import type { Plan } from "../plan/plan";
@@ -38,15 +38,15 @@ function check(plan: Plan, provider: Desired<KubernetesProvider>): Finding | und
   // The engine asks no cluster to delete a retained object, and a retained cluster goes on answering.
   if (plan.pairOf(cluster).prior?.retainOnDelete) return undefined;
   const deletable = objects.filter((object) => !plan.priorOf(object)?.retainOnDelete);
-  const story = plan.pairOf(cluster).prior && clusterStory(plan, cluster);
+  const explanation = plan.pairOf(cluster).prior && explainCluster(plan, cluster);
   // In a real update the provider may already hold the endpoint of the cluster's replacement.
-  if (story && !(replacementOf(plan, cluster) && comesAfter(provider))) {
+  if (explanation && !(replacementOf(plan, cluster) && comesAfter(provider))) {
     const later =
       deletable.length > 0
         ? "Every later update and destroy fails on them."
         : "They are retained, so they can still be removed, but a refresh or a change of them fails.";
     const consequence = `This update leaves ${counted(objects.length, "resource")} of provider ${quoted(provider)} in state after ${name} is gone. ${later}`;
-    return { id: "stranded", resource: provider, consequence, ...story };
+    return { id: "stranded", resource: provider, consequence, ...explanation };
   }
   const unordered =
     cluster.side === "deployed" || comesAfter(provider)

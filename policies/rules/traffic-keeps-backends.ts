@@ -1,5 +1,5 @@
-import { routesReachPods } from "../needs/backends";
-import { callbacksOf } from "../needs/state-check";
+import { routesReachPods } from "../checks/traffic/backends.check";
+import { callbacksOf } from "../evaluate/state-check";
 import type { Rule } from "../rule";
 
 export const trafficKeepsBackends: Rule = {

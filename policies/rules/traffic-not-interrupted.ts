@@ -1,10 +1,14 @@
-import { capacityIn, hasFailed, isTainted, seemsIdle } from "../aws/capacity";
-import { lossOnCluster } from "../locate/site";
-import { lossStory } from "../explain/loss-story";
+import { capacityIn, hasFailed, isTainted, seemsIdle } from "../checks/nodes/capacity";
+import { ALB, hasBalancer } from "../checks/traffic/load-balancers";
+import { selectedBy, runsPods, rollsWithNoGap, SERVERS } from "../checks/workloads/pods";
+import { explainLoss } from "../explain/loss";
+import { newDataFix } from "../explain/new-data-fix";
 import { listed, named, sentences } from "../explain/wording";
-import { ALB, hasBalancer } from "../kubernetes/balancers";
+import { snapshotsOf } from "../inventory/snapshot";
+import { lossOnCluster } from "../locate/cluster-id";
 import type { Desired, Resource } from "../model/resource";
 import { at, differs, UNKNOWN, type Value } from "../model/value";
+import { remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isLeftAlone, type Loss, type Replace } from "../plan/step";
@@ -13,10 +17,6 @@ import { KubernetesObject, orphansOnDelete } from "../providers/kubernetes/objec
 import { Ingress, Service } from "../providers/kubernetes/traffic";
 import { DaemonSet, Deployment, StatefulSet } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
-import { worldsOf } from "../world/world";
-import { newDataFix } from "../explain/new-data-fix";
-import { selectedBy, runsPods, rollsWithNoGap, SERVERS } from "../kubernetes/pods";
-import { remembered } from "../plan/memo";
 
 export const trafficNotInterrupted: Rule = {
   name: "traffic-not-interrupted",
@@ -25,7 +25,7 @@ export const trafficNotInterrupted: Rule = {
   remediationSteps:
     "Add the new workload, load balancer or node group beside the old one, move the traffic, and then remove the old one.",
   protects: "Workloads, their data and their roles",
-  reports: "A workload, load balancer or node group that is made anew",
+  reports: "A workload, load balancer or node group that is recreated",
   stopsWithNoPreview: "partly",
   level: "mandatory",
   severity: "medium",
@@ -62,13 +62,13 @@ function effectOf(loss: Replace): string | undefined {
 }
 
 const servingWorkloads = remembered((_, plan: Plan) => {
-  const { before } = worldsOf(plan);
+  const { before } = snapshotsOf(plan);
   return new Set(before.all(Service).flatMap((service) => selectedBy(before, service) ?? []));
 });
 
 /** A block is for a workload that serves, and that an ordinary update would roll with no gap. */
 function whyGapIsUsual(plan: Plan, { prior, desired }: Replace): string | undefined {
-  const { before } = worldsOf(plan);
+  const { before } = snapshotsOf(plan);
   if (!runsPods(before, prior)) return "State shows it with 0 replicas.";
   if (!rollsWithNoGap(before, prior, desired)) return "So does any new image.";
   return servingWorkloads(plan, plan).has(prior)
@@ -81,9 +81,10 @@ function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
   if (loss?.op !== "replace" || isLeftAlone(loss)) return undefined;
   const consequence = effectOf(loss);
   if (consequence === undefined) return undefined;
-  const { cause, fix } = lossStory(plan, loss);
-  const { before, after } = worldsOf(plan);
-  const lasting = (): Resource[] => capacityIn(after, before.siteOf(prior) ?? "").filter(after.isOfToday);
+  const { cause, fix } = explainLoss(plan, loss);
+  const { before, after } = snapshotsOf(plan);
+  const lasting = (): Resource[] =>
+    capacityIn(after, before.clusterIdOf(prior) ?? "").filter(after.isOfToday);
   const excuse = SERVERS.some((type) => type.is(prior)) ? whyGapIsUsual(plan, loss) : undefined;
   return {
     id: "replaced",
@@ -104,7 +105,7 @@ function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
 /** A group under a new name drains the old one just as a replacement does. */
 function swapped({ prior }: Loss<NodeGroup>, plan: Plan): Finding | undefined {
   const loss = lossOnCluster(plan, prior);
-  const { before, after } = worldsOf(plan);
+  const { before, after } = snapshotsOf(plan);
   if (
     loss?.op !== "delete" ||
     isLeftAlone(loss) ||
@@ -113,13 +114,15 @@ function swapped({ prior }: Loss<NodeGroup>, plan: Plan): Finding | undefined {
     isTainted(before, prior)
   )
     return undefined;
-  const general = capacityIn(after, before.siteOf(prior) ?? "").filter((group) => !isTainted(after, group));
+  const general = capacityIn(after, before.clusterIdOf(prior) ?? "").filter(
+    (group) => !isTainted(after, group),
+  );
   if (general.length === 0 || general.some(after.isOfToday)) return undefined;
   return {
     id: "swapped",
     resource: prior,
     consequence: `This update drains all of ${named(prior)} at once, onto nodes that have never run a pod.`,
-    cause: "it leaves the program in the update that adds its successor.",
+    cause: "it is removed from the program in the update that adds its successor.",
     fix: "keep it until the new nodes run, and remove it in the next update. If you only renamed it, give it an alias.",
     onlyWarns: true,
   };
@@ -143,7 +146,8 @@ function choicesOf(object: Service | Ingress, prior = object): Record<string, Va
 function reconfigured(object: Desired<Service> | Desired<Ingress>, plan: Plan): Finding | undefined {
   const prior = plan.priorOf(object) as Service | Ingress | undefined;
   if (!prior || !hasBalancer(prior) || !hasBalancer(object) || ownLossOf(plan, object)) return undefined;
-  const [before, after] = [choicesOf(prior), choicesOf(object, prior)];
+  const before = choicesOf(prior);
+  const after = choicesOf(object, prior);
   const changed = Object.keys(after).filter(
     (key) => after[key] !== UNKNOWN && differs(before[key], after[key]),
   );

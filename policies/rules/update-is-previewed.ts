@@ -8,7 +8,7 @@ export const updateIsPreviewed: Rule = {
   name: "update-is-previewed",
   displayName: "Update is previewed",
   description: "An update that skips its preview must pass the one that the pack runs for it.",
-  remediationSteps: "Mend or waive the findings that it shows, under their own policies.",
+  remediationSteps: "Fix or waive the findings that it shows, under their own policies.",
   protects: "A preview that can be trusted",
   reports: "An update with no preview, which a preview would block",
   stopsWithNoPreview: "yes",
@@ -32,7 +32,7 @@ function check(resource: DesiredResource, { ownPreview }: Plan, { options }: Set
       resource,
       consequence: "This update has no preview, and the one that the pack ran for it is blocked.",
       cause: `that preview breaks ${listed(ownPreview.policies)}.`,
-      fix: "mend or waive what follows, and run the update again.",
+      fix: "fix or waive what follows, and run the update again.",
       details: ownPreview.lines,
     };
   if (!ownPreview || ownPreview.result === "passed") return undefined;

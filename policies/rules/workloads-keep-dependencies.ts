@@ -1,6 +1,6 @@
-import { workloadsCanStart } from "../needs/dependencies";
-import { unseenUsersOfRole, unseenUsersOfClass } from "../needs/shared";
-import { callbacksOf } from "../needs/state-check";
+import { workloadsCanStart } from "../checks/workloads/dependencies.check";
+import { unseenUsersOfRole, unseenUsersOfClass } from "../checks/workloads/shared-objects";
+import { callbacksOf } from "../evaluate/state-check";
 import { Role } from "../providers/aws/iam";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { onLost, type Rule } from "../rule";

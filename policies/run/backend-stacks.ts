@@ -17,7 +17,7 @@ export async function listStacks(cli: Cli): Promise<Listed<ListedStack>> {
   if ("problem" in answer) return answer;
   const listed = v.safeParse(json(v.array(stackSchema)), answer.json);
   if (listed.success) return { stacks: listed.output };
-  const fix = "run `pulumi stack ls --all --json`, and mend what it reports.";
+  const fix = "run `pulumi stack ls --all --json`, and fix what it reports.";
   return { problem: { cause: "`pulumi stack ls` printed no list of stacks.", fix } };
 }
 
@@ -47,7 +47,8 @@ export async function readersOf(cli: Cli, stack: string): Promise<string[] | und
 
 /** A reference may leave out the organisation, or the project too. */
 export function fullNameOf(reference: string, reader: string): string {
-  const [given, own] = [reference.split("/"), reader.split("/")];
+  const given = reference.split("/");
+  const own = reader.split("/");
   if (given.length > 2 || own.length < 3) return reference;
   // Of two parts, the first is the organisation.
   return [given.length === 2 ? given[0] : own[0], own[1], given.at(-1)].join("/");

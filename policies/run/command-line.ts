@@ -42,9 +42,22 @@ const SWITCHES =
   skip-plugin-pre-install strict suppress-outputs suppress-permalink suppress-progress suppress-stream-logs urns yes`);
 const SHORT = new Map(
   Object.entries({
-    ...{ C: "cwd", Q: "fully-qualify-stack-names", c: "config", d: "debug", e: "emoji", f: "skip-preview" },
-    ...{ h: "help", j: "json", m: "message", p: "parallel", r: "refresh", s: "stack", t: "target" },
-    ...{ v: "verbose", x: "exclude", y: "yes" },
+    C: "cwd",
+    Q: "fully-qualify-stack-names",
+    c: "config",
+    d: "debug",
+    e: "emoji",
+    f: "skip-preview",
+    h: "help",
+    j: "json",
+    m: "message",
+    p: "parallel",
+    r: "refresh",
+    s: "stack",
+    t: "target",
+    v: "verbose",
+    x: "exclude",
+    y: "yes",
   }),
 );
 
@@ -70,8 +83,11 @@ const JOINED =
  */
 export function readCommandLine(args: readonly string[], areSplitAtSpaces = false): CommandLine {
   const values = new Map<string, string[]>();
-  let [command, doubt]: [Command?, string?] = [];
-  let [group, lastFlag, mayBeInText] = ["", "", false];
+  let command: Command | undefined;
+  let doubt: string | undefined;
+  let group = "";
+  let lastFlag = "";
+  let mayBeInText = false;
   const cutShort = new Set<string>();
   const rest = [...args].reverse();
   for (let word = rest.pop(); word !== undefined; word = rest.pop()) {

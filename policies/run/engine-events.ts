@@ -36,10 +36,12 @@ const MOST_IDLE_MS = 30_000;
 /** The steps that come before `mark` in a log that is still being written. Undefined if the mark never comes. */
 export async function stepsBefore(file: string, mark: string): Promise<EngineSteps | undefined> {
   const steps = new EngineSteps();
-  for (let [start, lastNews] = [0, Date.now()]; Date.now() - lastNews < MOST_IDLE_MS; await sleep(20)) {
+  let start = 0;
+  for (let lastNews = Date.now(); Date.now() - lastNews < MOST_IDLE_MS; await sleep(20)) {
     try {
       for await (const [{ resourcePreEvent, diagnosticEvent }, end] of eventsIn(file, start)) {
-        [start, lastNews] = [end, Date.now()];
+        start = end;
+        lastNews = Date.now();
         if (resourcePreEvent) steps.add(resourcePreEvent.metadata);
         if (diagnosticEvent?.message.includes(mark)) return steps;
       }

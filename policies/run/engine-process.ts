@@ -77,7 +77,8 @@ export const psAndLsof: ProcessTable = {
     const pid = parseInt(ask("lsof", ["-nPt", `-iTCP@127.0.0.1:${port}`, "-sTCP:LISTEN"]));
     const executable = orOnPath(openPath(pid, "txt"));
     return {
-      ...{ pid, executable },
+      pid,
+      executable,
       directory: openPath(pid, "cwd"),
       args: this.argsOf(pid),
       areArgsSplitAtSpaces: true,

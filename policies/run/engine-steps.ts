@@ -73,13 +73,15 @@ export class EngineSteps {
     const op = OPS.get(event.op);
     const known = this.byUrn.get(urn);
     if (!op || (event.op === "delete-replaced" && known)) return;
-    const thing = `${type} ${old?.id ?? ""} ${old?.provider ?? ""}`;
-    const early = known?.op === "delete" ? urn : this.deletedEarly.get(thing);
+    const object = `${type} ${old?.id ?? ""} ${old?.provider ?? ""}`;
+    const early = known?.op === "delete" ? urn : this.deletedEarly.get(object);
     const goneAs = op === "replace" && early && this.byUrn.get(early)?.op === "delete" ? early : undefined;
     if (goneAs) this.byUrn.delete(goneAs);
-    if (event.op === "delete-replaced" && !old?.delete) this.deletedEarly.set(thing, urn);
+    if (event.op === "delete-replaced" && !old?.delete) this.deletedEarly.set(object, urn);
     const step: EngineStep = {
-      ...{ op, urn, type },
+      op,
+      urn,
+      type,
       retains: old?.retainOnDelete === true || old?.external === true,
       deletesFirst: goneAs !== undefined,
       keys: [...new Set((event.keys ?? []).flatMap(inputOf))],

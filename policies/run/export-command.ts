@@ -158,7 +158,7 @@ function diagnose(
   return (
     KNOWN_FAILURES.find(([pattern]) => pattern.test(stderr))?.[1] ?? {
       cause: `\`pulumi stack export\` failed: ${errorLine(stderr, run.env)}`,
-      fix: `run \`pulumi ${command}\` in ${run.directory}, and mend what it reports.`,
+      fix: `run \`pulumi ${command}\` in ${run.directory}, and fix what it reports.`,
     }
   );
 }

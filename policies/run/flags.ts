@@ -19,8 +19,12 @@ export interface Flags {
 }
 
 const STRICTEST = {
-  ...{ refresh: false, skipPreview: true },
-  ...{ targets: [], targetDependents: false, excludes: [], excludeDependents: false },
+  refresh: false,
+  skipPreview: true,
+  targets: [],
+  targetDependents: false,
+  excludes: [],
+  excludeDependents: false,
 };
 
 export const UNSEEN_FLAGS: Flags = {
@@ -57,7 +61,9 @@ export function flagsOf(line: CommandLine, env: NodeJS.ProcessEnv, refreshByDefa
     return { ...STRICTEST, mayRefresh, replaces, doubt: line.doubt };
   }
   return {
-    ...{ refresh, mayRefresh: refresh, replaces },
+    refresh,
+    mayRefresh: refresh,
+    replaces,
     skipPreview: line.command === "watch" || isOn(line, env, "skip-preview"),
     targets: urns("target", "target-replace"),
     targetDependents: isOn(line, env, "target-dependents"),

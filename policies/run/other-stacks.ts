@@ -41,7 +41,7 @@ const MID_UPDATE = {
 };
 const UNREADABLE = {
   cause: "`pulumi stack export` failed for it, or printed no deployment.",
-  fix: "run that by hand with --stack, and mend what it reports or ask for the right to read it.",
+  fix: "run that by hand with --stack, and fix what it reports or ask for the right to read it.",
 };
 
 const referencesOf = ({ name, resources }: Stack): string[] =>

@@ -60,7 +60,10 @@ export function orderFor({ engine, line, flags, env }: Run): PreviewOrder | OwnP
   // Someone may select another stack meanwhile.
   const stack = line.values.has("stack") ? [] : [`--stack=${stackName(env)}`];
   return {
-    ...{ executable: engine.executable, directory: engine.directory, pid: engine.pid, seconds },
+    executable: engine.executable,
+    directory: engine.directory,
+    pid: engine.pid,
+    seconds,
     flags: [...stack, ...spellFlags(line, (name) => SHAPE_A_PREVIEW.has(name))],
     env: without(environmentOf(engine) ?? without(env, isForThePack), isIdleOption),
   };
@@ -88,7 +91,9 @@ const NO_ANSWER: OwnPreview = {
 export function runOwnPreview(order: PreviewOrder): Promise<OwnPreview> {
   return new Promise((resolve) => {
     const keeper = fork(join(PACK_FOLDER, "dist", "cli", "preview-keeper.js"), {
-      ...{ detached: true, execArgv: [], env: { PATH: process.env.PATH, TMPDIR: order.env.TMPDIR } },
+      detached: true,
+      execArgv: [],
+      env: { PATH: process.env.PATH, TMPDIR: order.env.TMPDIR },
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
     keeper.on("message", resolve);

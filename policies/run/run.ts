@@ -38,7 +38,11 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
   const cliVersion = (): string | undefined => (asked ??= { version: versionOfCli(executable, env) }).version;
   return {
     mode: modeOf(line, env),
-    ...{ env, executable, cliVersion, engine, line },
+    env,
+    executable,
+    cliVersion,
+    engine,
+    line,
     flags: line ? engineFlags(cliVersion, line, env, project?.alwaysRefreshes ?? false) : UNSEEN_FLAGS,
     directory,
     directoryIsGuess: !given && !engine,
@@ -48,9 +52,13 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
 
 /** For an audit of an export, or a test of a rule. */
 export const runWithNoEngine = (mode: "audit" | "preview"): Run => ({
-  ...{ mode, env: process.env, cliVersion: () => undefined },
+  mode,
+  env: process.env,
+  cliVersion: () => undefined,
   flags: flagsOf({ command: mode, values: new Map() }, {}, false),
-  ...{ executable: "pulumi", directory: process.cwd(), directoryIsGuess: false },
+  executable: "pulumi",
+  directory: process.cwd(),
+  directoryIsGuess: false,
 });
 
 function modeOf(line: CommandLine | undefined, env: NodeJS.ProcessEnv): Run["mode"] {

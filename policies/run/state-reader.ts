@@ -25,7 +25,9 @@ export function startReadingState(env: NodeJS.ProcessEnv, types: ResourceTypes):
   const run = describeRun(env, findEngineProcess());
   let decrypted: Promise<DeployedState> | undefined;
   return {
-    ...{ run, state: readState(run, types), readAgain: () => readState(run, types) },
+    run,
+    state: readState(run, types),
+    readAgain: () => readState(run, types),
     decrypted: () => (decrypted ??= exportStack(run, true).then((exported) => toState(exported, types))),
   };
 }

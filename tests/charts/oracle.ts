@@ -1,20 +1,14 @@
 // What a Helm upgrade did, from the API server alone. It shares no code with `policies/`.
 const PATHS = {
-  ...{
-    claims: "api/v1/%/persistentvolumeclaims",
-    services: "api/v1/%/services",
-    configmaps: "api/v1/%/configmaps",
-  },
-  ...{
-    secrets: "api/v1/%/secrets",
-    accounts: "api/v1/%/serviceaccounts",
-    deployments: "apis/apps/v1/%/deployments",
-  },
-  ...{
-    sets: "apis/apps/v1/%/statefulsets",
-    daemons: "apis/apps/v1/%/daemonsets",
-    crds: "apis/apiextensions.k8s.io/v1/customresourcedefinitions",
-  },
+  claims: "api/v1/%/persistentvolumeclaims",
+  services: "api/v1/%/services",
+  configmaps: "api/v1/%/configmaps",
+  secrets: "api/v1/%/secrets",
+  accounts: "api/v1/%/serviceaccounts",
+  deployments: "apis/apps/v1/%/deployments",
+  sets: "apis/apps/v1/%/statefulsets",
+  daemons: "apis/apps/v1/%/daemonsets",
+  crds: "apis/apiextensions.k8s.io/v1/customresourcedefinitions",
 };
 
 export async function readNamespace(api, namespace) {

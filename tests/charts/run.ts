@@ -31,7 +31,8 @@ async function judgeStep(folder, step) {
     }))
     .filter(({ versions }) => versions.length === 2);
   const programAt = (at) => ({
-    ...{ file: join(__dirname, "program.ts"), path: ["program"] },
+    file: join(__dirname, "program.ts"),
+    path: ["program"],
     args: [Object.fromEntries(charts.map(({ name, versions }) => [name, join(folder, name, versions[at])]))],
   });
   const tier = await clusterTier(currentCli, { withAllApis: true });

@@ -4,7 +4,7 @@ import test from "ava";
 import { engineFileOf, layConfig, STAGES } from "../../cli/config";
 import { folderWith } from "../support/command";
 import { catalogue } from "../../policies/catalogue";
-import { readConfig } from "../../policies/findings/config";
+import { readConfig } from "../../policies/report/config";
 import { ROOT } from "../support/process";
 
 const lay = (t, name, text, stage: any = "full") =>

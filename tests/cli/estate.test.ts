@@ -82,13 +82,15 @@ test("it tells which stack stands on which, and draws that with no name taken fo
 
 test("the Markdown draws the way from an edit to the harm in another stack", (t) => {
   const outcome = {
-    ...{ policy: "other-stacks-keep-working", finding: "need", status: "reported", blocks: true, more: "" },
-    ...{
-      resource: { urn: "", name: "out", type: "Route" },
-      consequence: "Harm.",
-      cause: "an edit.",
-      fix: "undo it.",
-    },
+    policy: "other-stacks-keep-working",
+    finding: "need",
+    status: "reported",
+    blocks: true,
+    more: "",
+    resource: { urn: "", name: "out", type: "Route" },
+    consequence: "Harm.",
+    cause: "an edit.",
+    fix: "undo it.",
     way: { from: ['Route "out"'], to: [{ stack: "acme/cluster/prod", resource: 'NodeGroup "```"' }] },
   };
   const stack = {

@@ -21,14 +21,12 @@ esac
 const QUICK_MINUTES = `const wait = setTimeout; setTimeout = (run, ms) => wait(run, ms === 60_000 ? 3000 : ms);`;
 
 async function interrupt(t, args, signal?) {
-  const [cwd, scratch] = [
-    folderWith(t, {
-      pulumi: HANGING,
-      "quick.cjs": QUICK_MINUTES,
-      "Pulumi.yaml": "name: infra\nruntime: nodejs\n",
-    }),
-    folderWith(t),
-  ];
+  const cwd = folderWith(t, {
+    pulumi: HANGING,
+    "quick.cjs": QUICK_MINUTES,
+    "Pulumi.yaml": "name: infra\nruntime: nodejs\n",
+  });
+  const scratch = folderWith(t);
   chmodSync(join(cwd, "pulumi"), 0o755);
   const pids = join(cwd, "pids");
   const env = {

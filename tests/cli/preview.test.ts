@@ -74,7 +74,7 @@ test.serial("a secret that is a common word changes no verdict, and cannot be re
 });
 
 test.serial(
-  "unread state is never a pass, whatever has left the program and whichever policy is off",
+  "unread state is never a pass, whatever was removed from the program and whichever policy is off",
   async (t) => {
     const env = { EKS_GUARD_PROJECT_DIR: folderWith(t) };
     const off = ["--config", stack.write("team.json", { "deployed-state-readable": "disabled" })];

@@ -28,7 +28,8 @@ const filesOf = (folder) =>
 test("examples/split-estate, on a self-managed backend", async (t) => {
   const stack = await TestStack.for(t, standInTier(oldCli));
   await deployExample(stack, "split-estate");
-  const [config, stored] = [configWith(), filesOf(join(stack.root, "state"))];
+  const config = configWith();
+  const stored = filesOf(join(stack.root, "state"));
 
   const cutOff = edited(stack, "network", /new aws.ec2.Route\("out".*/, "");
   const { stdout } = await previewThroughCommand(stack, cutOff, { args: ["--format=json"] });
@@ -61,7 +62,8 @@ test("examples/split-estate, on a self-managed backend", async (t) => {
 });
 
 test("on Pulumi Cloud it follows references, and reads what the list names", async (t) => {
-  const [stack, cloud] = [await TestStack.for(t, quickTier(currentCli)), await startCloud()];
+  const stack = await TestStack.for(t, quickTier(currentCli));
+  const cloud = await startCloud();
   t.teardown(cloud.close);
   await stack.deploy(program("subnet"));
   const { resources, secrets_providers } = JSON.parse(

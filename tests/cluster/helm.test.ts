@@ -41,7 +41,8 @@ async function repositoryFor(t, { isPrivate = false, elsewhere = false } = {}) {
     t.teardown(() => server.close().closeAllConnections());
     return { url: `http://127.0.0.1:${await listenOnLoopback(server)}`, logins };
   };
-  const [home, other] = [await serve(isPrivate), await serve(false)];
+  const home = await serve(isPrivate);
+  const other = await serve(false);
   await helm("repo", "index", ".", ...(elsewhere ? [`--url=${other.url}`] : []));
   return { folder, repo: home.url, other };
 }
@@ -193,7 +194,8 @@ test("a value that is random in each rendering is no change", async (t) => {
 });
 
 test("the real provider deletes the claim, and fails on the field, that the pack blocks", async (t) => {
-  const [stack, { repo }] = [await TestStack.for(t, tier), await repositoryFor(t, { isPrivate: true })];
+  const stack = await TestStack.for(t, tier);
+  const { repo } = await repositoryFor(t, { isPrivate: true });
   const release = (version, file = "replicas: 1") => program("release", repo, version, file);
   const claim = async () =>
     (await stack.tier.api.call("GET", "/api/v1/namespaces/default/persistentvolumeclaims/shop-data"))

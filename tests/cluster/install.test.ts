@@ -213,7 +213,8 @@ test.serial("the installed package publishes itself, with no clone", async (t) =
   };
   await mustRun(join(scratch, "own-pack", "node_modules", ".bin", "eks-guard"), ["publish", "acme"], {
     env: { ...stack.env, ...npmSettings(), ...login, STAND_IN_PID_FILE: pidFile },
-    ...{ cwd: scratch, seconds: 400 },
+    cwd: scratch,
+    seconds: 400,
   });
   t.is(cloud.published.policies.length, catalogue.length);
   const { stdout } = await mustRun("tar", ["tzf", stack.write("pack.tgz", cloud.tarball)]);

@@ -86,7 +86,8 @@ test("on generated kubeconfigs, the pack passes exactly those with which kubectl
   const { api } = await tier;
   const folder = mkdtempSync(join(tmpdir(), "eks-guard-kubectl-"));
   t.teardown(() => rmSync(folder, { recursive: true }));
-  const [caFile, file] = [join(folder, "ca.pem"), join(folder, "kubeconfig")];
+  const caFile = join(folder, "ca.pem");
+  const file = join(folder, "kubeconfig");
   writeFileSync(caFile, api.certificate);
   const server = `https://127.0.0.1:${api.port}`;
   const cluster = eksCluster({}, { outputs: { endpoint: server, certificateAuthority: { data: "known" } } });

@@ -146,8 +146,12 @@ for (const [version, cli] of [
       };
       // Long names, not many resources: 3.277 alone takes a minute to plan 3,000 deletions.
       const cluster = (_, index) => ({
-        ...{ urn: urnOf(type, `${"long-".repeat(4000)}${index}`), type, custom: true, id: `c${index}` },
-        ...{ parent: resources[0].urn, provider: `${provider.urn}::p` },
+        urn: urnOf(type, `${"long-".repeat(4000)}${index}`),
+        type,
+        custom: true,
+        id: `c${index}`,
+        parent: resources[0].urn,
+        provider: `${provider.urn}::p`,
       });
       resources.push(provider, ...Array.from({ length: 300 }, cluster));
     });

@@ -184,7 +184,10 @@ onDisk("it ends with an update that is killed", async (t, disk) => {
   disk.wants(HANGS);
   const env = { ...disk.stack.env, TMPDIR: folderWith(t) };
   const update = spawn(disk.stack.tier.cli.path, ["up", "--yes", "--skip-preview", ...disk.packFlags()], {
-    ...{ cwd: disk.stack.folder, env, stdio: "ignore", timeout: 120_000 },
+    cwd: disk.stack.folder,
+    env,
+    stdio: "ignore",
+    timeout: 120_000,
   });
   const program = await disk.hanging();
   // A killed engine leaves its plugins behind, each in a process group of its own.

@@ -16,9 +16,9 @@ const WIDER_RULE: Trial = {
   edits: [{ part: "api", kind: "alter", path: "fromPort", value: 80 }],
 };
 
-test("no harm in a slice of the sweep passes in silence, and a need that is broken lets some through", async (t) => {
+test("no harm in a slice of the sweep passes in silence, and a check that is broken lets some through", async (t) => {
   const blind = brokenPack(t, {
-    file: "aws/routes.js",
+    file: "checks/network/routes.js",
     from: '? "no route" : "unseen"',
     to: '? "outside" : "unseen"',
   });
@@ -32,7 +32,7 @@ test("no harm in a slice of the sweep passes in silence, and a need that is brok
     [],
   );
   t.like(results, [
-    { harms: ["a subnet of its nodes has no way out"] },
+    { harms: ["a subnet of its nodes has no outbound internet access"] },
     { harms: ["for a while, the API server refuses its nodes"] },
   ]);
   t.true(results.map(outcomeOf).includes("harmless, silent"));

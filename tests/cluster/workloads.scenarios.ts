@@ -45,7 +45,7 @@ function dropping(what, history, isKept, settings = {}): Record<string, Scenario
     after: () => app(false, {}, settings),
     options: { config: { [RULE]: "mandatory" } },
     ...(isKept && {
-      findings: { [RULE]: /needs from ServiceAccount[^]*set serviceAccountName: "default"/ },
+      findings: { [RULE]: /deletes ServiceAccount .*, which .* uses[^]*set serviceAccountName: "default"/ },
       fix: () => app(false, { serviceAccountName: "default" }, settings),
     }),
   };

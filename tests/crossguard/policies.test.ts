@@ -9,7 +9,7 @@ import {
   replay,
   resource,
   secret,
-  unmendedDeserialiser,
+  unpatchedDeserialiser,
 } from "../support/replay";
 import { urnOf } from "../support/stack";
 import { waiversIn } from "../support/verdict";
@@ -225,7 +225,7 @@ test("a long chain of dependencies is judged, and its cause names a few links", 
 
 test("beside another copy of the policy SDK, which keeps no marks, no value is printed", async (t) => {
   const program = [k8sProvider(), awsAuthMap(secret.onWire(mapRoles(admin("planted"))))];
-  const { text } = await replay({ deployed: CHANGE.deployed, program, deserialise: unmendedDeserialiser });
+  const { text } = await replay({ deployed: CHANGE.deployed, program, deserialise: unpatchedDeserialiser });
   t.regex(text, /data.mapRoles changes/);
   t.notRegex(text, /planted/);
 });

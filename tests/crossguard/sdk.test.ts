@@ -1,14 +1,14 @@
 import * as sdk from "@pulumi/policy/deserialize";
 import { asset } from "@pulumi/pulumi";
 import test from "ava";
-import { markedProps, mendDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
+import { markedProps, patchDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
 import { SIGNATURE_KEY, SIGNATURES } from "../../policies/model/decode";
 
 const struct = (value) => ({ toJavaScript: () => structuredClone(value) });
 const EMPTY = { [SIGNATURE_KEY]: SIGNATURES.asset, text: "" };
 const SECRET = { [SIGNATURE_KEY]: SIGNATURES.secret, value: "hush" };
 const unmended = sdk.deserializeProperties;
-mendDeserialiser();
+patchDeserialiser();
 
 test("the SDK still needs its mend: when this fails, that part of sdk-deserialiser.ts can go", (t) => {
   t.throws(() => unmended(struct({ code: EMPTY }), true), { message: /Invalid asset/ });

@@ -127,7 +127,9 @@ function assemble({ before, edits, newRoles, unknown, secret, ...rest }, mode, i
     after.unknown.length === 0;
   return {
     ...rest,
-    ...{ targeted, onDefaultProvider, after },
+    targeted,
+    onDefaultProvider,
+    after,
     onEksCluster: rest.onEksCluster && !onDefaultProvider,
     replaceFlag: rest.replaceFlag && targeted,
     drift: rest.drift === "deleted" && !mode.startsWith("refresh") ? undefined : rest.drift,

@@ -33,12 +33,10 @@ export function kubeconfigOf(settings, server, ca) {
     namespace: settings.namespaceFrom === "context" ? settings.namespace : undefined,
   };
   const cluster = {
-    ...{
-      server,
-      ...certificate(settings.ca, ca),
-      "disable-compression": settings.compression,
-      "tls-server-name": settings.tlsName,
-    },
+    server,
+    ...certificate(settings.ca, ca),
+    "disable-compression": settings.compression,
+    "tls-server-name": settings.tlsName,
     extensions: settings.extension && [{ name: "team", extension: { owner: settings.extension } }],
   };
   return {
@@ -152,12 +150,11 @@ function declare(id, pair, settings) {
     provider,
     parent: settings.parent && new pulumi.ComponentResource(`acme:index:${settings.parent}`, `${id}-parent`),
     aliases: pair.aliased ? [`urn:pulumi:dev::infra::${oldType}::${id}-${before.name}`] : [],
-    ...{
-      protect: settings.protect,
-      retainOnDelete: settings.retainOnDelete,
-      deleteBeforeReplace: settings.deleteBeforeReplace,
-    },
-    ...{ ignoreChanges: listed(settings.ignoreChanges), replaceOnChanges: listed(settings.replaceOnChanges) },
+    protect: settings.protect,
+    retainOnDelete: settings.retainOnDelete,
+    deleteBeforeReplace: settings.deleteBeforeReplace,
+    ignoreChanges: listed(settings.ignoreChanges),
+    replaceOnChanges: listed(settings.replaceOnChanges),
   });
 }
 

@@ -18,7 +18,7 @@ const idOf = ({ namespace = [], name }) => [namespace, name].flat().join("/");
 
 export function declared(object) {
   const { apiVersion, kind, metadata } = object;
-  
+
   const type = `kubernetes:${apiVersion === "v1" ? "core/v1" : apiVersion}:${kind}`;
   return resource(type, metadata.name, object, { id: idOf(metadata), ...on(k8sProvider()) });
 }

@@ -6,7 +6,8 @@ const association = resource("aws:ec2/routeTableAssociation:RouteTableAssociatio
   subnetId: "subnet-1",
   routeTableId: "rtb-1",
 });
-const [marked, plain] = [subnet({ "kubernetes.io/role/internal-elb": "1" }), subnet({ team: "data" })];
+const marked = subnet({ "kubernetes.io/role/internal-elb": "1" });
+const plain = subnet({ team: "data" });
 
 testCases(test, "cluster-stays-reachable", [
   [

@@ -10,12 +10,10 @@ test("the examples of docs/api.md run", async (t) => {
   const { pack, typed, test: tested } = codeOf("api.md");
   const served = [];
   const modules = {
-    ...{
-      "eks-guard": library,
-      "eks-guard/testing": testing,
-      "node:assert/strict": assert,
-      "@pulumi/aws": { rds: aws7.rds },
-    },
+    "eks-guard": library,
+    "eks-guard/testing": testing,
+    "node:assert/strict": assert,
+    "@pulumi/aws": { rds: aws7.rds },
     "@pulumi/policy": {
       PolicyPack: function (_, { policies }) {
         served.push(...policies);

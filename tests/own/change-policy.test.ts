@@ -29,10 +29,8 @@ const staysPut = ({ op }, report) => ["replace", "delete"].includes(op) && repor
 const SILENT = { violations: [], warnings: [] };
 
 test("a rule is shown each operation, with the inputs and those that differ", async (t) => {
-  const [before, after] = [
-    { size: 1, tags: { a: "b" } },
-    { size: 2, tags: { a: "b" } },
-  ];
+  const before = { size: 1, tags: { a: "b" } };
+  const after = { size: 2, tags: { a: "b" } };
   t.like(await shown({ after, name: "db" }), {
     op: "create",
     before: undefined,

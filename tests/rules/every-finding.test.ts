@@ -60,7 +60,7 @@ test.serial("the cases give every finding of every rule, and no other", (t) => {
 });
 
 // Stored waivers name a finding's id and its resource, so a change to either must be seen and meant.
-test.serial("each case gives the recorded findings: RECORD_FINDINGS=true records them anew", (t) => {
+test.serial("each case gives the recorded findings: RECORD_FINDINGS=true records them again", (t) => {
   const lines = recorded.sort().join("");
   if (process.env.RECORD_FINDINGS) writeFileSync(RECORD, lines);
   t.is(lines, readFileSync(RECORD, "utf8"));

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import test from "ava";
-import { openingNotices } from "../../policies/findings/notices";
+import { openingNotices } from "../../policies/evaluate/notices";
 import { providers } from "../../policies/providers";
 import { Plan } from "../../policies/plan/plan";
 import { describeRun } from "../../policies/run/run";

@@ -10,7 +10,8 @@ import { replay, secret } from "./replay";
 const DEEPEST = 2;
 
 // The hundreds of replays of one preview ask helm for the same few renderings.
-const [renderings, { template }] = [new Map(), Helm.prototype];
+const renderings = new Map();
+const { template } = Helm.prototype;
 Helm.prototype.template = function (...order) {
   const key = JSON.stringify([this.env.TEST_REPLAYS_OF ?? randomUUID(), order]);
   if (!renderings.has(key)) renderings.set(key, template.apply(this, order));

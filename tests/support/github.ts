@@ -53,25 +53,23 @@ export async function startGitHub() {
 export async function runAction(github, workspace, env, given) {
   const { inputs, outputs, runs } = load(readFileSync(join(ROOT, "action.yml"), "utf8")) as any;
   const context: Record<string, string> = {
-    ...{ "github.token": "jobs-token", "github.action_path": ROOT },
-    ...{ "github.action_repository": "acme/eks-guard", "github.action_ref": "v1" },
+    "github.token": "jobs-token",
+    "github.action_path": ROOT,
+    "github.action_repository": "acme/eks-guard",
+    "github.action_ref": "v1",
   };
   const filled = (template) => template.replace(/\$\{\{ (\S+) \}\}/g, (_, name) => context[name] ?? "");
   for (const [name, input] of Object.entries<any>(inputs))
     context[`inputs.${name}`] = given[name] ?? filled(input.default);
   const file = (name, content = "") => (writeFileSync(join(workspace, name), content), join(workspace, name));
   const runner = {
-    ...{
-      GITHUB_API_URL: github.url,
-      GITHUB_SERVER_URL: "https://github.example",
-      GITHUB_REPOSITORY: "acme/infra",
-    },
-    ...{
-      GITHUB_ACTION_PATH: ROOT,
-      RUNNER_TEMP: workspace,
-      GITHUB_STEP_SUMMARY: file("summary"),
-      GITHUB_OUTPUT: file("outputs"),
-    },
+    GITHUB_API_URL: github.url,
+    GITHUB_SERVER_URL: "https://github.example",
+    GITHUB_REPOSITORY: "acme/infra",
+    GITHUB_ACTION_PATH: ROOT,
+    RUNNER_TEMP: workspace,
+    GITHUB_STEP_SUMMARY: file("summary"),
+    GITHUB_OUTPUT: file("outputs"),
     GITHUB_EVENT_PATH: file("event.json", JSON.stringify({ pull_request: { number: 7 } })),
   };
   let result;

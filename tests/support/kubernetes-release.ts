@@ -17,7 +17,7 @@ export const UPSERTS = !sdk || semver.lt(sdk, "4.29.0");
 
 /** What a create does, and what a finding says of it, where the delete of the same object follows. */
 export const CREATED_FIRST = UPSERTS
-  ? ({ says: "ends green", live: "gone" } as const)
+  ? ({ says: "will succeed", live: "gone" } as const)
   : ({ says: "fails with AlreadyExists", live: "refused" } as const);
 
 /** Gives this process's programs, and `@pulumi/eks`, the chosen SDK. That must use the one runtime that they use. */

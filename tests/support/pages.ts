@@ -40,9 +40,17 @@ export function runExample(code, server = endpoint()) {
   });
   settingsManifest();
   const names = {
-    ...{ pulumi, aws, eks, k8s, network, kubeconfig: JSON.stringify(kubeconfig) },
-    ...{ clusterRoleArn: roleArn("eks"), vpcConfig: { subnetIds: network.subnetIds } },
-    ...{ ops: admin("ops"), ci: admin("ci"), nodes: nodeMapping(roleArn("nodes")) },
+    pulumi,
+    aws,
+    eks,
+    k8s,
+    network,
+    kubeconfig: JSON.stringify(kubeconfig),
+    clusterRoleArn: roleArn("eks"),
+    vpcConfig: { subnetIds: network.subnetIds },
+    ops: admin("ops"),
+    ci: admin("ci"),
+    nodes: nodeMapping(roleArn("nodes")),
     workers: {
       nodeRoleArn: roleArn("nodes"),
       subnetIds: network.subnetIds,

@@ -34,7 +34,11 @@ const everything = (plan) => [
 ];
 
 fromPack("catalogue").catalogue.push({
-  ...{ name: "record-steps", description: "Records.", level: "advisory", severity: "low", tags: [] },
+  name: "record-steps",
+  description: "Records.",
+  level: "advisory",
+  severity: "low",
+  tags: [],
   checks: [
     onDeclared([], (resource, plan) => write("early", plan, [resource])),
     onProgram((plan) => write("end", plan, everything(plan))),

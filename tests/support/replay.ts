@@ -7,7 +7,7 @@ import { Plan } from "../../policies/plan/plan";
 import { providersFor } from "../../policies/own/registry";
 import { providers as ownProviders } from "../../policies/providers";
 import { toPolicies } from "../../policies/crossguard/policies";
-import { mendDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
+import { patchDeserialiser } from "../../policies/crossguard/sdk-deserialiser";
 import { SIGNATURE_KEY, SIGNATURES } from "../../policies/model/decode";
 import { readCommandLine } from "../../policies/run/command-line";
 import { EngineSteps } from "../../policies/run/engine-steps";
@@ -81,15 +81,15 @@ export const secret = {
 /** Reads these resources through stand-in exports, which show a secret only when asked to. */
 const stateOf = (resources, canDecrypt = true, providers = ownProviders) =>
   readExports(async (showSecrets) => {
-    if (!resources) return { problem: { cause: "the export failed.", fix: "mend it." } };
+    if (!resources) return { problem: { cause: "the export failed.", fix: "fix it." } };
     if (showSecrets && !canDecrypt) return { problem: { cause: "no passphrase.", fix: "give one." } };
     const sealed = (_, value) =>
       secret.is(value) && !showSecrets ? { [SIGNATURE_KEY]: SIGNATURES.secret, ciphertext: "v1:" } : value;
     return { json: JSON.stringify({ version: 3, deployment: { resources: withRoot(resources) } }, sealed) };
   }, providers);
 
-export const unmendedDeserialiser = sdk.deserializeProperties;
-mendDeserialiser();
+export const unpatchedDeserialiser = sdk.deserializeProperties;
+patchDeserialiser();
 
 /** Every finding that this process has seen, as `<policy> <id>`. An id loses what follows a colon. */
 export const seenFindings = new Set<string>();
@@ -101,7 +101,9 @@ export function shown({ urn, type, provider, parent, opts }, props, deserialise 
   const providerUrn = provider?.slice(0, provider.lastIndexOf("::"));
   const struct = { toJavaScript: () => JSON.parse(JSON.stringify(props ?? {})) };
   return {
-    ...{ urn, type, name: urn.split("::").slice(3).join("::") },
+    urn,
+    type,
+    name: urn.split("::").slice(3).join("::"),
     props: unknownCheckingProxy(deserialise(struct, false)),
     opts: { aliases: [], ignoreChanges: [], parent, ...opts },
     provider: providerUrn && { urn: providerUrn },
@@ -183,7 +185,8 @@ export async function replay({
     (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ??
     config.all ??
     enforcementLevel;
-  let [exported, decrypted] = [deployed, undefined];
+  let exported = deployed;
+  let decrypted = undefined;
   const decrypt = async () => {
     result.decryptions++;
     const json = JSON.stringify({ version: 3, deployment: { resources: withRoot(exported) } });

@@ -57,7 +57,8 @@ const MOVES: Record<string, (w: World) => unknown> = {
 
   "IRSA to Pod Identity"(w) {
     const url = w.cluster().identities[0].oidcs[0].issuer;
-    const [trustsIssuer, isAnnotated] = [w.at(true, true, true, false), w.at(true, true, false)];
+    const trustsIssuer = w.at(true, true, true, false);
+    const isAnnotated = w.at(true, true, false);
     if (trustsIssuer)
       w.aws("iam.OpenIdConnectProvider", "oidc", {
         url,
@@ -106,10 +107,8 @@ const MOVES: Record<string, (w: World) => unknown> = {
 
   "three NAT gateways to one"(w) {
     const routed = (name, half, target) => {
-      const [subnetId, routeTableId] = [
-        w.subnet(name, half).id,
-        w.aws("ec2.RouteTable", name, { vpcId: w.vpcId }).id,
-      ];
+      const subnetId = w.subnet(name, half).id;
+      const routeTableId = w.aws("ec2.RouteTable", name, { vpcId: w.vpcId }).id;
       w.aws("ec2.RouteTableAssociation", name, { subnetId, routeTableId });
       w.aws("ec2.Route", name, { routeTableId, destinationCidrBlock: "0.0.0.0/0", ...target });
       return subnetId;

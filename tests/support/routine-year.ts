@@ -3,14 +3,16 @@ import { aws, eks, k8s, roleArn } from "./building-blocks";
 import { accessPolicyArn, managedPolicy, NODE_POLICIES, trustOf } from "./changes/world";
 
 const START = {
-  ...{
-    version: "1.30",
-    nodeVersion: "1.30",
-    release: "1.30.4-20240924",
-    addons: "v1.0.0-eksbuild.1",
-    size: 2,
-  },
-  ...{ team: "platform", admins: ["ops"], groups: ["blue"], storage: "1Gi", image: "web:1" },
+  version: "1.30",
+  nodeVersion: "1.30",
+  release: "1.30.4-20240924",
+  addons: "v1.0.0-eksbuild.1",
+  size: 2,
+  team: "platform",
+  admins: ["ops"],
+  groups: ["blue"],
+  storage: "1Gi",
+  image: "web:1",
 };
 
 /** Each update, with the steps that the engine must take for it. */
@@ -105,14 +107,14 @@ export function program(month) {
     new aws.iam.RolePolicyAttachment(policy, { role: nodeRole.name, policyArn: managedPolicy(policy) });
   const admin = { policyArn: accessPolicyArn("ClusterAdmin"), accessScope: { type: "cluster" } };
   const cluster = new eks.Cluster("prod", {
-    ...{
-      vpcId: vpc.id,
-      subnetIds,
-      version: now.version,
-      encryptionConfigKeyArn: key.arn,
-      clusterTags: { team: now.team },
-    },
-    ...{ authenticationMode: "API", skipDefaultNodeGroup: true, useDefaultVpcCni: true },
+    vpcId: vpc.id,
+    subnetIds,
+    version: now.version,
+    encryptionConfigKeyArn: key.arn,
+    clusterTags: { team: now.team },
+    authenticationMode: "API",
+    skipDefaultNodeGroup: true,
+    useDefaultVpcCni: true,
     accessEntries: Object.fromEntries(
       now.admins.map((name) => [name, { principalArn: roleArn(name), accessPolicies: { admin } }]),
     ),

@@ -20,7 +20,8 @@ import { allScenarios, type Scenario } from "./scenario";
 
 function programsOf({ file, title, scenario }, key, ...args) {
   return [scenario[key] ?? []].flat().map((_, index) => ({
-    ...{ file, args },
+    file,
+    args,
     path: ["scenarios", title, key, ...(Array.isArray(scenario[key]) ? [index] : [])],
   }));
 }
@@ -71,7 +72,10 @@ async function judgeChange(t, stack, entry) {
       ...readRecording(recording),
       deployed: await stack.resources("--show-secrets"),
       args: ["preview", ...(options.flags ?? [])],
-      ...{ env: options.env, config: options.config, directory: stack.folder, stacks: stack.others },
+      env: options.env,
+      config: options.config,
+      directory: stack.folder,
+      stacks: stack.others,
     };
     await assertNoSecretHides(t, run, speakers);
   }
@@ -104,7 +108,8 @@ function withWaivers(config = {}, result) {
 
 async function applyFix(t, stack, entry, result) {
   const { fix, fixFirst, fixOptions, options } = entry.scenario;
-  const [before, after] = [programsOf(entry, "before").slice(-1), programsOf(entry, "after")];
+  const before = programsOf(entry, "before").slice(-1);
+  const after = programsOf(entry, "after");
   const programs =
     typeof fix === "string" ? (fix === "undo" ? before : after) : programsOf(entry, "fix", printedBy(result));
   const settings = {
@@ -174,7 +179,8 @@ async function startingStack(t, tier, entry) {
 /** `tiers` has the one with the real providers, and the one with stand-ins, for one CLI. */
 export function testScenarios(test, tiers, isWanted: (scenario: Scenario) => unknown) {
   const inTurn = limiter(3);
-  const [standIns, passphrase] = [withVault(tiers.standIns), withPassphrase(tiers.real)];
+  const standIns = withVault(tiers.standIns);
+  const passphrase = withPassphrase(tiers.real);
   for (const entry of allScenarios().filter(({ scenario }) => isWanted(scenario))) {
     const real = entry.group === "deployed-state-readable" ? passphrase : tiers.real;
     const tier = entry.scenario.standInsOnly ? standIns : real;

@@ -27,7 +27,9 @@ const SAVES_ONCE = { PULUMI_SKIP_CHECKPOINTS: "true" };
 
 /** These processes last a second or two and share the cores, so collecting garbage, optimising and threads are waste. */
 const SHORT_LIVED = {
-  ...{ GOGC: "800", GOMEMLIMIT: "1500MiB", GOMAXPROCS: "1" },
+  GOGC: "800",
+  GOMEMLIMIT: "1500MiB",
+  GOMAXPROCS: "1",
   STAND_IN_NODE_FLAGS: "--no-opt --single-threaded --min-semi-space-size=16",
 };
 

@@ -14,8 +14,12 @@ export async function previewOnTier(stack, program, options) {
   if (!stack.tier.isThroughCommand || pack !== ROOT) return stack.preview(program, options);
   const log = join(stack.root, "kept-events.jsonl");
   const env = {
-    ...{ ...stack.env, ...given, PATH: [...FOLDERS, stack.env.PATH].join(delimiter) },
-    ...{ TEST_CLI: stack.tier.cli.path, TEST_EVENT_LOG: log, TEST_NODE_OPTIONS: NODE_OPTIONS },
+    ...stack.env,
+    ...given,
+    PATH: [...FOLDERS, stack.env.PATH].join(delimiter),
+    TEST_CLI: stack.tier.cli.path,
+    TEST_EVENT_LOG: log,
+    TEST_NODE_OPTIONS: NODE_OPTIONS,
   };
   const settings = { cwd: stack.folder, env, seconds };
   const result = await withProgram(program, settings, (client) =>

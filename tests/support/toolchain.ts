@@ -39,7 +39,7 @@ async function fromConda(name, program, ...packages) {
   return dirname(await cached(join(prefix, "bin", program), () => createEnvironment(prefix, packages)));
 }
 
-// These shorten a build and leave the program's speed alone.
+// These shorten a build and are removed from the program's speed alone.
 const NO_DEBUG_DATA = "-gcflags=all=-dwarf=false";
 const RARE_COLLECTION = { GOGC: "400", GOMEMLIMIT: "4GiB" };
 

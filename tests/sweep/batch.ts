@@ -107,7 +107,8 @@ export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
 
     const harmsOf = (index) => {
       const update = updates.get(trials[index].stack);
-      const [id, error] = [idOf(run, index), errorOf(update, index)];
+      const id = idOf(run, index);
+      const error = errorOf(update, index);
       if (error) return [`the update fails half-way: ${error.replace(/\s+/g, " ").slice(0, 200)}`];
       if ([...planned].some(([urn, { op }]) => mentions(index)(urn) && op !== "keep" && !taken.has(urn)))
         throw new Error(

@@ -28,7 +28,9 @@ const role = (service, more = {}): Part => ({
       trustOf({ Service: "ssm.amazonaws.com" }),
       trustOf({ Service: [service, "ssm.amazonaws.com"] }),
     ],
-    ...{ path: ["/eks/"], description: ["edited"], ...more },
+    path: ["/eks/"],
+    description: ["edited"],
+    ...more,
   },
 });
 const attachment = (policy, ...others): Part => ({
@@ -41,18 +43,13 @@ const attachment = (policy, ...others): Part => ({
 const scalingGroup = (subnet = "${shared-subnet.id}", edits = {}): Part => ({
   type: "aws:autoscaling.Group",
   inputs: {
-    ...{
-      minSize: 0,
-      maxSize: 3,
-      vpcZoneIdentifiers: [subnet],
-      launchTemplate: { id: "${template.id}", version: "$Latest" },
-    },
-    ...{
-      tags: [
-        { key: "kubernetes.io/cluster/${shared-cluster.name}", value: "owned", propagateAtLaunch: true },
-      ],
-    },
-    ...{ waitForCapacityTimeout: "0", forceDelete: true },
+    minSize: 0,
+    maxSize: 3,
+    vpcZoneIdentifiers: [subnet],
+    launchTemplate: { id: "${template.id}", version: "$Latest" },
+    tags: [{ key: "kubernetes.io/cluster/${shared-cluster.name}", value: "owned", propagateAtLaunch: true }],
+    waitForCapacityTimeout: "0",
+    forceDelete: true,
   },
   edits: { maxSize: [6], ...edits },
 });
@@ -127,7 +124,8 @@ const rule = (securityGroupId, type, protocol, fromPort, toPort, peer, edits): P
   inputs: { securityGroupId, type, protocol, fromPort, toPort, ...peer },
   edits: { description: ["edited"], ...edits },
 });
-const [NODES, PLANE] = ["${nodes.id}", "${shared-plane.id}"];
+const NODES = "${nodes.id}";
+const PLANE = "${shared-plane.id}";
 
 const firewall = (): Cell => ({
   nodes: {
@@ -178,7 +176,8 @@ const member = (type, inputs, edits = {}): Part => ({
   edits,
 });
 export const clusterInputs = (roleArn) => ({
-  ...{ roleArn, vpcConfig: { subnetIds: ["${shared-subnet.id}"] } },
+  roleArn,
+  vpcConfig: { subnetIds: ["${shared-subnet.id}"] },
   accessConfig: { authenticationMode: "API", bootstrapClusterCreatorAdminPermissions: false },
 });
 
@@ -234,24 +233,20 @@ const compute = (): Cell => ({
   cluster: fixed("aws:eks.Cluster", clusterInputs("${shared-eks.arn}")),
   general: member("NodeGroup", managed, {
     scalingConfig: [size(0), size(5), size(3)],
-    ...{
-      taints: [TAINTS],
-      instanceTypes: [["m5.large"]],
-      labels: [{ team: "core" }],
-      nodeRoleArn: ["${shared-bare.arn}"],
-    },
+    taints: [TAINTS],
+    instanceTypes: [["m5.large"]],
+    labels: [{ team: "core" }],
+    nodeRoleArn: ["${shared-bare.arn}"],
   }),
   gpu: member(
     "NodeGroup",
     { ...managed, taints: TAINTS },
     { scalingConfig: [size(5)], labels: [{ team: "ml" }] },
   ),
-  ...{
-    cni: addon("vpc-cni"),
-    dns: addon("coredns"),
-    proxy: addon("kube-proxy"),
-    metrics: addon("metrics-server"),
-  },
+  cni: addon("vpc-cni"),
+  dns: addon("coredns"),
+  proxy: addon("kube-proxy"),
+  metrics: addon("metrics-server"),
 });
 
 const object = (type, inputs, edits = {}, annotations = {}): Part => ({
@@ -268,7 +263,8 @@ const deployment = (spec, edits): Part =>
     "apps.v1.Deployment",
     {
       spec: {
-        ...{ replicas: 2, selector: { matchLabels: { app: "${id}" } } },
+        replicas: 2,
+        selector: { matchLabels: { app: "${id}" } },
         template: {
           metadata: { labels: { app: "${id}", tier: "front" } },
           spec: { containers: [{ name: "web", image: "web:1" }], ...spec },
@@ -356,11 +352,9 @@ const irsaTrust = (index, subject, operator = "StringEquals") =>
     Version: "2012-10-17",
     Statement: [
       {
-        ...{
-          Effect: "Allow",
-          Action: "sts:AssumeRoleWithWebIdentity",
-          Principal: { Federated: "${oidc.arn}" },
-        },
+        Effect: "Allow",
+        Action: "sts:AssumeRoleWithWebIdentity",
+        Principal: { Federated: "${oidc.arn}" },
         Condition: { [operator]: { [`${issuer(index)}:sub`]: `system:serviceaccount:default:${subject}` } },
       },
     ],
@@ -436,11 +430,17 @@ export const SHARED: Cell = {
       inVpc("Subnet", { cidrBlock: `10.0.${at}.0/24` }),
     ]),
   ),
-  ...{ internet: inVpc("InternetGateway"), nat, nat2: nat, closed: inVpc("RouteTable") },
+  internet: inVpc("InternetGateway"),
+  nat,
+  nat2: nat,
+  closed: inVpc("RouteTable"),
   ...routed("public", "edge", { gatewayId: "${internet.id}" }),
   ...routed("private", "subnet", { natGatewayId: "${nat.id}" }),
-  ...{ plane: inVpc("SecurityGroup"), empty: inVpc("SecurityGroup") },
-  ...{ eks: role("eks.amazonaws.com"), nodes: role("ec2.amazonaws.com"), bare: role("ec2.amazonaws.com") },
+  plane: inVpc("SecurityGroup"),
+  empty: inVpc("SecurityGroup"),
+  eks: role("eks.amazonaws.com"),
+  nodes: role("ec2.amazonaws.com"),
+  bare: role("ec2.amazonaws.com"),
   ...Object.fromEntries(
     [["eks", "AmazonEKSClusterPolicy"], ...NODE_POLICIES.map((policy) => ["nodes", policy])].map(
       ([name, policy]) => [

@@ -4,14 +4,13 @@ import { mustRun } from "../support/process";
 import { motoFolder } from "../support/toolchain";
 
 const KINDS = {
-  ...{
-    configmaps: "api/v1",
-    secrets: "api/v1",
-    serviceaccounts: "api/v1",
-    services: "api/v1",
-    persistentvolumeclaims: "api/v1",
-  },
-  ...{ deployments: "apis/apps/v1", ingresses: "apis/networking.k8s.io/v1" },
+  configmaps: "api/v1",
+  secrets: "api/v1",
+  serviceaccounts: "api/v1",
+  services: "api/v1",
+  persistentvolumeclaims: "api/v1",
+  deployments: "apis/apps/v1",
+  ingresses: "apis/networking.k8s.io/v1",
 };
 
 export async function readLive({ env, api, allOfEks }) {

@@ -14,7 +14,7 @@ function* roleFaults(live, arn, service, policies) {
       yield `its role lacks ${policy.source}`;
 }
 
-function hasWayOut(live, subnet, isPublic = false) {
+function reachesInternet(live, subnet, isPublic = false) {
   const table = live.tables.find(({ Associations }) =>
     Associations.some(({ SubnetId }) => SubnetId === subnet),
   );
@@ -25,7 +25,7 @@ function hasWayOut(live, subnet, isPublic = false) {
   const nat = live.nats.find(
     ({ NatGatewayId, State }) => NatGatewayId === route.NatGatewayId && State === "available",
   );
-  return nat !== undefined && hasWayOut(live, nat.SubnetId, true);
+  return nat !== undefined && reachesInternet(live, nat.SubnetId, true);
 }
 
 function* firewallFaults(live, nodes, plane) {
@@ -66,7 +66,7 @@ function* selfManagedFaults(live, first, isOwn) {
       group.Tags.some(({ Key }) => Key === `kubernetes.io/cluster/${name}`),
     );
     for (const subnet of group.VPCZoneIdentifier.split(","))
-      if (!hasWayOut(live, subnet)) yield "a subnet of its nodes has no way out";
+      if (!reachesInternet(live, subnet)) yield "a subnet of its nodes has no outbound internet access";
     if (!dataOf(live, group)) yield "its launch template is gone";
     const isRunning = group.AutoScalingGroupName === old.AutoScalingGroupName;
     for (const data of [dataOf(live, group), isRunning && dataOf(first, old)].filter(Boolean)) {

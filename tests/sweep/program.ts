@@ -52,7 +52,8 @@ export function program(run, trials: Trial[], applied: number[], stack?) {
     new k8s.Provider("k8s", { kubeconfig: kubeconfig({ server, "certificate-authority-data": ca() }) });
   declare(`${run}shared`, partsIn(SHARED, stack), made, provider);
   for (const [index, { cell, edits }] of trials.entries()) {
-    const [id, first] = [idOf(run, index), CELLS[cell](index)];
+    const id = idOf(run, index);
+    const first = CELLS[cell](index);
     const parts = edited(partsIn(first, stack), applied.includes(index) ? edits : []);
     if (stack === "apps" && isInRelease(cell, index)) {
       const args = {

@@ -4,7 +4,7 @@ import { type Declaration, type ResourceType, resourceType, type ValuesOf } from
 import { nativeReplacingInputs } from "./native";
 import { movedRegion } from "./replaces";
 
-interface Habits {
+interface ReplacementTraits {
   /** The input that Pulumi makes up if the program leaves it out. With a name of its own, the old resource goes first. */
   readonly autoNamed?: string;
   /** The old resource always goes first. */
@@ -16,8 +16,8 @@ interface Habits {
 const REGION = { region: text(movedRegion) };
 const ID = { id: leftSealed(text()) };
 
-const habits = new Map<ResourceType, Habits>();
-export const habitsOf = ({ kind }: Resource): Habits => habits.get(kind) ?? {};
+const traits = new Map<ResourceType, ReplacementTraits>();
+export const traitsOf = ({ kind }: Resource): ReplacementTraits => traits.get(kind) ?? {};
 
 /** Any resource of the aws or aws-native provider. */
 export const AwsResource = resourceType({ noun: "resource", inputs: {}, outputs: ID });
@@ -30,7 +30,7 @@ export const awsType =
   <Args, Class>() =>
   <Inputs extends Fields, Outputs extends Fields = Record<never, never>>(
     declaration: Omit<Declaration, "inputs" | "outputs"> &
-      Habits & {
+      ReplacementTraits & {
         readonly inputs: Inputs & Fits<Inputs, Args>;
         readonly outputs?: Outputs & Fits<Outputs, Class>;
       },
@@ -44,7 +44,7 @@ export const awsType =
       inputs,
       outputs,
     });
-    habits.set(type, declaration);
+    traits.set(type, declaration);
     return type;
   };
 

@@ -10,14 +10,14 @@ import {
   text,
   texts,
 } from "../../model/field";
-import type { ThingKind } from "../../model/links";
+import type { ObjectKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { differs, UNKNOWN, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
-import { before, changed, changedFrom, changedOnceSet, givenAnew, isSet } from "./replaces";
-import { GROUP, ROLE, SUBNET } from "./things";
+import { GROUP, ROLE, SUBNET } from "./object-kinds";
+import { before, changed, changedFrom, changedOnceSet, changedIfSet, isSet } from "./replaces";
 
-export const AUTO_NODE_ROLE: ThingKind = { ...ROLE };
+export const AUTO_NODE_ROLE: ObjectKind = { ...ROLE };
 
 export const CREATOR_FLAG = "accessConfig.bootstrapClusterCreatorAdminPermissions";
 
@@ -34,7 +34,7 @@ const removedFromBlock: Replaces = (change) =>
 /** An IPv6 cluster has no such range, and cannot be given one in place. */
 const rangeChanges: Replaces = (change) =>
   valueAt(change.prior.inputs, ["kubernetesNetworkConfig", "ipFamily"]) === "ipv6"
-    ? givenAnew(change)
+    ? changedIfSet(change)
     : changedOnceSet(change);
 
 const leavesCustomerRouting: Replaces = ({ declared, live, after }) =>

@@ -5,10 +5,10 @@ import type * as configuration from "aws-7/ec2/launchConfiguration";
 import type * as template from "aws-7/ec2/launchTemplate";
 import { block, count, leftSealed, list, text, texts } from "../../model/field";
 import { awsType } from "./aws-type";
-import { givenAnew } from "./replaces";
-import { GROUP, PROFILE, SUBNET, TEMPLATE } from "./things";
+import { GROUP, PROFILE, SUBNET, TEMPLATE } from "./object-kinds";
+import { changedIfSet } from "./replaces";
 
-const NAMED = { name: text(givenAnew), namePrefix: text(givenAnew) };
+const NAMED = { name: text(changedIfSet), namePrefix: text(changedIfSet) };
 
 export const LaunchTemplate = awsType<template.LaunchTemplateArgs, template.LaunchTemplate>()({
   noun: "launch template",
@@ -20,8 +20,10 @@ export const LaunchTemplate = awsType<template.LaunchTemplateArgs, template.Laun
   links: {
     is: TEMPLATE,
     refers: {
-      ...{ "iamInstanceProfile.arn": PROFILE, "iamInstanceProfile.name": PROFILE },
-      ...{ vpcSecurityGroupIds: GROUP, "networkInterfaces.securityGroups": GROUP },
+      "iamInstanceProfile.arn": PROFILE,
+      "iamInstanceProfile.name": PROFILE,
+      vpcSecurityGroupIds: GROUP,
+      "networkInterfaces.securityGroups": GROUP,
     },
   },
   inputs: {
@@ -33,7 +35,10 @@ export const LaunchTemplate = awsType<template.LaunchTemplateArgs, template.Laun
 });
 
 /** A launch configuration, or a single instance. */
-export const Launcher = awsType<configuration.LaunchConfigurationArgs, configuration.LaunchConfiguration>()({
+export const LaunchConfiguration = awsType<
+  configuration.LaunchConfigurationArgs,
+  configuration.LaunchConfiguration
+>()({
   noun: "launch configuration",
   tokens: {
     "aws:ec2/launchConfiguration:LaunchConfiguration": {},
@@ -73,5 +78,5 @@ export const CloudFormationStack = awsType<cloudFormation.StackArgs, cloudFormat
   noun: "CloudFormation stack",
   tokens: { "aws:cloudformation/stack:Stack": {} },
   isPartial: true,
-  inputs: { name: leftSealed(text(givenAnew)) },
+  inputs: { name: leftSealed(text(changedIfSet)) },
 });

@@ -9,10 +9,10 @@ import { block, count, flag, free, leftSealed, list, text, texts } from "../../m
 import { valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { UNKNOWN, valueAt } from "../../model/value";
-import { SERVICE_ACCOUNT } from "../kubernetes/things";
+import { SERVICE_ACCOUNT } from "../kubernetes/object-kinds";
 import { awsType } from "./aws-type";
-import { becomesUnknown, changed, changedFrom, givenAnew } from "./replaces";
-import { ENTRY, ROLE, SUBNET, TEMPLATE } from "./things";
+import { ENTRY, ROLE, SUBNET, TEMPLATE } from "./object-kinds";
+import { becomesUnknown, changed, changedFrom, changedIfSet } from "./replaces";
 
 /** It tells two clusters of one name apart. */
 const ARN = { arn: leftSealed(text()) };
@@ -36,16 +36,16 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
   isQuoted: true,
   inputs: {
     clusterName: text(changed),
-    nodeGroupName: text(givenAnew),
-    nodeGroupNamePrefix: text(givenAnew),
+    nodeGroupName: text(changedIfSet),
+    nodeGroupNamePrefix: text(changedIfSet),
     nodeRoleArn: text(changed),
     subnetIds: texts(changed),
-    amiType: text(givenAnew),
-    capacityType: text(givenAnew),
-    diskSize: count(givenAnew),
-    instanceTypes: texts(givenAnew),
+    amiType: text(changedIfSet),
+    capacityType: text(changedIfSet),
+    diskSize: count(changedIfSet),
+    instanceTypes: texts(changedIfSet),
     remoteAccess: free(changed),
-    launchTemplate: block({ id: text(givenAnew), name: text(givenAnew), version: text() }),
+    launchTemplate: block({ id: text(changedIfSet), name: text(changedIfSet), version: text() }),
     scalingConfig: block({ desiredSize: count(), maxSize: count() }),
     taints: list(block({ effect: text() })),
     version: text(),

@@ -8,8 +8,8 @@ import type { Instance } from "../../model/resource-type";
 import { isList, SEALED, textOf, UNKNOWN, type Value, valueAt, valuesAlong } from "../../model/value";
 import { awsType } from "./aws-type";
 import { portsOf } from "./firewall-rule";
-import { changed, changedFrom, givenAnew } from "./replaces";
-import { GROUP, PEER, TAG } from "./things";
+import { GROUP, PEER, TAG } from "./object-kinds";
+import { changed, changedFrom, changedIfSet } from "./replaces";
 
 function standsFor(rule: Resource): Value[] {
   const { direction, protocol, from, to, addresses } = portsOf(rule);
@@ -47,10 +47,10 @@ export const SecurityGroup = awsType<securityGroup.SecurityGroupArgs, securityGr
   autoNamed: "name",
   links: { is: GROUP, refers: { tags: TAG }, sticky: ["ingress", "egress"] },
   inputs: {
-    name: text(givenAnew),
-    namePrefix: text(givenAnew),
+    name: text(changedIfSet),
+    namePrefix: text(changedIfSet),
     description: text(changed),
-    vpcId: text(givenAnew),
+    vpcId: text(changedIfSet),
     ingress: INLINE_RULES,
     egress: INLINE_RULES,
     tags: leftSealed(free()),
@@ -70,7 +70,7 @@ export const GroupRule = awsType<groupRule.SecurityGroupRuleArgs, groupRule.Secu
     protocol: text(changed),
     fromPort: count(changed),
     toPort: count(changed),
-    sourceSecurityGroupId: text(givenAnew),
+    sourceSecurityGroupId: text(changedIfSet),
     cidrBlocks: texts(changed),
     ipv6CidrBlocks: texts(changed),
     prefixListIds: texts(changed),
@@ -119,7 +119,8 @@ export const RuleList = awsType<
   tokens: { "aws:ec2/vpcSecurityGroupRulesExclusive:VpcSecurityGroupRulesExclusive": {} },
   onlyEchoes: true,
   links: {
-    ...{ refers: { securityGroupId: GROUP }, partOf: GROUP },
+    refers: { securityGroupId: GROUP },
+    partOf: GROUP,
     exclusive: {
       inputs: ["ingressRuleIds", "egressRuleIds"],
       leavesOut({ inputs }, rule): boolean {

@@ -10,15 +10,16 @@ import { type Links, valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { contains, differs, isList, UNKNOWN, type Value, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
-import { changed, changedFrom, givenAnew, withoutScheme } from "./replaces";
-import { ISSUER, PROFILE, ROLE, TRUSTED_ISSUER } from "./things";
+import { ISSUER, PROFILE, ROLE, TRUSTED_ISSUER } from "./object-kinds";
+import { changed, changedFrom, changedIfSet, withoutScheme } from "./replaces";
 
-const NAMED = { name: text(givenAnew), namePrefix: text(givenAnew) };
+const NAMED = { name: text(changedIfSet), namePrefix: text(changedIfSet) };
 
 const listsPolicies = (input: string): Links["exclusive"] => ({
   inputs: [input],
   leavesOut({ inputs }, part): boolean {
-    const [listed, policy]: Value[] = [valueAt(inputs, [input]), valueAt(part.inputs, ["policyArn"])];
+    const listed: Value = valueAt(inputs, [input]);
+    const policy: Value = valueAt(part.inputs, ["policyArn"]);
     return (
       isList(listed) && typeof policy === "string" && !contains(listed, UNKNOWN) && !listed.includes(policy)
     );
@@ -33,7 +34,9 @@ export const Role = awsType<role.RoleArgs, role.Role>()({
   },
   autoNamed: "name",
   links: {
-    ...{ is: ROLE, namedBy: "name", refers: { assumeRolePolicy: TRUSTED_ISSUER } },
+    is: ROLE,
+    namedBy: "name",
+    refers: { assumeRolePolicy: TRUSTED_ISSUER },
     standsFor: ({ inputs }) => [valueAt(inputs, ["name"]) ?? UNKNOWN],
     sticky: ["managedPolicyArns"],
     exclusive: listsPolicies("managedPolicyArns"),

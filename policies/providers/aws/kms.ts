@@ -2,8 +2,8 @@ import type * as key from "aws-7/kms/key";
 import { flag, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { awsType } from "./aws-type";
-import { changed, changedFrom, givenAnew } from "./replaces";
-import { KEY } from "./things";
+import { KEY } from "./object-kinds";
+import { changed, changedFrom, changedIfSet } from "./replaces";
 
 export const Key = awsType<key.KeyArgs, key.Key>()({
   noun: "KMS key",
@@ -15,7 +15,7 @@ export const Key = awsType<key.KeyArgs, key.Key>()({
   inputs: {
     keyUsage: text(changedFrom("ENCRYPT_DECRYPT")),
     customerMasterKeySpec: text(changedFrom("SYMMETRIC_DEFAULT")),
-    multiRegion: flag(givenAnew),
+    multiRegion: flag(changedIfSet),
     customKeyStoreId: text(changed),
     xksKeyId: text(changed),
     isEnabled: flag(),

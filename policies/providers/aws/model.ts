@@ -6,7 +6,7 @@ import type { Plan } from "../../plan/plan";
 import type { Diff, Previewed, ProviderModel } from "../../plan/provider-model";
 import type { Cause, InputCause } from "../../plan/step";
 import { hasVersion } from "../version";
-import { AwsProvider, AwsResource, habitsOf, isNative } from "./aws-type";
+import { AwsProvider, AwsResource, traitsOf, isNative } from "./aws-type";
 import { Cluster } from "./cluster";
 import { nativeReplacingInputs } from "./native";
 import { isSet } from "./replaces";
@@ -39,7 +39,7 @@ function diff(plan: Plan, prior: DeployedResource, desired: DesiredResource): Di
 }
 
 const openIfPartial = (desired: DesiredResource): Diff =>
-  habitsOf(desired).isPartial ? "undeclared" : undefined;
+  traitsOf(desired).isPartial ? "undeclared" : undefined;
 
 const changedAsWritten: Replaces = ({ declared, after }) =>
   (isSet(declared) || isSet(after)) && differs(declared, after);
@@ -48,7 +48,7 @@ const nativeTable = ({ type }: DesiredResource): Table =>
   nativeReplacingInputs(type).map((path) => [path.split("."), changedAsWritten]);
 
 function deletesFirst(prior: DeployedResource, desired: DesiredResource): boolean {
-  const { autoNamed, deletesFirst: always = false } = habitsOf(desired);
+  const { autoNamed, deletesFirst: always = false } = traitsOf(desired);
   const name = autoNamed && valueAt(desired.inputs, [autoNamed]);
   if (!autoNamed || name === undefined) return always;
   // An ignored name is copied from state, and the provider then takes it for the program's own.

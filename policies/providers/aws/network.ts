@@ -9,8 +9,8 @@ import { valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { isList, UNKNOWN, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
-import { changed, changedFrom, givenAnew } from "./replaces";
-import { GATEWAY, SUBNET, TABLE, TAG } from "./things";
+import { GATEWAY, SUBNET, TABLE, TAG } from "./object-kinds";
+import { changed, changedFrom, changedIfSet } from "./replaces";
 
 export const Subnet = awsType<subnet.SubnetArgs, subnet.Subnet>()({
   noun: "subnet",
@@ -22,9 +22,9 @@ export const Subnet = awsType<subnet.SubnetArgs, subnet.Subnet>()({
   },
   inputs: {
     vpcId: text(changed),
-    cidrBlock: text(givenAnew),
-    availabilityZone: text(givenAnew),
-    availabilityZoneId: text(givenAnew),
+    cidrBlock: text(changedIfSet),
+    availabilityZone: text(changedIfSet),
+    availabilityZoneId: text(changedIfSet),
     outpostArn: text(changed),
     ipv6Native: flag(changedFrom(false)),
     // A map in aws, and a list in aws-native.
@@ -54,7 +54,8 @@ export const Route = awsType<route.RouteArgs, route.Route>()({
   noun: "route",
   tokens: { "aws:ec2/route:Route": {}, "aws-native:ec2:Route": {} },
   links: {
-    ...{ refers: { routeTableId: TABLE, gatewayId: GATEWAY, natGatewayId: GATEWAY }, partOf: TABLE },
+    refers: { routeTableId: TABLE, gatewayId: GATEWAY, natGatewayId: GATEWAY },
+    partOf: TABLE,
     standsFor: valuesOf(
       "routeTableId",
       "destinationCidrBlock",

@@ -32,12 +32,12 @@ export const changedFrom =
     differs(declared ?? (isSet(live) ? live : usual), after ?? usual);
 
 /** AWS fills it in, so leaving it out is no change, and a value given for the first time is compared with AWS's choice. */
-export const givenAnew: Replaces = ({ declared, live, after }) =>
+export const changedIfSet: Replaces = ({ declared, live, after }) =>
   isSet(after) && differs(declared ?? live, after);
 
 /** The same, but it can be set for the first time in place. */
 export const changedOnceSet: Replaces = (change) =>
-  isSet(change.declared ?? change.live) && givenAnew(change);
+  isSet(change.declared ?? change.live) && changedIfSet(change);
 
 /** For a block that replaces its resource whatever is in it. */
 export const becomesUnknown: Replaces = ({ after }) => after === UNKNOWN;

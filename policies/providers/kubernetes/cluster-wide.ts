@@ -8,8 +8,8 @@ import type * as binding from "@pulumi/kubernetes/rbac/v1/roleBinding";
 import { block, free, leftSealed, list, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
+import { NAMESPACE } from "./object-kinds";
 import { edited } from "./replaces";
-import { NAMESPACE } from "./things";
 
 export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespace", {
   keepsAll: true,

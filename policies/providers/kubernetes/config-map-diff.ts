@@ -34,7 +34,8 @@ function baseline(
   desired: Desired<ConfigMap>,
   field: DataField,
 ): Value {
-  const [declared, live]: Value[] = [prior.inputs[field], prior.outputs[field]];
+  const declared: Value = prior.inputs[field];
+  const live: Value = prior.outputs[field];
   if (
     hasVersion(providerOfObject(plan, desired), "<4") ||
     isOpaque(declared) ||

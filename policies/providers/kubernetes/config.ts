@@ -2,12 +2,12 @@ import type * as configMap from "@pulumi/kubernetes/core/v1/configMap";
 import type * as secret from "@pulumi/kubernetes/core/v1/secret";
 import type * as account from "@pulumi/kubernetes/core/v1/serviceAccount";
 import { block, flag, free, leftSealed, text } from "../../model/field";
-import type { ThingKind } from "../../model/links";
+import type { ObjectKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { ROLE } from "../aws/things";
+import { ROLE } from "../aws/object-kinds";
 import { kubernetesType, LIVE_METADATA, METADATA } from "./object";
+import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
 import { edited } from "./replaces";
-import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "./things";
 
 export const AWS_AUTH = { namespace: "kube-system", name: "aws-auth", id: "kube-system/aws-auth" } as const;
 
@@ -29,7 +29,9 @@ export const AwsAuth = configMapType("aws-auth:ConfigMap", {
   isQuoted: true,
   inputs: {
     metadata: block({ name: text(), namespace: text(), annotations: free() }),
-    ...{ data: free(), binaryData: free(), immutable: flag() },
+    data: free(),
+    binaryData: free(),
+    immutable: flag(),
   },
   outputs: { metadata: LIVE_METADATA, data: free(), binaryData: free() },
 });
@@ -49,7 +51,7 @@ export const Secret = kubernetesType<secret.SecretArgs, secret.Secret>()("core:S
 });
 
 /** The role that a service account's annotation names. */
-export const ANNOTATED_ROLE: ThingKind = { ...ROLE, within: "eks.amazonaws.com/role-arn" };
+export const ANNOTATED_ROLE: ObjectKind = { ...ROLE, within: "eks.amazonaws.com/role-arn" };
 
 export const ServiceAccount = kubernetesType<account.ServiceAccountArgs>()("core:ServiceAccount", {
   links: { is: SERVICE_ACCOUNT, refers: { "metadata.annotations": ANNOTATED_ROLE } },

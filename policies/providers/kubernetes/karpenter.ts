@@ -1,8 +1,8 @@
 // These are custom resources, so no SDK has their types.
 import { block, free, text } from "../../model/field";
-import { PROFILE, ROLE } from "../aws/things";
+import { PROFILE, ROLE } from "../aws/object-kinds";
 import { kubernetesType } from "./object";
-import { NODE_CLASS } from "./things";
+import { NODE_CLASS } from "./object-kinds";
 
 type ClassSpec = Record<
   "role" | "instanceProfile" | "subnetSelectorTerms" | "securityGroupSelectorTerms",

@@ -143,7 +143,8 @@ function readPreview(
 ): Previewed {
   if (!KubernetesObject.is(prior) || !KubernetesObject.is(desired)) return "unclear";
   // A step has one cause, and a request or a change of provider may stand in front of a move.
-  const [before, after] = [plan.providerOf(prior), plan.providerOf(desired)];
+  const before = plan.providerOf(prior);
+  const after = plan.providerOf(desired);
   const changesProvider =
     predicted?.kind === "provider" ||
     (predicted?.kind === "requested" && before && after && diffConfig(plan, before, after));

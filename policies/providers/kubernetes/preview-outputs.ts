@@ -28,7 +28,7 @@ import {
   usesServerSideApply,
 } from "./provider";
 import { reachesSameServer } from "./provider-diff";
-import { Claim, Volume } from "./storage";
+import { PersistentVolumeClaim, Volume } from "./storage";
 import { StatefulSet } from "./workloads";
 
 /** What the API server's dry run, which the preview's outputs hold, says of the engine's step. */
@@ -90,7 +90,7 @@ const isSealedEdit = (plan: Plan, prior: KubernetesObject, desired: KubernetesOb
 function isIrreplaceable(object: Desired<KubernetesObject>): boolean {
   if (StatefulSet.is(object)) return at(object.inputs, "spec", "volumeClaimTemplates") !== undefined;
   if (object.kind === Namespace || object.kind === Crd) return object.deleteBeforeReplace === true;
-  return [AwsAuth, Claim, Volume].some((type) => type === object.kind);
+  return [AwsAuth, PersistentVolumeClaim, Volume].some((type) => type === object.kind);
 }
 
 /** Kubernetes grants the right to write for a kind in a namespace. */

@@ -42,12 +42,14 @@ export function providerChange(
 
   const identified = [before, after].every(({ inputs }) => inputs.clusterIdentifier !== undefined);
   if (identified && hasVersion(after, ">=4.16.0")) return byInput("clusterIdentifier");
-  const [old, next] = [connection(plan, before), connection(plan, after)];
+  const old = connection(plan, before);
+  const next = connection(plan, after);
   if (next.state === "unknown") return { before, after, kind: "unknown", input: next.input };
   if (changed("renderYamlToDirectory")) return byInput("renderYamlToDirectory");
   if (!CONNECTION_INPUTS.some(changed)) return undefined;
 
-  const [oldEntry, nextEntry] = [diffedEntry(plan, before), diffedEntry(plan, after)];
+  const oldEntry = diffedEntry(plan, before);
+  const nextEntry = diffedEntry(plan, after);
   if (!oldEntry || !nextEntry) {
     // Before 4.8 the ambient kubeconfig counted as an empty cluster entry, so a switch to or from it replaced.
     const switches = [old.state, next.state].sort().join() === "active,ambient";
@@ -80,6 +82,7 @@ export function changeBehind(plan: Plan, cause: Cause | undefined): ProviderChan
 
 /** Undefined where either server cannot be told. */
 export function reachesSameServer(plan: Plan, first: Resource, second: Resource): boolean | undefined {
-  const [a, b] = [serverOf(plan, first), serverOf(plan, second)];
+  const a = serverOf(plan, first);
+  const b = serverOf(plan, second);
   return a && b ? a === b : undefined;
 }

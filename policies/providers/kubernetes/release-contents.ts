@@ -10,9 +10,9 @@ export interface Listed {
 
 /** A deployed release lists its objects under "Deployment.apps/apps/v1" or "Service/v1". */
 export const listedBy = ({ outputs }: Release): Listed[] =>
-  keysOf(outputs.resourceNames).flatMap((heading) => {
-    const [, kind = "", apiVersion = ""] = /^([^./]*)[^/]*\/(.*)$/.exec(heading) ?? [];
-    return textsOf(at(outputs.resourceNames, heading)).map((name) => ({ apiVersion, kind, name }));
+  keysOf(outputs.resourceNames).flatMap((indexKey) => {
+    const [, kind = "", apiVersion = ""] = /^([^./]*)[^/]*\/(.*)$/.exec(indexKey) ?? [];
+    return textsOf(at(outputs.resourceNames, indexKey)).map((name) => ({ apiVersion, kind, name }));
   });
 
 /** The same, each with its `groupAndKind` as its kind. */

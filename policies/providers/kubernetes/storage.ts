@@ -4,26 +4,26 @@ import type * as storageClass from "@pulumi/kubernetes/storage/v1/storageClass";
 import { block, free, leftSealed, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
+import { CLAIM } from "./object-kinds";
 import { edited } from "./replaces";
-import { CLAIM } from "./things";
 
-export const Claim = kubernetesType<claim.PersistentVolumeClaimArgs, claim.PersistentVolumeClaim>()(
-  "core:PersistentVolumeClaim",
-  {
-    keepsAll: true,
-    links: { is: CLAIM },
-    inputs: {
-      spec: block({
-        accessModes: free(edited),
-        selector: free(edited),
-        storageClassName: text(edited),
-        volumeName: text(edited),
-      }),
-    },
-    outputs: { spec: block({ volumeName: text(), storageClassName: text() }) },
+export const PersistentVolumeClaim = kubernetesType<
+  claim.PersistentVolumeClaimArgs,
+  claim.PersistentVolumeClaim
+>()("core:PersistentVolumeClaim", {
+  keepsAll: true,
+  links: { is: CLAIM },
+  inputs: {
+    spec: block({
+      accessModes: free(edited),
+      selector: free(edited),
+      storageClassName: text(edited),
+      volumeName: text(edited),
+    }),
   },
-);
-export type Claim = Instance<typeof Claim>;
+  outputs: { spec: block({ volumeName: text(), storageClassName: text() }) },
+});
+export type PersistentVolumeClaim = Instance<typeof PersistentVolumeClaim>;
 
 const source = free(edited);
 
@@ -32,17 +32,28 @@ export const Volume = kubernetesType<volume.PersistentVolumeArgs>()("core:Persis
   inputs: {
     spec: block({
       persistentVolumeReclaimPolicy: text(),
-      ...{
-        awsElasticBlockStore: source,
-        azureDisk: source,
-        azureFile: source,
-        cephfs: source,
-        cinder: source,
-      },
-      ...{ csi: source, fc: source, flexVolume: source, flocker: source, gcePersistentDisk: source },
-      ...{ glusterfs: source, hostPath: source, iscsi: source, local: source, nfs: source, rbd: source },
-      ...{ photonPersistentDisk: source, portworxVolume: source, quobyte: source, scaleIO: source },
-      ...{ storageos: source, vsphereVolume: source },
+      awsElasticBlockStore: source,
+      azureDisk: source,
+      azureFile: source,
+      cephfs: source,
+      cinder: source,
+      csi: source,
+      fc: source,
+      flexVolume: source,
+      flocker: source,
+      gcePersistentDisk: source,
+      glusterfs: source,
+      hostPath: source,
+      iscsi: source,
+      local: source,
+      nfs: source,
+      rbd: source,
+      photonPersistentDisk: source,
+      portworxVolume: source,
+      quobyte: source,
+      scaleIO: source,
+      storageos: source,
+      vsphereVolume: source,
     }),
   },
 });

@@ -3,8 +3,8 @@ import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
 import { block, free, list, text } from "../../model/field";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType, METADATA } from "./object";
+import { INGRESS_CLASS, SERVICE } from "./object-kinds";
 import { edited } from "./replaces";
-import { INGRESS_CLASS, SERVICE } from "./things";
 
 /** Annotations pick the load balancer. */
 const ANNOTATED = block({ ...METADATA, annotations: free() });

@@ -5,13 +5,13 @@ import type * as autoscaler from "@pulumi/kubernetes/autoscaling/v2/horizontalPo
 import type * as cronJob from "@pulumi/kubernetes/batch/v1/cronJob";
 import type * as job from "@pulumi/kubernetes/batch/v1/job";
 import type * as budget from "@pulumi/kubernetes/policy/v1/podDisruptionBudget";
-import { block, count, free, leftSealed, Plain, text } from "../../model/field";
-import type { Links, ThingKind } from "../../model/links";
+import { block, count, free, leftSealed, type Plain, text } from "../../model/field";
+import type { Links, ObjectKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType, LIVE_METADATA } from "./object";
+import { CLAIM, CONFIG_MAP, LABEL, SCALED, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
 import { ACCOUNT_FIELDS, accountIn } from "./pod-account";
 import { edited } from "./replaces";
-import { CLAIM, CONFIG_MAP, LABEL, SCALED, SECRET, SERVICE_ACCOUNT } from "./things";
 
 /** A secret among a pod's settings is common, and is no reason to decrypt the state. */
 const whole = leftSealed(free());
@@ -33,27 +33,27 @@ const metadata = block({ ...LIVE_METADATA.fields, name: leftSealed(text()) });
 const outputs = { metadata, spec: block(LIVE_POD) };
 
 function podLinks(template: string): Links {
-  const ofContainers = ["containers", "initContainers"].flatMap((list): [string, ThingKind][] => [
+  const ofContainers = ["containers", "initContainers"].flatMap((list): [string, ObjectKind][] => [
     [`spec.${list}.env.valueFrom.configMapKeyRef`, CONFIG_MAP],
     [`spec.${list}.env.valueFrom.secretKeyRef`, SECRET],
     [`spec.${list}.envFrom.configMapRef`, CONFIG_MAP],
     [`spec.${list}.envFrom.secretRef`, SECRET],
   ]);
   const others = Object.entries({
-    ...{
-      "metadata.labels": LABEL,
-      "spec.serviceAccountName": SERVICE_ACCOUNT,
-      "spec.imagePullSecrets": SECRET,
-    },
-    ...{ "spec.volumes.configMap": CONFIG_MAP, "spec.volumes.projected.sources.configMap": CONFIG_MAP },
-    ...{ "spec.volumes.secret": SECRET, "spec.volumes.projected.sources.secret": SECRET },
+    "metadata.labels": LABEL,
+    "spec.serviceAccountName": SERVICE_ACCOUNT,
+    "spec.imagePullSecrets": SECRET,
+    "spec.volumes.configMap": CONFIG_MAP,
+    "spec.volumes.projected.sources.configMap": CONFIG_MAP,
+    "spec.volumes.secret": SECRET,
+    "spec.volumes.projected.sources.secret": SECRET,
     "spec.volumes.persistentVolumeClaim.claimName": CLAIM,
   });
   return {
     refers: Object.fromEntries(
       [...ofContainers, ...others].map(([path, kind]) => [`${template}.${path}`, kind]),
     ),
-    settles: { [`${template}.spec.serviceAccountName`]: accountIn([...template.split("."), "spec"]) },
+    effectiveValues: { [`${template}.spec.serviceAccountName`]: accountIn([...template.split("."), "spec"]) },
   };
 }
 const links = podLinks("spec.template");

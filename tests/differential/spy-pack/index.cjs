@@ -8,7 +8,9 @@ const raw = (props) =>
     Object.entries(Object.getOwnPropertyDescriptors(props)).map(([key, { value }]) => [key, value]),
   );
 const shown = ({ urn, props, opts, provider, dependencies }) => ({
-  ...{ urn, opts, props: raw(props) },
+  urn,
+  opts,
+  props: raw(props),
   provider: provider && [provider.urn, raw(provider.props)],
   dependencies: dependencies?.map((dependency) => dependency.urn).sort(),
 });

@@ -52,7 +52,8 @@ function scoreOf(pair, predicted, actual) {
 export async function judgeSteps(tier, { mode, pairs }, packs = [ROOT]) {
   const batch = { mode, pairs, run: `r${randomBytes(3).toString("hex")}` };
   const [deployEnv, changeEnv] = await Promise.all((mode.majors ?? []).map(judgeEnv));
-  const [undeployed, refused] = [new Map(), new Map()];
+  const undeployed = new Map();
+  const refused = new Map();
   const settings = (isChanged) =>
     programOf({ ...batch, isChanged, skipped: [...undeployed.keys()], unchanged: [...refused.keys()] });
   const stack = await TestStack.create(tier);
@@ -84,7 +85,7 @@ export async function judgeSteps(tier, { mode, pairs }, packs = [ROOT]) {
         const name = `::${idOf(batch.run, index)}${pair.fate === "aliased" ? "-renamed" : ""}`;
         const [urn, step] = actual.find(([each]) => each.endsWith(name)) ?? [];
         if (!urn) throw new Error(`the engine has no step for ${JSON.stringify(pair)}`);
-        // What leaves the program is never shown early.
+        // What is removed from the program is never shown early.
         const early = step.op === "delete" ? { op: "undecided", why: "pending" } : predicted.early.get(urn);
         const end = predicted.end.get(urn);
         return {

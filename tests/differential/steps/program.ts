@@ -12,7 +12,8 @@ function awsSurroundings(run, major, isChanged) {
     new sdk.ssm.Parameter(name, { type: "String", insecureValue: "x", ...more }, { provider });
   const assumeRolePolicy = JSON.stringify({ Version: "2012-10-17", Statement: [] });
   return {
-    ...{ sdk, provider },
+    sdk,
+    provider,
     roles: ["a", "b"].map(
       (name) => new sdk.iam.Role(`role-${name}`, { assumeRolePolicy }, { provider }).name,
     ),
@@ -42,7 +43,8 @@ function kubernetesSurroundings(run, serverSide, isChanged) {
     );
   const template = (kind) => `apiVersion: v1\nkind: ${kind}\nmetadata: { name: "{{ .Release.Name }}" }\n`;
   return {
-    ...{ sdk: k8s, provider },
+    sdk: k8s,
+    provider,
     charts: [chart("one", template("ConfigMap")), chart("two", template("ServiceAccount"))],
     rebuilt: map("rebuilt", { version: isChanged ? "2" : "1" }).metadata.name,
     newcomer: isChanged && map("newcomer", {}).id,

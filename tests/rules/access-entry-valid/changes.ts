@@ -1,8 +1,8 @@
 import type { Change } from "../../support/changes/change";
 
 /** A new entry with a fault, and then with the fix. */
-const entryWith = (reports, faulty, mended = {}): Change => ({
-  program: (w) => [w.cluster(), !w.before && w.entry("ops", w.at({}, faulty, mended))],
+const entryWith = (reports, faulty, fixed = {}): Change => ({
+  program: (w) => [w.cluster(), !w.before && w.entry("ops", w.at({}, faulty, fixed))],
   reports,
   stopsWithNoPreview: true,
   fix: "one step",

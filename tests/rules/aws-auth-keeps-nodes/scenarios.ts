@@ -24,7 +24,8 @@ import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
 
 const RULE = "aws-auth-keeps-nodes";
-const [OPS, NODES] = [admin("ops"), nodeMapping(roleArn("nodes"))];
+const OPS = admin("ops");
+const NODES = nodeMapping(roleArn("nodes"));
 
 function mapped(
   mappings,

@@ -27,7 +27,9 @@ export const scenarios: Record<string, Scenario> = {
   "the last admin is dropped": {
     before: () => mutable([admin("ops"), viewer("dev")]),
     after: () => mutable([viewer("dev")]),
-    findings: { [RULE]: /leaves no admin[^]*takes system:masters from arn:aws:iam::111122223333:role\/ops/ },
+    findings: {
+      [RULE]: /leaves no admin[^]*removes system:masters from arn:aws:iam::111122223333:role\/ops/,
+    },
     fix: [
       () => mutable([admin("ops"), viewer("dev"), admin("sre")]),
       () => mutable([viewer("dev"), admin("sre")]),

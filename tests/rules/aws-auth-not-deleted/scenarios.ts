@@ -82,7 +82,7 @@ const removedWith = (flags, expected = true): Scenario => ({
 });
 
 export const scenarios: Record<string, Scenario> = {
-  "it leaves the program": {
+  "it is removed from the program": {
     before: awsAuth,
     after: () => provider(),
     findings: { [RULE]: /no longer in the program[^]*first deploy retainOnDelete/ },
@@ -153,7 +153,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => cluster({}, optionsOn("aws:eks/cluster:Cluster", RETAINED)),
     after: () => undefined,
     findings: {
-      "roles-keep-policies": /from under cluster "prod"/,
+      "roles-keep-policies": /which cluster "prod"/,
       [RULE]: /deletes kube-system\/aws-auth \("prod-nodeAccess"\) on cluster "prod"/,
     },
     live: "gone",
@@ -201,7 +201,7 @@ export const scenarios: Record<string, Scenario> = {
       () => inManifest({ clusterIdentifier: "prod", kubeconfig: later(kubeconfig()) }),
     ],
   },
-  "it leaves the program, and the preview refreshes": {
+  "it is removed from the program, and the preview refreshes": {
     before: () => [awsAuth(), role("ci")],
     after: () => provider(),
     options: { flags: ["--refresh"] },
@@ -209,7 +209,7 @@ export const scenarios: Record<string, Scenario> = {
     live: "gone",
     fix: "undo",
   },
-  "it leaves the program, and the refresh finds it gone already": {
+  "it is removed from the program, and the refresh finds it gone already": {
     inProcess: false,
     before: () => [awsAuth(), role("ci")],
     meanwhile: async (stack) => (await liveIn(stack)).delete(),

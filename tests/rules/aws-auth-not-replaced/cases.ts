@@ -12,7 +12,8 @@ import {
   warns,
 } from "../../support/replay";
 
-const [OLD, NEW] = [mapRoles(admin("ops")), mapRoles(admin("ops"), admin("ci"))];
+const OLD = mapRoles(admin("ops"));
+const NEW = mapRoles(admin("ops"), admin("ci"));
 const stack = (text, provider = {}, more = {}, inputs = {}) => [
   k8sProvider(provider),
   awsAuthMap(text, more, inputs),
@@ -105,7 +106,7 @@ testCases(test, "aws-auth-not-replaced", [
     "from 4.29 a missing uid shows a replacement",
     stack(OLD, {}, STORED),
     stack(OLD, { version: "4.29.0" }),
-    /dry run creates it anew/,
+    /dry run recreates it/,
   ],
   [
     "when the inputs changed, that may as well be an identity that cannot write",
@@ -120,7 +121,7 @@ testCases(test, "aws-auth-not-replaced", [
       ...stack(NEW, { ...MUTABLE, version: "4.29.0" }),
       neighbour("debug", live({ uid: "1", resourceVersion: "7" }, NEW)),
     ],
-    /dry run creates it anew/,
+    /dry run recreates it/,
   ],
   [
     "it is retained, and moves to another namespace",
@@ -145,7 +146,7 @@ testCases(test, "aws-auth-not-replaced", [
     "the dry run shows a new field manager, and it is deleted first",
     stack(OLD, {}, STORED),
     stack(OLD, {}, { ...MADE_ANEW, ...DELETES_FIRST }),
-    /dry run creates it anew[^]*"finding":"outputs"/,
+    /dry run recreates it[^]*"finding":"outputs"/,
   ],
   [
     "the same dry run, after a refresh",

@@ -43,7 +43,7 @@ const MUTABLE = { enableConfigMapMutable: true };
 const PINNED = { clusterIdentifier: "prod" };
 const AUTH = urnOf(CONFIG_MAP, "auth");
 const GONE_FOR_GOOD = UPSERTS
-  ? /It ends green, with aws-auth gone for good(?![^]*If it is deliberate)/
+  ? /will succeed, with aws-auth gone for good(?![^]*If it is deliberate)/
   : /fails with AlreadyExists(?![^]*If it is deliberate)/;
 /** From 4.29 a create has no dry run to show it by. */
 const shownByDryRun = (...patterns) =>
@@ -477,7 +477,7 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: false,
     before: awsAuth,
     after: () => awsAuth(labelled(), { replaceOnChanges: ["*"] }),
-    ...shownByDryRun(GONE_FOR_GOOD, /dry run creates it anew/),
+    ...shownByDryRun(GONE_FOR_GOOD, /dry run recreates it/),
     fix: () => awsAuth(labelled()),
     live: CREATED_FIRST.live,
   },
@@ -485,7 +485,7 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: false,
     before: awsAuth,
     after: () => awsAuth(labelled(), { replaceOnChanges: ["*"], ignoreChanges: ["data.mapRoles"] }),
-    ...shownByDryRun(/dry run creates it anew/),
+    ...shownByDryRun(/dry run recreates it/),
     sameFixAs: "a new replaceOnChanges shows only in the dry run",
   },
   "a patch's field manager is not taken for a replacement": {

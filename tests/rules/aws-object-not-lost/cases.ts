@@ -42,6 +42,6 @@ testCases(test, "aws-object-not-lost", [
     "only a policy's name does",
     [attached("old")],
     [attached("new")],
-    warns(/It ends green.*does not see what is set up outside/),
+    warns(/The update will succeed.*does not see what is set up outside/),
   ],
 ]);

@@ -1,7 +1,7 @@
 import type { Change } from "../../support/changes/change";
 import { NODE_POLICIES } from "../../support/changes/world";
 
-const GREEN = /It ends green[^]*looks renamed/;
+const GREEN = /The update will succeed[^]*looks renamed/;
 const REFUSED = /AWS refuses that[^]*looks renamed/;
 const OPTIONAL = ["AmazonSSMManagedInstanceCore", "AmazonS3ReadOnlyAccess"];
 const POLICY = JSON.stringify({
@@ -20,10 +20,12 @@ function wholeNodeRole(w) {
 /** A resource that gets another name, and then the printed alias. */
 const renamed = (reports, declare, also = []): Change => ({
   program: (w) => declare(w, w.at("old", "new"), { aliases: w.printedAliases() }),
-  ...{ reports, also, fix: "one step" },
+  reports,
+  also,
+  fix: "one step",
 });
 
-const OVER_ITSELF = /It ends green[^]*set deleteBeforeReplace: true/;
+const OVER_ITSELF = /The update will succeed[^]*set deleteBeforeReplace: true/;
 const rescoped = (policy) => (w) => [
   w.cluster(),
   w.grant(
@@ -36,10 +38,8 @@ const rescoped = (policy) => (w) => [
 ];
 
 function inSubnet(w) {
-  const [subnetId, routeTableId] = [
-    w.subnet("private").id,
-    w.aws("ec2.RouteTable", "table", { vpcId: w.vpcId }).id,
-  ];
+  const subnetId = w.subnet("private").id;
+  const routeTableId = w.aws("ec2.RouteTable", "table", { vpcId: w.vpcId }).id;
   w.cluster({ vpcConfig: { subnetIds: [subnetId] } });
   return { subnetId, routeTableId };
 }

@@ -5,7 +5,7 @@ import { oldCopyOf, type Scenario } from "../../support/scenario";
 
 const RULE = "aws-object-not-lost";
 const options = { config: { [RULE]: "mandatory" } };
-const OLD_COPY = { [RULE]: /It ends green[^]*unfinished replacement left an old copy/ };
+const OLD_COPY = { [RULE]: /The update will succeed[^]*unfinished replacement left an old copy/ };
 
 function attached() {
   managedNodes(plainCluster(), roleArn("nodes"));
@@ -24,11 +24,19 @@ function withViewer({ key = "dev", namespaces = ["a"] } = {}, opts = {}) {
 export const scenarios: Record<string, Scenario> = {
   "a failed update left an old copy of an attachment": {
     standInsOnly: true,
-    ...{ before: attached, ...oldCopyOf("worker"), after: attached, options, findings: OLD_COPY },
+    before: attached,
+    ...oldCopyOf("worker"),
+    after: attached,
+    options,
+    findings: OLD_COPY,
   },
   "a failed update left an old copy of a node group": {
     standInsOnly: true,
-    ...{ before: attached, ...oldCopyOf("workers"), after: attached, options, findings: OLD_COPY },
+    before: attached,
+    ...oldCopyOf("workers"),
+    after: attached,
+    options,
+    findings: OLD_COPY,
   },
   "an access entry of eks.Cluster gets another key": {
     standInsOnly: true,

@@ -21,7 +21,7 @@ function inUse(name, opts = {}) {
 const ALIAS = /^(?![^]*\nCause: (?!"prod" looks renamed to "main"))(?![^]*\nFix: (?!add aliases))/;
 
 export const scenarios: Record<string, Scenario> = {
-  "it leaves the program": {
+  "it is removed from the program": {
     before: plainCluster,
     after: () => role("ci"),
     findings: { [RULE]: /cluster "prod" is no longer in the program/ },

@@ -88,7 +88,7 @@ testCases(test, "cluster-stays-reachable", [
     "the NAT gateway's own subnet loses its route",
     behindNat(),
     behindNat().slice(0, -1),
-    /takes route "public" from the way out of node group/,
+    /Deleting route "public" removes outbound internet access for node group/,
   ],
   [
     "a private subnet's route leads to the internet gateway",
@@ -100,15 +100,15 @@ testCases(test, "cluster-stays-reachable", [
     "a subnet moves to another stack's table",
     behindNat(),
     movedTo("rtb-other"),
-    warns(/Could not tell whether node group "workers" keeps a way out/),
+    warns(/Could not tell whether node group "workers" keeps outbound internet access/),
   ],
   [
-    "an audit lists a subnet with no way out",
+    "an audit lists a subnet with no outbound internet access",
     [],
     behindNat()
       .slice(0, -1)
       .map((each) => ({ ...each, outputs: { id: each.id } })),
-    /has no way out/,
+    /has no outbound internet access/,
     { mode: "audit" },
   ],
 ]);
@@ -122,7 +122,7 @@ testCases(test, "cluster-stays-reachable", [
     "nodes get another name as their route goes",
     behindNat(),
     renamed(withoutRoutes),
-    /way out of node group "workers-2"/,
+    /internet access for node group "workers-2"/,
   ],
   ["and as it stays", behindNat(), renamed(behindNat()), false],
 ]);

@@ -5,7 +5,8 @@ const endpoints = (w, ...stages) => w.cluster({ vpcConfig: w.at(...stages) });
 
 /** A cluster in a subnet, whose table leads to a gateway. */
 function routed(w, { association = true, route = "default", inline = undefined } = {}) {
-  const [subnet, table] = [w.subnet("private"), { vpcId: w.vpcId }];
+  const subnet = w.subnet("private");
+  const table = { vpcId: w.vpcId };
   const gateways = ["a", "b"].map((name) => w.aws("ec2.InternetGateway", name, {}).id);
   const routes = inline?.map((cidrBlock) => ({ cidrBlock, gatewayId: gateways[0] }));
   const routeTableId = w.aws("ec2.RouteTable", "table", { ...table, routes }).id;
@@ -21,7 +22,8 @@ function routed(w, { association = true, route = "default", inline = undefined }
 
 /** A control plane and managed nodes, each with a security group. */
 function firewalled(w, inline?) {
-  const [plane, nodes] = [w.securityGroup("plane", inline), w.securityGroup("nodes")];
+  const plane = w.securityGroup("plane", inline);
+  const nodes = w.securityGroup("nodes");
   w.cluster({ vpcConfig: { securityGroupIds: [plane.id] } });
   const template = w.aws("ec2.LaunchTemplate", "template", { vpcSecurityGroupIds: [nodes.id] });
   w.nodeGroup({ launchTemplate: { id: template.id, version: "1" } });
@@ -103,12 +105,12 @@ export const changes: Record<string, Change> = {
   },
   "the subnet loses its route table": {
     program: (w) => routed(w, { association: w.before }),
-    reports: /takes route table association .* from the way out of cluster/,
+    reports: /Deleting route table association .* removes outbound internet access for cluster/,
     fix: "undo",
   },
   "the table loses its default route": {
     program: (w) => routed(w, { route: w.at("default", "") }),
-    reports: /takes route .* from the way out/,
+    reports: /Deleting route .* removes outbound internet access/,
     fix: "undo",
   },
   "the table loses its inline default route": {
@@ -132,7 +134,7 @@ export const changes: Record<string, Change> = {
       );
       w.nodeGroup({ subnetIds: [subnetId] });
     },
-    reports: /takes internet gateway .* from the way out of node group/,
+    reports: /Deleting internet gateway .* removes outbound internet access for node group/,
     fix: "undo",
   },
   "an inline list wipes the separate rules": {
@@ -173,13 +175,14 @@ export const changes: Record<string, Change> = {
   },
   "a subnet moves to a table with no default route": {
     program(w) {
-      const [subnetId, gatewayId] = [w.subnet("private").id, w.aws("ec2.InternetGateway", "gateway", {}).id];
+      const subnetId = w.subnet("private").id;
+      const gatewayId = w.aws("ec2.InternetGateway", "gateway", {}).id;
       const tables = ["routed", "closed"].map((name) => w.aws("ec2.RouteTable", name, { vpcId: w.vpcId }).id);
       w.aws("ec2.Route", "route", { routeTableId: tables[0], destinationCidrBlock: ANYWHERE, gatewayId });
       w.aws("ec2.RouteTableAssociation", "association", { subnetId, routeTableId: w.at(...tables) });
       w.nodeGroup({ subnetIds: [subnetId] });
     },
-    reports: /takes the default route from the way out of node group/,
+    reports: /Changing .* removes outbound internet access for node group/,
     stopsWithNoPreview: true,
     fix: "undo",
   },

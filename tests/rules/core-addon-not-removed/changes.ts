@@ -39,17 +39,17 @@ export const changes: Record<string, Change> = {
   },
   "Cilium may have taken over": {
     program: (w) => [w.cluster(), w.release("", "cilium", "cilium"), w.before && w.addon("vpc-cni")],
-    warns: /Unless Release "\w+-cilium" has taken over/,
+    warns: /safe only if Release "\w+-cilium" has taken over/,
     fix: "undo",
   },
   "the CSI driver goes while a claim stays": {
     program: (w) => [w.cluster(), w.claim(), w.before && w.addon(CSI)],
-    reports: /That hits PersistentVolumeClaim/,
+    reports: /That affects PersistentVolumeClaim/,
     fix: "undo",
   },
   "the CSI driver goes, and claims may be in another stack": {
     program: (w) => [w.cluster(), w.before && w.addon(CSI)],
-    warns: /Nothing in this stack needs it/,
+    warns: /No user of it was found/,
     fix: "undo",
   },
   "the agent goes while an association stays": {
@@ -59,7 +59,7 @@ export const changes: Record<string, Change> = {
   },
   "the agent goes with the associations": {
     program: (w) => [w.cluster(), w.before && [association(w), w.addon(AGENT)]],
-    warns: /Nothing in this stack needs it[^]*list-pod-identity-associations/,
+    warns: /No user of it was found[^]*list-pod-identity-associations/,
     fix: "undo",
   },
   "the disk driver goes beside another kind of CSI driver": {
@@ -69,7 +69,7 @@ export const changes: Record<string, Change> = {
       w.release("", "secrets-store-csi-driver", "secrets-store-csi-driver"),
       w.before && w.addon(CSI),
     ],
-    reports: /That hits PersistentVolumeClaim/,
+    reports: /That affects PersistentVolumeClaim/,
     fix: "undo",
   },
   "CoreDNS goes beside its autoscaler": {

@@ -22,7 +22,8 @@ function release(values, more = {}, resourceNames: unknown = NAMES, reported = {
   return [k8sProvider(), resource("kubernetes:helm.sh/v3:Release", "shop", inputs, state)];
 }
 const next = (values, more?) => release(values, more, UNKNOWN);
-const [DEPLOYED, OFF] = [release({ replicas: 3 }), { persistence: false }];
+const DEPLOYED = release({ replicas: 3 });
+const OFF = { persistence: false };
 const LOSES_CLAIM = /deletes PersistentVolumeClaim "shop-data"/;
 /** Its claim comes from a value that only an earlier revision was given. */
 const reusing = () =>
@@ -184,11 +185,11 @@ testCases(
 
 test.serial(`${RULE}: a release that does not change needs neither helm nor its secrets`, async (t) => {
   const { outcomes, decryptions } = await replay({
-    ...{
-      deployed: release({ password: secret.inState("x") }),
-      program: release({ password: secret.onWire("x") }),
-    },
-    ...{ config, only: RULE, env: { PATH: "/nowhere" } },
+    deployed: release({ password: secret.inState("x") }),
+    program: release({ password: secret.onWire("x") }),
+    config,
+    only: RULE,
+    env: { PATH: "/nowhere" },
   });
   t.deepEqual([outcomes, decryptions], [[], 0]);
 });

@@ -57,7 +57,7 @@ export const changes: Record<string, Change> = {
   },
   "a ConfigMap that its pods read goes": {
     program: (w) => w.app({ settings: w.before }),
-    reports: only(/Deployment "c\d+x-app-web" needs from ConfigMap/),
+    reports: only(/deletes ConfigMap .*, which Deployment "c\d+x-app-web" uses/),
     fix: "undo",
     destroys: inDefault("configmaps", "settings"),
   },

@@ -16,7 +16,9 @@ const STORED = { uid: "1", resourceVersion: "7" };
 function claim(labels, live = {}) {
   const inputs = { metadata: { name: "data", namespace: "web", labels }, spec: { volumeName: "disk" } };
   return resource("kubernetes:core/v1:PersistentVolumeClaim", "data", inputs, {
-    ...{ id: "web/data", ...on(CURRENT), opts: { deleteBeforeReplace: true } },
+    id: "web/data",
+    ...on(CURRENT),
+    opts: { deleteBeforeReplace: true },
     outputs: { ...inputs, metadata: { ...inputs.metadata, ...live } },
   });
 }

@@ -20,7 +20,7 @@ export const changes: Record<string, Change> = {
       );
       w.object("core.v1.ConfigMap", "settings", {}, { provider: w.at(...providers) });
     },
-    reports: /ends by deleting ConfigMap/,
+    reports: /last step of this update deletes ConfigMap/,
     stopsWithNoPreview: true,
     fix: "undo",
   },

@@ -156,7 +156,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => inNamespace(),
     findings: {
       "k8s-data-not-lost": /and with it ConfigMap "settings"/,
-      [RULE]: /Namespace "apps" leaves the program, and takes them with it/,
+      [RULE]: /Namespace "apps" is removed from the program, and takes them with it/,
     },
     fix: [() => inNamespace({ retainOnDelete: true }), () => inNamespace()],
   },
@@ -164,7 +164,7 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: false,
     before: () => release(),
     after: () => chartV4("app"),
-    findings: { [RULE]: /Release "app" leaves the program/ },
+    findings: { [RULE]: /Release "app" is removed from the program/ },
     sameFixAs: "the release is retained first",
     live: CREATED_FIRST.live,
     watch,

@@ -78,12 +78,12 @@ export const changes: Record<string, Change> = {
       !w.before && w.entry("bastion", { kubernetesGroups: ["viewers"] }),
     ],
   },
-  "the role is made anew while the entry stays": {
+  "the role is recreated while the entry stays": {
     program: (w) => [w.cluster(), w.role("remade", { path: w.at("/", "/eks/") }), w.entry("remade", LINUX)],
     reports: /leaves access entry .* dead[^]*path changes/,
     fix: "undo",
   },
-  "the role is made anew, and the entry follows it": {
+  "the role is recreated, and the entry follows it": {
     program: (w) => [
       w.cluster(),
       w.entry("remade", { ...LINUX, principalArn: w.role("remade", { path: w.at("/", "/eks/") }).arn }),

@@ -4,12 +4,10 @@ import { eksCluster, k8sProvider, on, resource, testCases, warns } from "../../s
 const native = (more = {}) => [
   eksCluster(),
   resource("aws-native:eks:Nodegroup", "workers", {
-    ...{
-      clusterName: "prod",
-      nodegroupName: "workers",
-      subnets: ["a", "b"],
-      scalingConfig: { desiredSize: 2 },
-    },
+    clusterName: "prod",
+    nodegroupName: "workers",
+    subnets: ["a", "b"],
+    scalingConfig: { desiredSize: 2 },
     ...more,
   }),
 ];

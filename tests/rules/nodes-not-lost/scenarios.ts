@@ -41,7 +41,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => plainCluster(),
     options,
   },
-  "under --refresh, the only group is created anew for no cause that a policy sees": {
+  "under --refresh, the only group is recreated for no cause that a policy sees": {
     standInsOnly: true,
     before: () => named({}),
     after: () =>

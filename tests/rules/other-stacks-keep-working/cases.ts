@@ -94,14 +94,14 @@ const CASES = [
     "the disk driver of a stack whose kubeconfig is sealed",
     [CLUSTER, DRIVER],
     [CLUSTER],
-    /That hits PersistentVolumeClaim "orders" in organization\/infra\/app/,
+    /That affects PersistentVolumeClaim "orders" in organization\/infra\/app/,
     { app: APP },
   ],
   [
     "and of one whose kubeconfig names the server",
     [CLUSTER, DRIVER],
     [CLUSTER],
-    /That hits/,
+    /That affects/,
     { app: [k8sProvider(), CLAIM] },
   ],
   [
@@ -122,7 +122,7 @@ const CASES = [
     "a Secret that another stack's pods read",
     [k8sProvider(), object("core/v1:Secret", "login")],
     [k8sProvider()],
-    /Deployment "web" in organization\/infra\/app needs/,
+    /Deployment "web" in organization\/infra\/app uses/,
     { app: [k8sProvider(), web("web:1")] },
   ],
   [

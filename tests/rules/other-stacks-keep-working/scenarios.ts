@@ -44,7 +44,8 @@ function web(opts) {
 export const others = {
   shop() {
     const Statement = {
-      ...{ Effect: "Allow", Action: "sts:AssumeRoleWithWebIdentity" },
+      Effect: "Allow",
+      Action: "sts:AssumeRoleWithWebIdentity",
       Principal: { Federated: `arn:aws:iam::111122223333:oidc-provider/${ISSUER}` },
       Condition: { StringEquals: { [`${ISSUER}:sub`]: "system:serviceaccount:shop:web" } },
     };

@@ -89,7 +89,7 @@ testCases(test, "roles-keep-policies", [
     "in a stack with no cluster, a policy's name is a warning",
     [role("nodes"), attached],
     [role("nodes")],
-    warns(/takes AmazonEKS_CNI_Policy from a role/),
+    warns(/detaches AmazonEKS_CNI_Policy from a role/),
   ],
   ["and none if the role goes too", [role("nodes"), attached], [], false],
   ...[
@@ -106,7 +106,7 @@ testCases(test, "roles-keep-policies", [
   ].map(([how, ...update]) => [
     `with no cluster, a role loses that policy ${how}`,
     ...update,
-    warns(/takes AmazonEKS_CNI_Policy from a role/),
+    warns(/detaches AmazonEKS_CNI_Policy from a role/),
   ]),
   [
     "a list that only grows",
@@ -124,7 +124,7 @@ testCases(test, "roles-keep-policies", [
     "a list that is not all known",
     [listedOnRole(CNI)],
     [listedOnRole(UNKNOWN)],
-    warns(/Could not tell whether this update takes AmazonEKS_CNI_Policy/),
+    warns(/Could not tell whether this update detaches AmazonEKS_CNI_Policy/),
   ],
   ["and that still has the policy", [listedOnRole(CNI)], [listedOnRole(CNI, UNKNOWN)], false],
   ["a list that is only dropped", [listedOnRole(CNI)], [role("nodes")], false],
@@ -173,7 +173,7 @@ testCases(test, "roles-keep-policies", [
     "beside a cluster, the role of nodes that Karpenter may start loses a policy",
     [cluster, role("nodes"), attached],
     [cluster, role("nodes")],
-    warns(/takes AmazonEKS_CNI_Policy from a role/),
+    warns(/detaches AmazonEKS_CNI_Policy from a role/),
   ],
   [
     "a custom policy goes that may be all the CNI has",
@@ -186,7 +186,7 @@ testCases(test, "roles-keep-policies", [
     "in a stack of IAM alone, a policy's ARN is secret",
     [attachment("cni", secret.inState(CNI))],
     [],
-    warns(/^(?!.*CNI).*takes one of the policies that AWS manages for EKS/),
+    warns(/^(?!.*CNI).*detaches one of the policies that AWS manages for EKS/),
   ],
   ["or a role's name", [SECRET_ROLE], [], warns(/from a role/)],
 ]);

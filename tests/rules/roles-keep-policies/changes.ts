@@ -39,7 +39,7 @@ export const changes: Record<string, Change> = {
   },
   "the nodes' role loses its worker policy": {
     program: (w) => nodesWith(w, w.at([WORKER], [])),
-    reports: /takes AmazonEKSWorkerNodePolicy from the role of node group .*, which then cannot join/,
+    reports: /detaches AmazonEKSWorkerNodePolicy from the role of node group .*, which then cannot join/,
     fix: "undo",
   },
   "an attachment changes its policy": {
@@ -54,7 +54,7 @@ export const changes: Record<string, Change> = {
       w.cluster({ roleArn: role.arn });
       if (w.before) w.attach(role, "AmazonEKSClusterPolicy");
     },
-    reports: /takes AmazonEKSClusterPolicy from the role of cluster/,
+    reports: /detaches AmazonEKSClusterPolicy from the role of cluster/,
     fix: "undo",
   },
   "the Fargate role's list loses its policy": {
@@ -91,7 +91,7 @@ export const changes: Record<string, Change> = {
   },
   "the role goes, and the group names it as text": {
     program: (w) => [w.cluster(), w.nodeGroup(), w.before && w.attach(w.role("nodes"), WORKER)],
-    reports: only(/deletes role .* from under node group/),
+    reports: only(/deletes role .*, which node group/),
     fix: "undo",
   },
   "the role goes with its nodes": {
@@ -130,7 +130,7 @@ export const changes: Record<string, Change> = {
       nodesWith(w, [WORKER], {
         managedPolicyArns: w.at(undefined, [IMAGES], [IMAGES, WORKER])?.map(managedPolicy),
       }),
-    reports: /takes AmazonEKSWorkerNodePolicy[^]*managedPolicyArns of role .* leaves it out/,
+    reports: /detaches AmazonEKSWorkerNodePolicy[^]*managedPolicyArns of role .* leaves it out/,
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -140,7 +140,7 @@ export const changes: Record<string, Change> = {
       const policyArns = w.at([], [IMAGES], [IMAGES, WORKER]).map(managedPolicy);
       if (!w.before) w.aws("iam.RolePolicyAttachmentsExclusive", "only", { roleName, policyArns });
     },
-    reports: only(/takes AmazonEKSWorkerNodePolicy[^]*policyArns of exclusive list/),
+    reports: only(/detaches AmazonEKSWorkerNodePolicy[^]*policyArns of exclusive list/),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -181,7 +181,7 @@ export const changes: Record<string, Change> = {
       ),
       w.before && w.role("auto"),
     ],
-    reports: /deletes role "\w+-auto" from under cluster/,
+    reports: /deletes role "\w+-auto", which cluster/,
     fix: "undo",
   },
   "the role of an Auto Mode cluster stops allowing sts:TagSession": {
@@ -198,7 +198,7 @@ export const changes: Record<string, Change> = {
   "an attachment gives way to a list at once": {
     program: (w) =>
       nodesWith(w, w.at([WORKER], []), { managedPolicyArns: w.at(undefined, [managedPolicy(WORKER)]) }),
-    reports: /takes AmazonEKSWorkerNodePolicy[^]*policy attachment .* is no longer in the program/,
+    reports: /detaches AmazonEKSWorkerNodePolicy[^]*policy attachment .* is no longer in the program/,
     fix: "undo",
   },
 };

@@ -20,7 +20,9 @@ const shop = () => running(["web", "api"]);
 
 export const scenarios: Record<string, Scenario> = {
   "another program meets the stack's state": {
-    ...{ ...common, before: shop, after: () => running(["blog"]) },
+    ...common,
+    before: shop,
+    after: () => running(["blog"]),
     findings: { [RULE]: /deletes all that this stack runs: Deployment "\w+", Deployment/ },
     fix: () => running(["blog"], { aliases: [{ name: "web" }] }),
   },

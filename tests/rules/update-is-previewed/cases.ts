@@ -8,7 +8,10 @@ const BLOCKED = {
   lines: ["[blocks]  cluster-not-deleted"],
 };
 const update = (flags = [], options = {}) => ({
-  ...{ mode: "update", args: ["up", "--skip-preview", ...flags], ownPreview: BLOCKED, atEnd: false },
+  mode: "update",
+  args: ["up", "--skip-preview", ...flags],
+  ownPreview: BLOCKED,
+  atEnd: false,
   config: { [RULE]: { enforcementLevel: "mandatory", run: true, ...options } },
 });
 const deployed = [eksCluster()];

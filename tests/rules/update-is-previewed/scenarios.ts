@@ -13,12 +13,16 @@ const guarded = () => awsAuth();
 
 export const scenarios: Record<string, Scenario> = {
   "an inline program is not run twice": {
-    ...{ before: guarded, after: guarded, ...withOptions({}) },
+    before: guarded,
+    after: guarded,
+    ...withOptions({}),
     warns: { [RULE]: /inline one.*call stack.preview\(\) before stack.up\(\)/ },
     fix: "again",
   },
   "and is stopped if a preview is required": {
-    ...{ before: guarded, after: guarded, ...withOptions({ required: true }) },
+    before: guarded,
+    after: guarded,
+    ...withOptions({ required: true }),
     findings: { [RULE]: /inline one/ },
     fix: "again",
   },

@@ -13,11 +13,9 @@ const roleFor = (w, name, account = "account") =>
       Version: "2012-10-17",
       Statement: [
         {
-          ...{
-            Effect: "Allow",
-            Action: "sts:AssumeRoleWithWebIdentity",
-            Principal: { Federated: `arn:aws:iam::111122223333:oidc-provider/${ISSUER}` },
-          },
+          Effect: "Allow",
+          Action: "sts:AssumeRoleWithWebIdentity",
+          Principal: { Federated: `arn:aws:iam::111122223333:oidc-provider/${ISSUER}` },
           Condition: {
             StringEquals: { [`${ISSUER}:sub`]: `system:serviceaccount:default:${w.name(account)}` },
           },
@@ -52,7 +50,7 @@ export const changes: Record<string, Change> = {
       }),
       w.before && settings(w),
     ],
-    reports: /what Deployment "[^"]*shop" needs from ConfigMap/,
+    reports: /deletes ConfigMap .*, which Deployment "[^"]*shop" uses/,
     fix: "undo",
   },
   "it is optional": {
@@ -127,21 +125,21 @@ export const changes: Record<string, Change> = {
       ];
       w.pods("web", { spec: { containers: [{ name: "web", image: "web:1", env }] } });
     },
-    reports: /needs from Secret[^]*metadata.name changes/,
+    reports: /deletes Secret .*, which .* uses[^]*metadata.name changes/,
     fix: "undo",
   },
   "its service account goes, and serviceAccountName is only dropped": {
     program: (w) =>
       leavingAccount(w, { serviceAccountName: w.name("account") }, {}, { serviceAccountName: "default" }),
     ...(UPSERTS && {
-      reports: /needs from ServiceAccount[^]*set serviceAccountName: "default"/,
+      reports: /deletes ServiceAccount .*, which .* uses[^]*set serviceAccountName: "default"/,
       fix: "one step",
     }),
   },
   "it goes, and is named by the field's old name": {
     program: (w) =>
       leavingAccount(w, { serviceAccount: w.name("account") }, { serviceAccount: w.name("account") }),
-    reports: /needs from ServiceAccount/,
+    reports: /deletes ServiceAccount .*, which .* uses/,
     fix: "undo",
   },
   "it goes, and both names of the field are dropped": {
@@ -154,11 +152,11 @@ export const changes: Record<string, Change> = {
       w.object("core.v1.ServiceAccount", "account", { metadata: { annotations } });
       w.pods("web", { spec: { serviceAccountName: w.at(w.name("account"), undefined, w.name("account")) } });
     },
-    ...(!UPSERTS && { reports: /takes the AWS access/, fix: "one step" }),
+    ...(!UPSERTS && { reports: /removes the AWS access/, fix: "one step" }),
   },
   "the role of its service account goes": {
     program: (w) => [runningAs(w, "web"), w.before && roleFor(w, "web")],
-    reports: /takes the AWS access of Deployment/,
+    reports: /removes the AWS access of Deployment/,
     fix: "undo",
   },
   "the role stops trusting that account": {
@@ -191,7 +189,7 @@ export const changes: Record<string, Change> = {
           roleArn,
         });
     },
-    reports: /takes the AWS access[^]*Pod Identity association .* is no longer/,
+    reports: /removes the AWS access[^]*Pod Identity association .* is no longer/,
     fix: "undo",
   },
   "it names a ConfigMap that no stack declares, in the place of its own": {

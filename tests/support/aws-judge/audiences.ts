@@ -1,4 +1,4 @@
-// A stand-in for two calls that moto lacks. It changes an OIDC provider's audiences by making the provider anew.
+// A stand-in for two calls that moto lacks. It changes an OIDC provider's audiences by recreating the provider.
 const EDITS = {
   AddClientIDToOpenIDConnectProvider: (ids, id) => [...ids, id],
   RemoveClientIDFromOpenIDConnectProvider: (ids, id) => ids.filter((each) => each !== id),

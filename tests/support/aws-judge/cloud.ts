@@ -94,9 +94,14 @@ export async function startCloud(site) {
       ),
     env: {
       AWS_ENDPOINT_URL: `http://127.0.0.1:${await listenOnLoopback(front)}`,
-      ...{ AWS_ACCESS_KEY_ID: "made-up", AWS_SECRET_ACCESS_KEY: "made-up", AWS_REGION: "us-west-2" },
-      ...{ AWS_EC2_METADATA_DISABLED: "true", CHECKPOINT_DISABLE: "1" },
-      ...{ HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: "127.0.0.1,localhost" },
+      AWS_ACCESS_KEY_ID: "made-up",
+      AWS_SECRET_ACCESS_KEY: "made-up",
+      AWS_REGION: "us-west-2",
+      AWS_EC2_METADATA_DISABLED: "true",
+      CHECKPOINT_DISABLE: "1",
+      HTTP_PROXY: proxy,
+      HTTPS_PROXY: proxy,
+      NO_PROXY: "127.0.0.1,localhost",
     },
     stop() {
       moto.stop();

@@ -14,8 +14,12 @@ const MEMBERS = {
     noun: "nodegroup",
     named: "nodegroupName",
     defaults: ({ launchTemplate }) => ({
-      ...{ amiType: "AL2023_x86_64_STANDARD", capacityType: "ON_DEMAND", instanceTypes: ["t3.medium"] },
-      ...{ version: "1.31", releaseVersion: "1.31.0-20241024", updateConfig: { maxUnavailable: 1 } },
+      amiType: "AL2023_x86_64_STANDARD",
+      capacityType: "ON_DEMAND",
+      instanceTypes: ["t3.medium"],
+      version: "1.31",
+      releaseVersion: "1.31.0-20241024",
+      updateConfig: { maxUnavailable: 1 },
       resources: { autoScalingGroups: [{ name: `eks-${someId()}` }] },
       ...(launchTemplate ? { launchTemplate: { id: `lt-${someId()}`, name: "template" } } : { diskSize: 20 }),
     }),
@@ -49,7 +53,10 @@ function newCluster(given, region, { endpointOf, ca }) {
   const isIpv6 = given.kubernetesNetworkConfig?.ipFamily === "ipv6";
   const defaults = {
     ...active(),
-    ...{ endpoint, version: "1.31", platformVersion: "eks.1", deletionProtection: false },
+    endpoint,
+    version: "1.31",
+    platformVersion: "eks.1",
+    deletionProtection: false,
     arn: `arn:aws:eks:${region}:${ACCOUNT}:cluster/${given.name}`,
     certificateAuthority: { data: ca },
     identity: { oidc: { issuer: `https://127.0.0.1/id/${someId().toUpperCase()}` } },

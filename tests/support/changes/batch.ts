@@ -22,7 +22,8 @@ const SLOW = { seconds: 900, flags: ["--parallel=64"] };
 /** What the pack said of one change. */
 function saidOf(result, index) {
   const isOwn = ({ message, urn }) => `${message} ${urn}`.includes(`${idOf(index)}-`);
-  const [findings, warnings] = [result.findings.filter(isOwn), warningsOf(result).filter(isOwn)];
+  const findings = result.findings.filter(isOwn);
+  const warnings = warningsOf(result).filter(isOwn);
   const all = [...findings, ...warnings];
   return {
     findings,
@@ -120,7 +121,7 @@ function assertStepsAgree(t, { steps, predicted }, isOwn) {
   const defects = [...engineSteps(steps)]
     .filter(([urn]) => isOwn({ urn }))
     .flatMap(([urn, actual]) =>
-      // What leaves the program is never shown early.
+      // What is removed from the program is never shown early.
       [...(actual.op === "delete" ? [] : [predicted.early.get(urn)]), predicted.end.get(urn)].map(
         (step) => `${score(step, actual)} ${urn}`,
       ),

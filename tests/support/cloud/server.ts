@@ -20,7 +20,8 @@ function summaryOf(name) {
 
 /** `pulumi api` calls only what the service's own description lists. */
 const SPEC = {
-  ...{ openapi: "3.0.3", info: { title: "stand-in", version: "1" } },
+  openapi: "3.0.3",
+  info: { title: "stand-in", version: "1" },
   components: { schemas: {} },
   paths: {
     "/api/stacks/{orgName}/{projectName}/{stackName}/downstreamreferences": {

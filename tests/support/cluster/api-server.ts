@@ -47,30 +47,26 @@ export async function startApiServer({ withAllApis = false } = {}) {
   const [etcd, peer] = [clientPort, peerPort].map((each) => `http://127.0.0.1:${each}`);
   start("etcd", {
     "unsafe-no-fsync": true,
-    ...{ "data-dir": file("etcd"), "listen-client-urls": etcd, "advertise-client-urls": etcd },
-    ...{
-      "listen-peer-urls": peer,
-      "initial-advertise-peer-urls": peer,
-      "initial-cluster": `default=${peer}`,
-    },
+    "data-dir": file("etcd"),
+    "listen-client-urls": etcd,
+    "advertise-client-urls": etcd,
+    "listen-peer-urls": peer,
+    "initial-advertise-peer-urls": peer,
+    "initial-cluster": `default=${peer}`,
   });
   const key = file(
     "accounts.key",
     generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" }),
   );
   start("kube-apiserver", {
-    ...{
-      "etcd-servers": etcd,
-      "bind-address": "127.0.0.1",
-      "advertise-address": "127.0.0.1",
-      "secure-port": port,
-      "cert-dir": folder,
-    },
-    ...{
-      "service-account-issuer": "https://127.0.0.1",
-      "service-account-key-file": key,
-      "service-account-signing-key-file": key,
-    },
+    "etcd-servers": etcd,
+    "bind-address": "127.0.0.1",
+    "advertise-address": "127.0.0.1",
+    "secure-port": port,
+    "cert-dir": folder,
+    "service-account-issuer": "https://127.0.0.1",
+    "service-account-key-file": key,
+    "service-account-signing-key-file": key,
     "token-auth-file": file("tokens.csv", `${TOKEN},admin,admin,system:masters\n`),
     "endpoint-reconciler-type": "none",
     "service-cluster-ip-range": "10.96.0.0/16",
@@ -112,16 +108,19 @@ export async function startApiServer({ withAllApis = false } = {}) {
     users: [{ name: "test", user: { token: TOKEN } }],
   };
   start("kube-controller-manager", {
-    ...{
-      kubeconfig: file("kubeconfig", JSON.stringify(kubeconfig)),
-      controllers: `garbagecollector,namespace${withAllApis ? `,${VOLUME_CONTROLLERS}` : ""}`,
-    },
-    ...{ "secure-port": 0, "leader-elect": false, "kube-api-qps": 500, "kube-api-burst": 500 },
+    kubeconfig: file("kubeconfig", JSON.stringify(kubeconfig)),
+    controllers: `garbagecollector,namespace${withAllApis ? `,${VOLUME_CONTROLLERS}` : ""}`,
+    "secure-port": 0,
+    "leader-elect": false,
+    "kube-api-qps": 500,
+    "kube-api-burst": 500,
   });
 
   const namespaces = new Map();
   return {
-    ...{ port, agent, call },
+    port,
+    agent,
+    call,
     ensureNamespace(name) {
       if (!namespaces.has(name))
         namespaces.set(name, call("POST", "/api/v1/namespaces", { metadata: { name } }));

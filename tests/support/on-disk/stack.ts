@@ -13,7 +13,8 @@ export const AUTH = urnOf("kubernetes:core/v1:ConfigMap", "auth");
 export const MARKER = urnOf("aws:iam/role:Role", "marker");
 
 export async function withLanguageHost(given) {
-  const [tier, real] = [await given, await languageHostFolder()];
+  const tier = await given;
+  const real = await languageHostFolder();
   const host = tier.cli.loadsFolders ? real : join(__dirname, "..", "cloud", "language-host");
   const env = {
     ...tier.env,

@@ -32,8 +32,12 @@ const defaultsOf = (type, inputs) =>
       identities: [{ oidcs: [{ issuer: `https://127.0.0.1/id/${inputs.name}` }] }],
     },
     "aws:eks/nodeGroup:NodeGroup": {
-      ...{ amiType: "AL2023_x86_64_STANDARD", capacityType: "ON_DEMAND", instanceTypes: ["t3.medium"] },
-      ...{ version: "1.31", releaseVersion: "1.31.0-20241024", status: "ACTIVE" },
+      amiType: "AL2023_x86_64_STANDARD",
+      capacityType: "ON_DEMAND",
+      instanceTypes: ["t3.medium"],
+      version: "1.31",
+      releaseVersion: "1.31.0-20241024",
+      status: "ACTIVE",
     },
   })[type];
 
@@ -46,7 +50,8 @@ function arnOf(type, { name, path = "/", url }) {
 /** `account` is shared by a test's providers: it has the endpoints and the CA, and may name a resource that fails. */
 export function awsStandIn(account) {
   const computed = (type, inputs) => {
-    const [kind, arn] = [kindOf(type), arnOf(type, inputs)];
+    const kind = kindOf(type);
+    const arn = arnOf(type, inputs);
     if (kind === "stack") return { outputs: { NodeGroup: inputs.name } };
     if (/^securitygroup.*rule$/.test(kind)) return { securityGroupRuleId: `sgr-${inputs.name}` };
     if (!isCluster(type)) return { arn, ...(kind === "launchtemplate" && { latestVersion: 1 }) };

@@ -37,7 +37,8 @@ function methodsOf(provider) {
     getPluginInfo: () => new PluginInfo().setVersion("999.0.0"),
     checkConfig: (request) => new proto.CheckResponse().setInputs(request.getNews()),
     diffConfig(request) {
-      const [olds, news] = [plain(request.getOlds()), plain(request.getNews())];
+      const olds = plain(request.getOlds());
+      const news = plain(request.getNews());
       return diffResponse({ changed: changedKeys(olds, news), replaces: provider.diffConfig?.(olds, news) });
     },
     configure(request) {
@@ -49,7 +50,8 @@ function methodsOf(provider) {
       return new proto.CheckResponse().setInputs(struct(inputs));
     },
     diff(request) {
-      const [olds, news] = [plain(request.getOldInputs()), plain(request.getNews())];
+      const olds = plain(request.getOldInputs());
+      const news = plain(request.getNews());
       const changed = changedKeys(olds, news);
       return diffResponse({ changed, ...provider.diff(identify(request), changed) });
     },

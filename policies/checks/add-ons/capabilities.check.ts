@@ -1,0 +1,90 @@
+import { CLUSTER_UNREAD, lookFirst } from "../../explain/loss";
+import { listed, named, sentences, nameOfCluster } from "../../explain/wording";
+import type { Snapshot } from "../../inventory/snapshot";
+import type { ClusterId } from "../../locate/cluster-id";
+import { spelt, type Resource } from "../../model/resource";
+import { Cluster } from "../../providers/aws/cluster";
+import { Addon } from "../../providers/aws/eks";
+import { Release } from "../../providers/kubernetes/cluster-wide";
+import { NodePool } from "../../providers/kubernetes/karpenter";
+import { type Result, fail, defineCheck, pass } from "../check";
+import { capacityIn } from "../nodes/capacity";
+import { isAutoMode } from "../nodes/nodes";
+import { does, CAPABILITIES, type Capability, SOFTWARE } from "./capabilities";
+
+/** An add-on names a cluster of another stack by its name, and a provider by its address. They may be the same. */
+function giversIn(snapshot: Snapshot, clusterId: ClusterId): (capability: Capability) => Resource[] {
+  const addons = snapshot.at(clusterId, Addon);
+  const isNear = (other: ClusterId): boolean =>
+    snapshot.isElsewhere(other) && snapshot.today.at(clusterId, Addon).length > 0;
+  const clusterIds = new Set([
+    clusterId,
+    ...(snapshot.isElsewhere(clusterId) ? snapshot.clusterIdsOf(...SOFTWARE).filter(isNear) : []),
+  ]);
+  const software = [...clusterIds].flatMap((each) => snapshot.at(each, ...SOFTWARE));
+  return (capability) => [
+    ...addons.filter(({ inputs }) => inputs.addonName === capability.name),
+    ...software.filter((each) => does(snapshot, each, capability)),
+  ];
+}
+
+const runsOnAutoModeAlone = (snapshot: Snapshot, clusterId: ClusterId): boolean =>
+  snapshot.at(clusterId, Cluster).some((cluster) => isAutoMode(snapshot, cluster)) &&
+  capacityIn(snapshot, clusterId).every((each) => NodePool.is(each) || Cluster.is(each));
+
+function isDone(
+  snapshot: Snapshot,
+  clusterId: ClusterId,
+  capability: Capability,
+  today: readonly Resource[],
+  now: readonly Resource[],
+): Result | undefined {
+  const addon = today.find(Addon.is);
+  if (now.some(Addon.is) || (!addon && now.length > 0)) return pass(...now);
+  const users = capability.users?.(snapshot, clusterId);
+  if (capability.isInAutoMode && runsOnAutoModeAlone(snapshot, clusterId)) return undefined;
+  const [standIn] = now;
+  const howToLook = !standIn && users?.length === 0 ? capability.listUsers : undefined;
+  const doubt = standIn
+    ? ` That is safe only if ${named(standIn)} has taken over.`
+    : howToLook
+      ? ` No user of it was found. ${CLUSTER_UNREAD}`
+      : "";
+  return fail({
+    id: "removed",
+    affected: users,
+    by: addon ? [addon] : today,
+    onlyWarns: doubt !== "",
+    foldsUnder: ["manifests-need-known-kubeconfig"],
+    consequence: (_, culprit) =>
+      `This update uninstalls ${named(culprit)} from ${nameOfCluster(snapshot, clusterId)}: ${capability.without}.${users?.length ? ` That affects ${listed([...new Set(users.map(named))])}.` : ""}${doubt}`,
+    cause: "it gets another chart or name, or no longer does that job.",
+    fix: "install what takes over in one update, and remove this in a later one.",
+    amendFix: (fix, culprit) =>
+      sentences(
+        howToLook ? lookFirst(howToLook) : fix,
+        Addon.is(culprit) &&
+          `To leave its software running, deploy ${spelt(culprit, ["preserve"]).join()}: true in an earlier update.`,
+      ),
+  });
+}
+
+export const softwareStays = defineCheck<ClusterId>({
+  subjects: (today) => today.clusterIdsOf(Addon, ...SOFTWARE),
+  evaluate(clusterId, snapshot) {
+    if (!snapshot.hasCluster(clusterId)) return {};
+    const before = giversIn(snapshot.today, clusterId);
+    const now = giversIn(snapshot, clusterId);
+    const done = CAPABILITIES.map((capability) => ({ capability, today: before(capability) })).filter(
+      ({ today }) => today.length > 0,
+    );
+    return Object.fromEntries(
+      done.map(({ capability, today }) => [
+        capability.name,
+        isDone(snapshot, clusterId, capability, today, now(capability)),
+      ]),
+    );
+  },
+  inGap: "blocks",
+  stops: { preview: [Addon, Release] },
+});

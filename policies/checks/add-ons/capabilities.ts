@@ -1,0 +1,146 @@
+// What a cluster's software does for its pods, by the names that its makers give it. A resource's own name proves nothing.
+import type { Snapshot } from "../../inventory/snapshot";
+import type { ClusterId } from "../../locate/cluster-id";
+import type { Resource } from "../../model/resource";
+import { at, textAt, type Value } from "../../model/value";
+import { PodIdentity } from "../../providers/aws/eks";
+import { chartName } from "../../providers/kubernetes/chart";
+import { Release } from "../../providers/kubernetes/cluster-wide";
+import { ConfigMap } from "../../providers/kubernetes/config";
+import { NodePool } from "../../providers/kubernetes/karpenter";
+import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
+import { Gateway, Ingress, Service } from "../../providers/kubernetes/traffic";
+import { DaemonSet, Deployment, StatefulSet } from "../../providers/kubernetes/workloads";
+import { hasClaims } from "../storage/volumes";
+import {
+  type IngressController,
+  isServedBy,
+  ALB_CONTROLLER,
+  INGRESS_PROXIES,
+} from "../traffic/ingress-controllers";
+
+export interface Capability {
+  /** Of its add-on, and of its makers' chart. */
+  readonly name: string;
+  readonly charts?: readonly string[];
+  readonly workloads: readonly string[];
+  readonly without: string;
+  /** What needs it, if not every pod. */
+  readonly users?: (snapshot: Snapshot, clusterId: ClusterId) => Resource[];
+  /** The command that lists those users on the cluster. */
+  readonly listUsers?: string;
+  readonly isInAutoMode?: boolean;
+}
+
+const driver = (name: string, workload: string): Capability => ({
+  name: `aws-${name}-csi-driver`,
+  workloads: [workload],
+  without: "its volumes can no longer be made or attached",
+  listUsers: "kubectl get pv",
+  users: (snapshot, clusterId) =>
+    snapshot
+      .at(clusterId, PersistentVolumeClaim, StatefulSet, Release)
+      .filter((each) => hasClaims(snapshot.reported(each))),
+});
+
+const servedBy =
+  (controller: IngressController) =>
+  (snapshot: Snapshot, clusterId: ClusterId): Resource[] =>
+    snapshot.at(clusterId, Ingress).filter((each) => isServedBy(snapshot, each, controller));
+
+const asksForNlb = ({ inputs }: Service): boolean =>
+  at(inputs, "spec", "loadBalancerClass") === "service.k8s.aws/nlb" ||
+  /^(?:external|nlb-ip)$/.test(
+    textAt(inputs, "metadata", "annotations", "service.beta.kubernetes.io/aws-load-balancer-type") ?? "",
+  );
+
+const PROXIES = ["traefik", "kong", "contour", "istiod"];
+
+export const CAPABILITIES: readonly Capability[] = [
+  {
+    name: "vpc-cni",
+    charts: ["aws-vpc-cni", "cilium", "tigera-operator"],
+    workloads: ["aws-node", "cilium", "calico-node", "tigera-operator"],
+    without: "new pods get no address",
+    isInAutoMode: true,
+  },
+  { name: "coredns", workloads: ["coredns"], without: "DNS fails for every pod", isInAutoMode: true },
+  {
+    name: "kube-proxy",
+    workloads: ["kube-proxy"],
+    without: "Services stop following their pods",
+    isInAutoMode: true,
+  },
+  ...["ebs", "efs", "fsx"].map((name) => driver(name, `${name}-csi-controller`)),
+  driver("mountpoint-s3", "s3-csi-node"),
+  {
+    name: "eks-pod-identity-agent",
+    workloads: ["eks-pod-identity-agent"],
+    without: "pods get no fresh credentials",
+    isInAutoMode: true,
+    listUsers: "aws eks list-pod-identity-associations",
+    users: (snapshot, clusterId) => snapshot.at(clusterId, PodIdentity),
+  },
+  {
+    name: "karpenter",
+    workloads: ["karpenter"],
+    without: "no node is started or replaced any more",
+    isInAutoMode: true,
+    listUsers: "kubectl get nodepools",
+    users: (snapshot, clusterId) => snapshot.at(clusterId, NodePool),
+  },
+  {
+    name: "aws-load-balancer-controller",
+    workloads: ["aws-load-balancer-controller"],
+    without: "load balancers stop following their pods",
+    listUsers: "kubectl get targetgroupbindings -A",
+    users: (snapshot, clusterId) => [
+      ...servedBy(ALB_CONTROLLER)(snapshot, clusterId),
+      ...snapshot.at(clusterId, Service).filter(asksForNlb),
+    ],
+  },
+  ...INGRESS_PROXIES.map((proxy) => ({
+    name: proxy.chart,
+    workloads: proxy.workloads ?? [],
+    without: "its Ingresses serve nothing",
+    listUsers: "kubectl get ingress -A",
+    users: servedBy(proxy),
+  })),
+  {
+    name: "gateway-helm",
+    charts: ["nginx-gateway-fabric", "kgateway", ...PROXIES],
+    workloads: ["envoy-gateway", "istiod"],
+    without: "its Gateways stop following their routes",
+    listUsers: "kubectl get gateways -A",
+    users: (snapshot, clusterId) => snapshot.at(clusterId, Gateway),
+  },
+];
+
+const isOn = (setting: Value): boolean => setting === true || setting === "true" || setting === "strict";
+
+/** Cilium does that only if it is told to. */
+function replacesKubeProxy(resource: Resource): boolean {
+  if (Release.is(resource))
+    return chartName(resource) === "cilium" && isOn(at(resource.inputs, "values", "kubeProxyReplacement"));
+  return (
+    ConfigMap.is(resource) &&
+    textAt(resource.inputs, "metadata", "name") === "cilium-config" &&
+    isOn(at(resource.inputs, "data", "kube-proxy-replacement"))
+  );
+}
+
+export const SOFTWARE = [Release, DaemonSet, Deployment, ConfigMap] as const;
+
+export function does(
+  snapshot: Snapshot,
+  resource: Resource,
+  { name, charts = [], workloads }: Capability,
+): boolean {
+  if (name === "kube-proxy" && replacesKubeProxy(resource)) return true;
+  if (Release.is(resource))
+    return [name, ...charts].includes(chartName(resource) ?? chartName(snapshot.reported(resource)) ?? "");
+  return (
+    (DaemonSet.is(resource) || Deployment.is(resource)) &&
+    workloads.includes(textAt(resource.inputs, "metadata", "name") ?? "")
+  );
+}

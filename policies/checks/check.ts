@@ -1,0 +1,99 @@
+// A state check asks one snapshot about one subject. `evaluate/state-check.ts` compares its results before and after.
+import type { Snapshot } from "../inventory/snapshot";
+import type { Resource } from "../model/resource";
+import type { FieldsOf } from "../model/resource-set";
+import type { ResourceType } from "../model/resource-type";
+import type { Finding, Explanation, Wait } from "../rule";
+
+export interface Pass {
+  readonly state: "pass" | "unknown";
+  /** What it rests on. If it breaks, the cause is looked for among these. */
+  readonly by: readonly Resource[];
+}
+
+export interface Fail extends Explanation, Pick<Finding, "onlyWarns" | "couldNotTell" | "foldsUnder"> {
+  readonly state: "fail";
+  /** The finding's id, which may depend on the resource whose step is the cause. */
+  readonly id: string | ((culprit: Resource) => string);
+  /** The consequence. `who` names those affected. */
+  readonly consequence: (who: string, culprit: Resource) => string;
+  /** The same for an audit. Without it, a stack does not prove that the check fails today. */
+  readonly fault?: (who: string) => string;
+  /** Where it breaks, if that is known. `cause` and `fix` are for an edit: a loss has an explanation of its own. */
+  readonly by?: readonly (Resource | undefined)[];
+  /** Where else to look for the edit, if nothing that it rested on has changed. */
+  readonly through?: readonly Resource[];
+  readonly affected?: readonly Resource[];
+  /** Adds to the fix of a loss, or replaces it. */
+  readonly amendFix?: (fix: string, culprit: Resource) => string;
+  /** `cause` and `fix` are for a loss too. */
+  readonly explainsLoss?: boolean;
+  /** An edit causes it, so `cause` and `fix` hold even if another edit replaces the same resource. */
+  readonly isEdit?: boolean;
+  /** It does no harm if it lasts only while a replacement is under way. */
+  readonly survivesGap?: boolean;
+  /** What it says if today's answer was "could not tell". */
+  readonly ifInDoubt?: Pick<Fail, "consequence" | "fix" | "cause" | "explainsLoss">;
+  /** No waiver is offered. */
+  readonly isNeverMeant?: boolean;
+  /** Only the first resource that is to blame gets a finding. */
+  readonly blamesOne?: boolean;
+}
+
+export type Result = Pass | Fail;
+/** One for each part of a check. A part that is left out does not apply. */
+export type Results = Readonly<Record<string, Result | undefined>>;
+
+export const pass = (...by: readonly (Resource | undefined)[]): Pass => ({
+  state: "pass",
+  by: by.filter((each) => each !== undefined),
+});
+/** It rests on a value that is unknown yet, or on something that no stack declares. */
+export const NOT_VISIBLE: Pass = { state: "unknown", by: [] };
+/** The explanation of an object that is lacking. The step that took it has a better one. */
+export const GONE: Explanation = { cause: "it is gone.", fix: "put it back." };
+export const fail = (result: Omit<Fail, "state">): Fail => ({ state: "fail", ...result });
+
+export interface StateCheck<Subject> {
+  /** Of today's snapshot. */
+  readonly subjects: (today: Snapshot) => readonly Subject[];
+  /** What is new, and may take over from one of those. It counts only where today's snapshot would pass it. */
+  readonly newcomers?: (after: Snapshot) => readonly Subject[];
+  readonly evaluate: (subject: Subject, snapshot: Snapshot) => Results;
+  /** What it means if it is broken only while a replacement is under way. By default, nothing. */
+  readonly inGap?: "blocks" | "warns";
+  /** The types whose steps it may judge before the program has ended, with what each waits for. */
+  readonly stops?: Partial<Record<Wait, readonly ResourceType[]>>;
+  /** Those of them that it judges early only for an edit in place. */
+  readonly awaitsUsers?: readonly ResourceType[];
+}
+
+/** Only the check itself looks at its subjects, so a list of checks need not know their types. */
+export const defineCheck = <Subject>(check: StateCheck<Subject>): StateCheck<unknown> =>
+  check as StateCheck<unknown>;
+
+/** A subject as one snapshot has it. A newcomer is put to every snapshot as it is. */
+export const asIn = <R extends Resource>(snapshot: Snapshot, subject: R): R | undefined =>
+  subject.side === "desired" ? subject : snapshot.now(subject);
+
+export const everyOneOf = <const Types extends readonly ResourceType[]>(
+  types: Types,
+): Pick<StateCheck<Resource & FieldsOf<Types[number]>>, "subjects" | "newcomers"> => ({
+  subjects: (today) => today.all(...types),
+  newcomers: (after) => after.all(...types).filter(after.isNew),
+});
+
+/** The usual kind: asked of each resource of some types, for as long as it stays. */
+export const ofEach = <const Types extends readonly ResourceType[]>(
+  types: Types,
+  evaluate: (subject: Resource & FieldsOf<Types[number]>, snapshot: Snapshot) => Results,
+): Pick<StateCheck<Resource & FieldsOf<Types[number]>>, "subjects" | "newcomers" | "evaluate"> => ({
+  ...everyOneOf(types),
+  evaluate(subject, snapshot): Results {
+    const now = asIn(snapshot, subject);
+    return now ? evaluate(now, snapshot) : {};
+  },
+});
+
+export const prefixed = (prefix: string, results: Results): Results =>
+  Object.fromEntries(Object.entries(results).map(([part, result]) => [`${prefix} ${part}`, result]));

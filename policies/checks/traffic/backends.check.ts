@@ -1,0 +1,187 @@
+import { named } from "../../explain/wording";
+import type { Snapshot } from "../../inventory/snapshot";
+import type { Resource } from "../../model/resource";
+import {
+  at,
+  contains,
+  differs,
+  isList,
+  isOpaque,
+  isProps,
+  itemsOf,
+  textsOf,
+  UNKNOWN,
+  type Value,
+  valuesAlong,
+} from "../../model/value";
+import { INGRESS_CLASS, SERVICE } from "../../providers/kubernetes/object-kinds";
+import { HttpRoute, Ingress, Service } from "../../providers/kubernetes/traffic";
+import { type Result, fail, defineCheck, GONE, pass, ofEach, NOT_VISIBLE } from "../check";
+import { runsPods, selectedBy } from "../workloads/pods";
+import { namesWhatIsKnown } from "../workloads/unmanaged-references";
+
+/** The policies that tell why an object goes which the program did not mean to lose. */
+export const TELL_OF_OBJECTS = [
+  "k8s-object-not-lost",
+  "k8s-provider-not-replaced",
+  "manifests-need-known-kubeconfig",
+  "stack-not-emptied",
+];
+
+function reachesService(snapshot: Snapshot, route: Resource, backend: Value): [string, Result] {
+  const [key] = snapshot.inventory.keysIn(SERVICE, backend, route);
+  const given = at(backend, "port");
+  const port: Value = isProps(given) ? (given.number ?? given.name) : given;
+  const part = JSON.stringify([key, port]);
+  const lost = snapshot.lacks(key);
+  const service = snapshot.get(key);
+  if (lost)
+    return [
+      part,
+      fail({
+        id: "service",
+        by: [lost],
+        foldsUnder: TELL_OF_OBJECTS,
+        ...GONE,
+        consequence: (who) =>
+          `This update deletes ${named(lost)}, to which ${who} still sends requests. They all fail.`,
+      }),
+    ];
+  const ports = Service.is(service) ? at(service.inputs, "spec", "ports") : undefined;
+  if (!service || !isList(ports) || port === undefined || contains([ports, port], UNKNOWN))
+    return [part, NOT_VISIBLE];
+  if (itemsOf(ports).some((each) => at(each, typeof port === "number" ? "port" : "name") === port))
+    return [part, pass(service)];
+  return [
+    part,
+    fail({
+      id: "port",
+      by: [service, route],
+      blamesOne: true,
+      consequence: (who) =>
+        `After this update, ${who} sends requests to a port that ${named(service)} does not have. They all fail.`,
+      fault: (who) => `${who} sends requests to a port that ${named(service)} does not have.`,
+      cause: "the Service's ports and the route's backend do not match.",
+      fix: "give the Service both ports, move the route, and then remove the old port.",
+    }),
+  ];
+}
+
+function keepsClass(snapshot: Snapshot, route: Resource): Result {
+  const lost = snapshot.lacks(snapshot.ref(route, INGRESS_CLASS));
+  if (!lost) return pass();
+  return fail({
+    id: "class",
+    by: [lost],
+    foldsUnder: [...TELL_OF_OBJECTS, "core-addon-not-removed"],
+    ...GONE,
+    consequence: (who) =>
+      `Deleting ${named(lost)} removes the IngressClass that ${who} names, so no controller serves it.`,
+  });
+}
+
+function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
+  const selected = selectedBy(snapshot, service);
+  if (!selected) return undefined;
+  const old = snapshot.asToday(service);
+  const serving = (selectedBy(snapshot.today, old) ?? []).filter((workload) =>
+    runsPods(snapshot.today, workload),
+  );
+  const moves = differs(at(old.inputs, "spec", "selector"), at(service.inputs, "spec", "selector"));
+  const none = {
+    consequence: (who: string): string =>
+      `This update leaves ${who} with no pods behind it, so its requests fail.`,
+    foldsUnder: [...TELL_OF_OBJECTS, "traffic-not-interrupted"],
+  };
+  const inTwoSteps =
+    "start the new pods in one update, and move the selector and stop the old ones in the next.";
+  if (
+    selected.length === 0 &&
+    serving.some((workload) =>
+      contains(valuesAlong(snapshot.now(workload)?.inputs, "spec.template.metadata.labels"), UNKNOWN),
+    )
+  )
+    return NOT_VISIBLE;
+  if (selected.length === 0)
+    return fail({
+      ...none,
+      id: "selector",
+      by: moves ? [service] : [],
+      cause: "the Service's selector and the labels of the pods no longer match.",
+      fix: "restore the one that changed. To change labels, give the pods both sets first, and then move the selector.",
+    });
+  const running = selected.filter((workload) => runsPods(snapshot, workload));
+  const isRouted =
+    at(service.inputs, "spec", "type") === "LoadBalancer" ||
+    snapshot.users(snapshot.keyOf(service), Ingress, HttpRoute).length > 0;
+  if (running.length === 0)
+    return isRouted
+      ? fail({
+          ...none,
+          id: "zero",
+          by: moves ? [service] : selected,
+          cause: "what it selects has 0 replicas.",
+          fix: "keep a replica, or remove the route as well.",
+        })
+      : undefined;
+  const isRunning = (workload: Resource): boolean =>
+    snapshot.isOfToday(workload) && runsPods(snapshot.today, snapshot.reported(workload));
+  const stays = (workload: Resource): boolean =>
+    [snapshot.now(workload) ?? []].flat().some((each) => runsPods(snapshot, each));
+  if (!moves || running.some(isRunning) || serving.length === 0 || serving.some(stays))
+    return pass(...running);
+  return fail({
+    ...none,
+    id: "switch",
+    by: [service],
+    cause: "its selector moves to pods that do not run yet, and those that serve it stop in the same update.",
+    fix: inTwoSteps,
+  });
+}
+
+/** A target port that is a number needs no declaration. A pod that lacks one with a name is no endpoint. */
+function reachesNamedPorts(snapshot: Snapshot, service: Service): Result | undefined {
+  const names = textsOf(valuesAlong(service.inputs, "spec.ports.targetPort")).filter(
+    (name) => !/^\d+$/.test(name),
+  );
+  const selected = names.length > 0 ? (selectedBy(snapshot, service) ?? []) : [];
+  if (selected.length === 0) return undefined;
+  const declared = selected.flatMap(({ inputs }) =>
+    ["containers", "initContainers"].flatMap((list) =>
+      valuesAlong(inputs, `spec.template.spec.${list}.ports.name`),
+    ),
+  );
+  if (declared.some(isOpaque)) return NOT_VISIBLE;
+  if (names.every((name) => declared.includes(name))) return pass(service, ...selected);
+  return fail({
+    id: "port",
+    by: [service, ...selected],
+    blamesOne: true,
+    consequence: (who) =>
+      `After this update, ${who} targets a port name that none of its pods has, so requests to that port fail.`,
+    cause: "the Service's targetPort and the names of its pods' ports no longer match.",
+    fix: "keep the name. To change it, first give the Service the port's number as its targetPort.",
+  });
+}
+
+export const routesReachPods = [
+  defineCheck({
+    ...ofEach([Ingress, HttpRoute], (route, snapshot) => {
+      const backends = Object.entries(route.kind.links?.refers ?? {}).flatMap(([path, kind]) =>
+        kind === SERVICE ? valuesAlong(route.inputs, path) : [],
+      );
+      return {
+        ...Object.fromEntries(backends.map((backend) => reachesService(snapshot, route, backend))),
+        known: namesWhatIsKnown(snapshot, route, [SERVICE], "service"),
+        class: keepsClass(snapshot, route),
+      };
+    }),
+    inGap: "blocks",
+  }),
+  defineCheck(
+    ofEach([Service], (service, snapshot) => ({
+      pods: reachesPods(snapshot, service),
+      ports: reachesNamedPorts(snapshot, service),
+    })),
+  ),
+];

@@ -1,0 +1,80 @@
+import type { Reference } from "../../inventory/identity";
+import type { Snapshot } from "../../inventory/snapshot";
+import type { Resource } from "../../model/resource";
+import type { Instance } from "../../model/resource-type";
+import { at, differences, isOpaque, keysOf, textOf, UNKNOWN, type Value, valueAt } from "../../model/value";
+import { LABEL, SCALED, SERVICE_ACCOUNT } from "../../providers/kubernetes/object-kinds";
+import { ACCOUNT_FIELDS } from "../../providers/kubernetes/pod-account";
+import type { Service } from "../../providers/kubernetes/traffic";
+import {
+  Autoscaler,
+  CronJob,
+  DaemonSet,
+  Deployment,
+  Rollout,
+  StatefulSet,
+} from "../../providers/kubernetes/workloads";
+
+export const SERVERS = [Deployment, StatefulSet, DaemonSet, Rollout] as const;
+export const WORKLOADS = [...SERVERS, CronJob] as const;
+
+const templateOf = ({ inputs }: Resource): Value => valueAt(inputs, ["spec", "template"]);
+
+export const accountOf = (snapshot: Snapshot, workload: Resource): Reference =>
+  snapshot.ref(workload, SERVICE_ACCOUNT) ?? snapshot.inventory.key(SERVICE_ACCOUNT, "default", workload);
+
+/** Whether the API server sees another template, and so starts new pods. */
+export const restartsPods = (snapshot: Snapshot, old: Resource, workload: Resource): boolean =>
+  accountOf(snapshot.today, old) !== accountOf(snapshot, workload) ||
+  differences(templateOf(old), templateOf(workload)).some(([, field = ""]) => !(field in ACCOUNT_FIELDS));
+
+/** Undefined if it has no selector, or one that is not known yet. */
+export function selectedBy(snapshot: Snapshot, service: Service): Resource[] | undefined {
+  const selector = at(service.inputs, "spec", "selector");
+  if (keysOf(selector).length === 0 || keysOf(selector).some((key) => isOpaque(at(selector, key))))
+    return undefined;
+  const labels = snapshot.inventory.keysIn(LABEL, selector, service).filter((key) => typeof key === "string");
+  return snapshot.usersOfAll(labels, LABEL, ...SERVERS);
+}
+
+/** An autoscaler or an Argo Rollout names the workload whose pods it runs. */
+const asTarget = (snapshot: Snapshot, workload: Resource): Reference | undefined =>
+  snapshot.inventory.keysIn(
+    SCALED,
+    { kind: workload.kind.noun, name: textOf(valueAt(workload.inputs, ["metadata", "name"])) },
+    workload,
+  )[0];
+
+const autoscalersOf = (snapshot: Snapshot, workload: Resource): Instance<typeof Autoscaler>[] =>
+  snapshot.users(asTarget(snapshot, workload), Autoscaler);
+
+export function runsPods(snapshot: Snapshot, workload: Resource): boolean {
+  if (valueAt(workload.inputs, ["spec", "replicas"]) !== 0) return true;
+  const rollouts = Rollout.is(workload) ? [] : snapshot.users(asTarget(snapshot, workload), Rollout);
+  return (
+    autoscalersOf(snapshot, workload).length > 0 || rollouts.some((rollout) => runsPods(snapshot, rollout))
+  );
+}
+
+/** Its declared replicas, or the minimum of its autoscaler if that is more. */
+export function fewestReplicas(snapshot: Snapshot, workload: Resource): Value {
+  const declared = valueAt(workload.inputs, ["spec", "replicas"]);
+  const minimums = autoscalersOf(snapshot, workload).map(
+    ({ inputs }): Value => at(inputs, "spec", "minReplicas") ?? at(inputs, "spec", "minReplicaCount") ?? 1,
+  );
+  if (typeof declared !== "number") return declared;
+  return minimums.every((each) => typeof each === "number") ? Math.max(declared, ...minimums) : UNKNOWN;
+}
+
+/** Whether some pod would keep running while `desired`, with only a new image, took the place of `prior`. */
+export function rollsWithNoGap(snapshot: Snapshot, prior: Resource, desired: Resource): boolean {
+  const isScaled = autoscalersOf(snapshot, prior).length > 0;
+  const replicas: Value = isScaled ? UNKNOWN : (valueAt(prior.inputs, ["spec", "replicas"]) ?? 1);
+  if (StatefulSet.is(prior)) return replicas !== 1;
+  if (!Deployment.is(desired)) return true;
+  const strategy = at(desired.inputs, "spec", "strategy");
+  const unavailable = at(strategy, "rollingUpdate", "maxUnavailable");
+  const mayStopAll =
+    typeof unavailable === "number" && typeof replicas === "number" && unavailable >= replicas;
+  return at(strategy, "type") !== "Recreate" && unavailable !== "100%" && !mayStopAll;
+}

@@ -1,0 +1,102 @@
+// What is there after the update. This is the one place that works it out from the steps. What has not come yet stays.
+import { clusterAt, type ClusterId } from "../locate/cluster-id";
+import type { DesiredResource, Resource } from "../model/resource";
+import { differs, valueAt } from "../model/value";
+import { perPlanState } from "../plan/memo";
+import type { Plan } from "../plan/plan";
+import { ownLossOf, stepOf } from "../plan/predict";
+import { isLeftAlone, isPending, type Loss } from "../plan/step";
+import { Cluster } from "../providers/aws/cluster";
+import { KubernetesObject } from "../providers/kubernetes/object";
+import { INDEX_KEYS, inventoryOf } from "./inventory";
+import { deployedTwins, twinThatTakes } from "./twins";
+
+/** The step by which the deployed object goes. A cluster that only may be replaced is still there. */
+export function removalOf(plan: Plan, resource: Resource): Loss | undefined {
+  const loss = ownLossOf(plan, resource);
+  if (!loss || isLeftAlone(loss) || loss.prior.kind.links?.outlives?.(loss.prior)) return undefined;
+  return loss.op === "replace" && !loss.certain && Cluster.is(resource) ? undefined : loss;
+}
+
+/** Whether all that is on the cluster is left behind, even if the cluster itself is retained. */
+export function isClusterLost(plan: Plan, clusterId: ClusterId | undefined): boolean {
+  const cluster = clusterAt(plan, clusterId);
+  const loss = cluster && ownLossOf(plan, cluster);
+  return loss?.op === "replace" ? loss.certain : loss !== undefined && !isLeftAlone(loss);
+}
+
+export const isThereAfter = perPlanState((plan, resource: Resource): boolean => {
+  if (resource.side === "deployed") {
+    const loss = ownLossOf(plan, resource);
+    const isLeft = loss && (isLeftAlone(loss) || resource.kind.links?.outlives?.(resource));
+    if (resource.pendingReplacement || (loss ? !isLeft : plan.successorOf(resource))) return false;
+    if (Cluster.is(resource)) return true;
+  }
+  return !isClusterLost(plan, inventoryOf(plan).clusterIdOf(resource)) && !cascadeSourceOf(plan, resource);
+});
+
+/** For a while, a replacement that deletes first leaves nothing. */
+export function isThereThroughout(plan: Plan, resource: Resource): boolean {
+  const removal = removalOf(plan, resource);
+  return (
+    isThereAfter(plan, resource) && !(removal?.op === "replace" && removal.certain && removal.deletesFirst)
+  );
+}
+
+/** The resource whose step removes this one's object, though this one stays: a twin, what it lies in, or a list that leaves it out. */
+export function cascadeSourceOf(plan: Plan, resource: Resource): Resource | undefined {
+  const inventory = inventoryOf(plan);
+  const twin =
+    resource.side === "desired"
+      ? (twinThatTakes(plan, resource) ?? otherOwnerOf(plan, resource))
+      : ownerHereOf(plan, resource);
+  if (twin) return twin;
+  const step = stepOf(plan, resource);
+  const isMadeLater =
+    isPending(step) || (resource.side === "desired" && (step.op === "create" || step.op === "replace"));
+  for (const key of inventory.containersOf(resource)) {
+    const others = (indexKey: string): Resource[] =>
+      inventory.under(indexKey).filter(({ urn }) => urn !== resource.urn);
+    const containers = others(INDEX_KEYS.object(key));
+    const lost = containers.find((whole) => whole.side === "deployed" && removalOf(plan, whole));
+    if (lost && !(isMadeLater && containers.some((whole) => isThereAfter(plan, whole)))) return lost;
+    const list = others(INDEX_KEYS.lists(key)).find(
+      (lister) =>
+        isWritten(plan, lister) &&
+        lister.kind.links?.exclusive?.leavesOut(lister, inventory.reported(resource)),
+    );
+    if (list) return list;
+  }
+  return undefined;
+}
+
+function otherOwnerOf(plan: Plan, desired: DesiredResource): Resource | undefined {
+  const inventory = inventoryOf(plan);
+  return (KubernetesObject.is(desired) && desired.kind.links ? inventory.keysOf(desired) : [])
+    .flatMap((key) => inventory.under(INDEX_KEYS.object(key)))
+    .find(
+      (owner) =>
+        owner.side === "deployed" && owner.kind === desired.kind && removalOf(plan, owner)?.op === "delete",
+    );
+}
+
+/** Two stacks may manage one object, as when it is half-way from one to the other. */
+function ownerHereOf(plan: Plan, resource: Resource): Resource | undefined {
+  if (!resource.inStack) return undefined;
+  const inventory = inventoryOf(plan);
+  const placeOf = (each: Resource): string =>
+    [inventory.clusterIdOf(each), ...inventory.containersOf(each)].join();
+  return [
+    ...inventory.keysOf(resource).flatMap((key) => inventory.under(INDEX_KEYS.object(key))),
+    ...deployedTwins(plan, resource).filter((twin) => placeOf(twin) === placeOf(resource)),
+  ].find(
+    (owner) => !owner.inStack && owner.kind === resource.kind && removalOf(plan, owner)?.op === "delete",
+  );
+}
+
+function isWritten(plan: Plan, lister: Resource): boolean {
+  const { prior } = plan.pairOf(lister);
+  const changes = (input: string): boolean =>
+    differs(valueAt(prior?.inputs, [input]), valueAt(lister.inputs, [input]));
+  return lister.side === "desired" && (lister.kind.links?.exclusive?.inputs ?? []).some(changes);
+}

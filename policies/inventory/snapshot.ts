@@ -1,0 +1,212 @@
+// A snapshot is the real objects at one time. It knows nothing of steps, and neither does what is asked of it.
+import { awsIdentityOf } from "../formats/exec-plugin";
+import { clusterAt, isElsewhere, idOfCluster, type ClusterId } from "../locate/cluster-id";
+import { clusterOfProvider, componentOf } from "../locate/clusters";
+import { groupBy } from "../model/group-by";
+import type { ObjectKind } from "../model/links";
+import type { Resource } from "../model/resource";
+import type { FieldsOf } from "../model/resource-set";
+import type { Instance, ResourceType } from "../model/resource-type";
+import type { Value } from "../model/value";
+import { perDeployedState, perPlanState } from "../plan/memo";
+import type { Plan } from "../plan/plan";
+import type { NodeGroup } from "../providers/aws/eks";
+import { KubernetesProvider, activeUser } from "../providers/kubernetes/provider";
+import type { Key, Reference } from "./identity";
+import { INDEX_KEYS, type Inventory, inventoryOf } from "./inventory";
+import { rolledBy } from "./node-rolls";
+import type { Reads } from "./reads";
+import { removalOf, isClusterLost, isThereAfter, isThereThroughout } from "./removals";
+
+type OneOf<Types extends readonly ResourceType[]> = Resource & FieldsOf<Types[number]>;
+
+const providersByCluster = perPlanState((plan) =>
+  groupBy(plan.latestOf(KubernetesProvider), (provider) => {
+    const cluster = clusterOfProvider(plan, provider);
+    return cluster && idOfCluster(plan, cluster);
+  }),
+);
+
+export class Snapshot {
+  /** The snapshot before the update. Pods and nodes that run today were started in it. */
+  readonly today: Snapshot;
+  readonly inventory: Inventory;
+  private readonly answers = new Map<unknown, Map<unknown, { value?: unknown }>>();
+
+  constructor(
+    private readonly plan: Plan,
+    readonly has: (resource: Resource) => boolean,
+    today?: Snapshot,
+    private readonly reads?: Reads,
+  ) {
+    this.today = today ?? this;
+    this.inventory = inventoryOf(plan);
+  }
+
+  /** The same snapshot, which records what each answer reads. */
+  recordedIn = (reads: Reads): Snapshot => new Snapshot(this.plan, this.has, undefined, reads);
+
+  /** Computes once for each key: hundreds of subjects may ask the same of one role. */
+  once<Key, Result>(compute: (snapshot: Snapshot, key: Key) => Result, key: Key): Result {
+    const known = this.answers.get(compute) ?? new Map<unknown, { value?: unknown }>();
+    const answer = known.get(key) ?? {};
+    this.answers.set(compute, known.set(key, answer));
+    this.reads?.note(answer);
+    if (!("value" in answer))
+      answer.value = this.reads ? this.reads.by(answer, () => compute(this, key)) : compute(this, key);
+    return answer.value as Result;
+  }
+
+  private under(indexKey: string): Resource[] {
+    const found = this.inventory.under(indexKey).filter(this.has);
+    this.reads?.note(indexKey);
+    for (const each of found) this.noteRead(each);
+    return found;
+  }
+
+  private noteRead(resource: Resource): void {
+    if (!this.reads) return;
+    this.reads.note(resource.urn);
+    for (const key of this.inventory.containersOf(resource))
+      for (const indexKey of [INDEX_KEYS.object, INDEX_KEYS.lists]) this.reads.note(indexKey(key));
+  }
+
+  all<const Types extends readonly ResourceType[]>(...types: Types): OneOf<Types>[] {
+    const { deployed, program } = this.plan;
+    return [...deployed.of(...types), ...program.of(...types)].filter(this.has);
+  }
+
+  /** What this snapshot has in the place of one of today's resources. */
+  now<R extends Resource>(resource: R): R | undefined {
+    this.noteRead(resource);
+    if (this.has(resource)) return resource;
+    const { desired } = this.plan.pairOf(resource);
+    const isSame = desired?.kind === resource.kind && this.hasCluster(this.inventory.clusterIdOf(resource));
+    return desired && isSame && this.has(desired) ? (desired as Resource as R) : undefined;
+  }
+
+  /** Today's version of one of this snapshot's resources, if it has one. */
+  asToday = <R extends Resource>(resource: R): R =>
+    (this.plan.pairOf(resource).prior as R | undefined) ?? resource;
+
+  /** Whether it has no version in today's snapshot. A resource under a new name, with no alias, has none. */
+  isNew = (resource: Resource): boolean => !this.today.has(this.asToday(resource));
+
+  /** Whether one of this snapshot's resources is a real object that is there today. */
+  isOfToday = (resource: Resource): boolean =>
+    this.has(resource) &&
+    (this.today.has(resource) ||
+      (this.plan.pairOf(resource).prior !== undefined && !removalOf(this.plan, resource)));
+
+  hasCluster = (clusterId: ClusterId | undefined): boolean =>
+    this === this.today || !isClusterLost(this.plan, clusterId);
+
+  /** Undefined if it is gone, or if no stack that was read declares it. */
+  get = (key: Reference | undefined): Resource | undefined =>
+    typeof key === "string" ? this.under(INDEX_KEYS.object(key))[0] : undefined;
+
+  /** The resource that an object was, if this snapshot lacks it. An object that nothing declares may well exist. */
+  lacks = (key: Reference | undefined): Resource | undefined =>
+    typeof key === "string" && !this.get(key) ? this.today.get(key) : undefined;
+
+  users<const Types extends readonly ResourceType[]>(
+    key: Reference | undefined,
+    ...types: Types
+  ): OneOf<Types>[] {
+    if (typeof key !== "string") return [];
+    return types.flatMap((type) => this.under(INDEX_KEYS.users(key, type)).filter(type.is));
+  }
+
+  /** Those that refer to all of these objects. It starts from the rarest, since thousands may share a label. */
+  usersOfAll<const Types extends readonly ResourceType[]>(
+    keys: readonly Key[],
+    kind: ObjectKind,
+    ...types: Types
+  ): OneOf<Types>[] {
+    const countOf = (key: Key): number =>
+      types.reduce((sum, type) => sum + this.inventory.everUnder(INDEX_KEYS.users(key, type)).length, 0);
+    const [rarest] = [...keys].sort((a, b) => countOf(a) - countOf(b));
+    return this.users(rarest, ...types).filter((user) =>
+      keys.every((key) => this.refs(user, kind).includes(key)),
+    );
+  }
+
+  at<const Types extends readonly ResourceType[]>(
+    clusterId: ClusterId | undefined,
+    ...types: Types
+  ): OneOf<Types>[] {
+    if (clusterId === undefined) return [];
+    return types.flatMap((type) => this.under(INDEX_KEYS.at(clusterId, type)).filter(type.is));
+  }
+
+  /** Those on a cluster that have a reference which is unknown or secret. */
+  unresolvedAt<Type extends ResourceType>(clusterId: ClusterId, type: Type): OneOf<[Type]>[] {
+    return this.under(INDEX_KEYS.unresolved(clusterId, type)).filter(type.is);
+  }
+
+  /** The clusters on which one of these lies. */
+  clusterIdsOf = (...types: ResourceType[]): ClusterId[] => [
+    ...new Set(this.all(...types).flatMap((each) => this.clusterIdOf(each) ?? [])),
+  ];
+
+  /** Whether the rest of the cluster may well be in a stack that was not read. */
+  isElsewhere = (clusterId: ClusterId): boolean => isElsewhere(this.plan, clusterId);
+
+  /** What the user declared: the cluster, or the `eks.Cluster` that made it. */
+  declarerOf(clusterId: ClusterId | undefined): Resource | undefined {
+    const cluster = clusterAt(this.plan, clusterId);
+    return cluster && (componentOf(this.plan, cluster) ?? cluster);
+  }
+
+  providersOf = (clusterId: ClusterId): Instance<typeof KubernetesProvider>[] =>
+    providersByCluster(this.plan, undefined).get(clusterId) ?? [];
+
+  /** The role that a provider's kubeconfig signs in with. */
+  roleOf = (provider: Instance<typeof KubernetesProvider>): Value =>
+    awsIdentityOf(activeUser(this.plan, provider)).role;
+
+  /** Whether EKS replaces the nodes that the group runs today. */
+  isRolled = (group: NodeGroup): boolean => rolledBy(this.plan, group) !== undefined;
+
+  /** The resources with these URNs, on the side of `near`. */
+  resolve = (near: Resource, urns: readonly string[] = []): Resource[] =>
+    urns.flatMap((urn) => this.plan.resolve(near, urn) ?? []);
+
+  clusterIdOf = (resource: Resource): ClusterId | undefined => this.inventory.clusterIdOf(resource);
+  keyOf = (resource: Resource): Key | undefined => this.inventory.keysOf(resource)[0];
+  refs = (resource: Resource, kind: ObjectKind): Reference[] => this.inventory.refs(resource, kind);
+  ref = (resource: Resource | undefined, kind: ObjectKind): Reference | undefined =>
+    resource && this.refs(resource, kind)[0];
+  inputs = <R extends Resource>(resource: R): R["inputs"] => this.inventory.inputs(resource);
+  reported = <R extends Resource>(resource: R): R => this.inventory.reported(resource) as R;
+}
+
+export interface Snapshots {
+  readonly before: Snapshot;
+  readonly after: Snapshot;
+  /** The worst moment: the snapshot after, less all that is deleted before it is replaced. */
+  readonly midway: Snapshot;
+}
+
+export const perSnapshot =
+  <Key, Result>(compute: (snapshot: Snapshot, key: Key) => Result) =>
+  (snapshot: Snapshot, key: Key): Result =>
+    snapshot.once(compute, key);
+
+const snapshotBefore = perDeployedState(
+  (plan) => new Snapshot(plan, (each) => each.side === "deployed" && !each.pendingReplacement),
+);
+
+const snapshots = perPlanState((plan): Snapshots => {
+  const before = snapshotBefore(plan, undefined);
+  return {
+    before,
+    after: new Snapshot(plan, (each) => isThereAfter(plan, each), before),
+    midway: new Snapshot(plan, (each) => isThereThroughout(plan, each), before),
+  };
+});
+export const snapshotsOf = (plan: Plan): Snapshots => snapshots(plan, undefined);
+
+/** An audit shows what is deployed as if a program declared it. An audit of many has only other stacks. */
+export const auditedSnapshot = (plan: Plan): Snapshot =>
+  new Snapshot(plan, (each) => each.side === "desired" || each.inStack !== undefined);

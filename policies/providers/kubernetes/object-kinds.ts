@@ -1,0 +1,55 @@
+import type { ObjectKind } from "../../model/links";
+import { isProps, keysOf, textAt, type Value, valueAt } from "../../model/value";
+
+/** An object of this `groupAndKind`. A name may come with its namespace, as in an id. */
+export const objectKind = (name: string, scope: ObjectKind["scope"] = "namespace"): ObjectKind => ({
+  name,
+  scope,
+});
+
+/** A pod starts without what it marks as optional. */
+const required = (value: Value): Value[] =>
+  isProps(value) ? (value.optional === true ? [] : [value.name ?? value.secretName]) : [value];
+
+export const CONFIG_MAP: ObjectKind = { ...objectKind("core:ConfigMap"), namesIn: required };
+export const SECRET: ObjectKind = { ...objectKind("core:Secret"), namesIn: required };
+export const CLAIM = objectKind("core:PersistentVolumeClaim");
+export const SERVICE_ACCOUNT = objectKind("core:ServiceAccount");
+export const INGRESS_CLASS = objectKind("networking.k8s.io:IngressClass", "cluster");
+export const NAMESPACE = objectKind("core:Namespace", "cluster");
+/** Karpenter's classes and Auto Mode's are different kinds, and both often have one named `default`. */
+export const NODE_CLASS: ObjectKind = {
+  ...objectKind("NodeClass", "cluster"),
+  namesIn(reference) {
+    const name = valueAt(reference, ["name"]);
+    return [typeof name === "string" ? `${textAt(reference, "kind") ?? "EC2NodeClass"} ${name}` : name];
+  },
+};
+
+/** A weight of 0 gets no requests. This port name marks an action of the AWS Load Balancer Controller, and no Service. */
+const takesNoRequests = (backend: Value): boolean =>
+  valueAt(backend, ["weight"]) === 0 || valueAt(backend, ["port", "name"]) === "use-annotation";
+
+/** A backend of an Ingress, an HTTPRoute or a webhook. */
+export const SERVICE: ObjectKind = {
+  ...objectKind("core:Service"),
+  namesIn(backend) {
+    if ((valueAt(backend, ["kind"]) ?? "Service") !== "Service" || takesNoRequests(backend)) return [];
+    const namespace = textAt(backend, "namespace");
+    const name = valueAt(backend, ["name"]);
+    return [namespace && typeof name === "string" ? `${namespace}/${name}` : name];
+  },
+};
+
+/** A label that pods carry. A slash would pass for the end of a namespace. */
+export const LABEL: ObjectKind = {
+  ...objectKind("label"),
+  namesIn: (labels) =>
+    keysOf(labels).map((key) => `${key}=${textAt(labels, key) ?? "?"}`.replaceAll("/", "|")),
+};
+
+/** The workload whose replicas an autoscaler sets. */
+export const SCALED: ObjectKind = {
+  ...objectKind("scaled"),
+  namesIn: (target) => [`${textAt(target, "kind") ?? "Deployment"} ${textAt(target, "name") ?? ""}`],
+};

@@ -1,0 +1,43 @@
+import type { Step } from "../plan/step";
+import type { Explanation } from "../rule";
+import type { HeldWaiver } from "./waivers";
+import type { Way } from "./way";
+
+/** What one rule made of one resource, as data. `message.ts` renders it as text. */
+export type Outcome = { readonly rule: string } & ({ readonly status: "skipped" } | Judged);
+
+export interface Judged {
+  /** `failed`: the rule threw, or its config has a mistake. Like `reported`, that is a violation. */
+  readonly status: "reported" | "warned" | "waived" | "failed";
+  /** Of a warning: the pack could not tell whether there is harm. */
+  readonly couldNotTell?: true;
+  /** Of such a warning: this machine lacks something that the check needs. */
+  readonly isSetupProblem?: true;
+  readonly id: string;
+  /** Of a folded finding, whose resource is only their ancestor: those that it stands for, as a waiver's `only` has them. */
+  readonly members?: readonly string[];
+  readonly resource: { readonly urn: string; readonly name: string; readonly type: string };
+  readonly step: Step["op"];
+  /** The resource that the engine is told of: this one or, if it leaves, its nearest ancestor that stays. */
+  readonly reportedOn?: string;
+  readonly consequence: string;
+  readonly cause: string;
+  readonly fix: string;
+  readonly details?: readonly string[];
+  /** The URN of the resource whose own edit, in the end, brings about the loss that this is about. */
+  readonly origin?: string;
+  /** Where someone may mean to do this: the `cause` of its waiver, and for how many days a stack may hold one. */
+  readonly offer?: { readonly cause: string; readonly stackDays: number };
+  /** The waiver that applies or, for any other status, the one that has expired. */
+  readonly waiver?: HeldWaiver;
+  readonly more: string;
+  readonly way?: Way;
+}
+
+/** What a run has to tell: its outcomes, what holds whichever policies are on, and that the program has ended. */
+export type Entry =
+  | Outcome
+  | { readonly status: "notice"; readonly text: string }
+  | { readonly status: "unread"; readonly problem: Explanation }
+  | { readonly status: "incomplete"; readonly problem: Explanation }
+  | { readonly status: "ended"; readonly root: string; readonly policies?: readonly string[] };
