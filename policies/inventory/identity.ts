@@ -17,9 +17,9 @@ import { ownLossOf } from "../plan/predict";
 import { isNative } from "../providers/aws/aws-type";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
-import { INGRESS_CLASS, NAMESPACE, objectKind } from "../providers/kubernetes/object-kinds";
+import { objectKind } from "../providers/kubernetes/object-kinds";
 import { namespaceOf } from "../providers/kubernetes/provider";
-import { contentsOfRelease } from "../providers/kubernetes/release-contents";
+import { contentsOfRelease, listedType } from "../providers/kubernetes/release-contents";
 
 /** Equal for two resources that mean the same real object. */
 export type Key = string;
@@ -71,9 +71,9 @@ export class Identities {
     if (Release.is(resource)) {
       const reported = this.reported(resource);
       return (Release.is(reported) ? contentsOfRelease(reported) : []).map(({ kind, name }) => {
-        const clusterWide = [NAMESPACE, INGRESS_CLASS].find((each) => each.name === kind);
-        return clusterWide
-          ? this.key(clusterWide, identityOf(name).name, reported)
+        const declared = listedType(this.plan.providers, kind, name).links?.is;
+        return declared?.scope === "cluster" && declared.name === kind
+          ? this.key(declared, identityOf(name).name, reported)
           : this.key(objectKind(kind), name, reported);
       });
     }

@@ -43,7 +43,10 @@ for (const [version, cli] of [
     const stack = await deployed(t);
     runAs(stack, `pulumi-${version}`);
     const flags = ["--replace", urnOf("kubernetes:core/v1:ConfigMap", "auth")];
-    const result = await stack.upWithoutPreview(SAME, { flags });
+    const result = await stack.upWithoutPreview(SAME, {
+      flags,
+      config: { "update-is-previewed": "disabled" },
+    });
     assertFindings(t, result, { "aws-auth-not-replaced": /--replace names it/ });
     t.notRegex(result.output, /eks-guard: /);
   });

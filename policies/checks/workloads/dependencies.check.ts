@@ -43,14 +43,15 @@ function keepsKey(snapshot: Snapshot, workload: Resource, { kind, source, key }:
   if (!object || isPatch(object) || hasKey(object, key) !== false) return object ? pass(object) : NOT_VISIBLE;
   // A Secret's deployed data stays encrypted. Unless it is replaced, something on the cluster may be filling it in.
   const hadKey = hasKey(snapshot.asToday(object), key);
-  if (hadKey === undefined && snapshot.isOfToday(object)) return NOT_VISIBLE;
+  const isInDoubt = hadKey === undefined && snapshot.isOfToday(object);
+  if (isInDoubt && kind === SECRET) return NOT_VISIBLE;
   return fail({
     id: "key",
     by: [object, workload],
     blamesOne: true,
     explainsLoss: true,
     // A controller may add a key that the program has never had.
-    onlyWarns: hadKey === false,
+    onlyWarns: hadKey === false || isInDoubt,
     consequence: (who) =>
       `After this update, ${named(object)} lacks a key that ${who} reads. Running pods keep working, but new pods will fail to start.`,
     cause: "the keys in its data and those that the pods name no longer match.",

@@ -7,8 +7,13 @@ import type { Plan } from "../../plan/plan";
 import type { Loss } from "../../plan/step";
 import { chartName } from "../../providers/kubernetes/chart";
 import { Release } from "../../providers/kubernetes/cluster-wide";
+import { identityOf } from "../../providers/kubernetes/object";
 
-const nameOf = ({ inputs }: Release): string => textOf(inputs.name) ?? "";
+/** A deployed release has its name and namespace in its id too, which is never a secret. */
+const inId = (release: Release): { name?: string; namespace?: string } =>
+  release.side === "deployed" ? identityOf(release.id) : {};
+
+const nameOf = (release: Release): string => textOf(release.inputs.name) ?? inId(release).name ?? "";
 
 /** The provider names a release after its resource, unless the program does. */
 const hasMadeUpName = (release: Release): boolean =>
@@ -18,7 +23,7 @@ const hasMadeUpName = (release: Release): boolean =>
 const releaseKey = (plan: Plan, release: Release): string =>
   JSON.stringify([
     locationOf(plan, release),
-    textOf(release.inputs.namespace) || "default",
+    (textOf(release.inputs.namespace) ?? inId(release).namespace) || "default",
     hasMadeUpName(release) ? { chart: chartName(release) } : nameOf(release),
   ]);
 

@@ -1,4 +1,6 @@
+import { ResourceType } from "../../model/resource-type";
 import { at, keysOf, textsOf } from "../../model/value";
+import { Providers } from "../../plan/provider-model";
 import type { Release } from "./cluster-wide";
 
 export interface Listed {
@@ -21,3 +23,7 @@ export const contentsOfRelease = (release: Release): Omit<Listed, "apiVersion">[
     kind: `${/^(.*)\//.exec(apiVersion)?.[1] ?? "core"}:${kind}`,
     name,
   }));
+
+/** The pack's type for one of those. No type depends on the version of its API. */
+export const listedType = (providers: Providers, kind: string, id: string): ResourceType =>
+  providers.ofDeployed(`kubernetes:${kind.replace(":", "/v1:")}`, id);

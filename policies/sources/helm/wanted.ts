@@ -14,7 +14,7 @@ import { ServiceAccount } from "../../providers/kubernetes/config";
 import { NodePool, NodeClass } from "../../providers/kubernetes/karpenter";
 import { identityOf, KubernetesObject } from "../../providers/kubernetes/object";
 import { rendersToYaml, providerOfObject } from "../../providers/kubernetes/provider";
-import { contentsOfRelease } from "../../providers/kubernetes/release-contents";
+import { contentsOfRelease, listedType } from "../../providers/kubernetes/release-contents";
 import { IngressClass, Service, Ingress, Gateway } from "../../providers/kubernetes/traffic";
 import { sharedChanges } from "../shared-changes";
 import { renderingsOf } from "./join";
@@ -44,8 +44,14 @@ export function wantedReleases(plan: Plan): Resource[] {
       .filter((each) => PodIdentity.is(each) || isNamespacedLink(each))
       .map((each) => placeOf(before.clusterIdOf(each), before.inventory.namespaceOf(each))),
   );
-  const losesController = new Set(
-    changes.filter((each) => IngressClass.is(each) || hasUsers(before, each)).map(before.clusterIdOf),
+  const losesController = new Set(changes.filter((each) => hasUsers(before, each)).map(before.clusterIdOf));
+  const clusterWide = new Set(
+    changes.map((each) =>
+      placeOf(
+        before.clusterIdOf(each),
+        each.kind.links?.is?.scope === "cluster" ? each.kind.links.is.name : "",
+      ),
+    ),
   );
   const trusts = new Map<string, boolean>();
   const isTrusted = (namespace: string, name: string): boolean => {
@@ -66,8 +72,10 @@ export function wantedReleases(plan: Plan): Resource[] {
     if (!prior) return namespaces.has(placeOf(clusterId, own)) || losesController.has(clusterId);
     return contentsOfRelease(prior).some(({ kind, name: id }) => {
       const { namespace = own, name } = identityOf(id);
-      const type = plan.providers.ofDeployed(`kubernetes:${kind.replace(":", "/v1:")}`, id);
+      const type = listedType(plan.providers, kind, id);
       if (type === NodePool || type === NodeClass) return true;
+      const used = Object.values(type.links?.refers ?? {});
+      if (used.some((each) => clusterWide.has(placeOf(clusterId, each.name)))) return true;
       if (type === ServiceAccount) return isTrusted(namespace, name);
       const isUser = type === Service || type.links?.refers !== undefined;
       const isServed = [Service, Ingress, IngressClass, Gateway].some((each) => each === type);
