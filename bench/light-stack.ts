@@ -5,7 +5,7 @@ import { TestStack } from "../tests/support/stack";
 import { standInTier } from "../tests/support/tiers";
 import { currentCli, languageHostFolder } from "../tests/support/toolchain";
 
-export async function deployLightStack(resources: number): Promise<TestStack> {
+export async function deployLightStack(resources: number, sharesRole = false): Promise<TestStack> {
   const stack = await TestStack.create({
     ...(await standInTier(currentCli)),
     pluginFolders: [await languageHostFolder()],
@@ -15,6 +15,7 @@ export async function deployLightStack(resources: number): Promise<TestStack> {
   cpSync(join(__dirname, "program", "index.cjs"), join(stack.folder, "index.js"));
   stack.write("package.json", { name: "infra" });
   stack.env.BENCH_RESOURCES = `${resources}`;
+  if (sharesRole) stack.env.BENCH_SHARED_ROLE = "true";
   succeeded(
     await stack.pulumi(["up", "--yes", "--skip-preview"], {
       env: { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" },

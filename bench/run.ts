@@ -1,4 +1,4 @@
-// npm run bench -- [--patches] [--off <policy>]... [<resources>x<rounds> ...]
+// npm run bench -- [--shared-role] [--edit] [--patches] [--off <policy>]... [<resources>x<rounds> ...]
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -24,8 +24,21 @@ function summary(values: readonly number[], digits: number): string {
   return `${median} (${first}-${third})`;
 }
 
-async function measure(packs: readonly Pack[], resources: number, rounds: number): Promise<void> {
-  const stack = await deployLightStack(resources);
+interface Shape {
+  /** One resource in ten is an instance profile or an attachment, and all name one role. */
+  readonly "shared-role"?: boolean;
+  /** One Deployment gets a new image. */
+  readonly edit?: boolean;
+}
+
+async function measure(
+  packs: readonly Pack[],
+  resources: number,
+  rounds: number,
+  shape: Shape,
+): Promise<void> {
+  const stack = await deployLightStack(resources, shape["shared-role"]);
+  if (shape.edit) stack.env.BENCH_EDIT = "true";
   const { stdout: exported } = await stack.must("stack", "export");
   const samples = packs.map(() => new Map<number, Sample>());
   for (let round = 0; round < rounds; round++) {
@@ -65,7 +78,12 @@ async function main(): Promise<void> {
   const root = mkdtempSync(join(tmpdir(), "eks-guard-bench-"));
   try {
     const { values, positionals } = parseArgs({
-      options: { patches: { type: "boolean" }, off: { type: "string", multiple: true } },
+      options: {
+        "shared-role": { type: "boolean" },
+        edit: { type: "boolean" },
+        patches: { type: "boolean" },
+        off: { type: "string", multiple: true },
+      },
       allowPositionals: true,
     });
     const { patches = false, off = [] } = values;
@@ -77,7 +95,7 @@ async function main(): Promise<void> {
       if (folder) console.log(`${name}: ${(await installedMegabytes(folder)).toFixed(1)} MB installed`);
     for (const run of positionals.length > 0 ? positionals : DEFAULT_RUNS) {
       const [resources, rounds] = run.split("x").map(Number);
-      await measure(packs, resources, rounds);
+      await measure(packs, resources, rounds, values);
     }
   } finally {
     rmSync(root, { recursive: true });

@@ -37,7 +37,8 @@ export async function timePreview(stack: TestStack, pack: Pack): Promise<Sample>
   let usage: Usage = { peakMegabytes: 0, cpuSeconds: 0 };
   const watch = setInterval(() => (usage = usageOf(pidFile) ?? usage), 50);
   const start = performance.now();
-  const result = await stack.pulumi(["preview", "--expect-no-changes", ...flags], {
+  const expected = stack.env.BENCH_EDIT ? [] : ["--expect-no-changes"];
+  const result = await stack.pulumi(["preview", ...expected, ...flags], {
     env: { ...env, STAND_IN_PID_FILE: pidFile },
     seconds: 900,
   });

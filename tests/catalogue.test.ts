@@ -83,9 +83,10 @@ test("the stages block what they promise, and with no config the pack is the ful
 const mayRunEarly = ({ on, waitsFor }) => on !== "program" && on !== "audit" && waitsFor !== "program";
 
 test("only a rule that judges single resources claims to stop an update with no preview", (t) => {
-  for (const { name, level, checks, stopsWithNoPreview } of catalogue) {
+  for (const { name, level, checks, source, stopsWithNoPreview } of catalogue) {
+    const runsEarly = checks.some(mayRunEarly) || source?.loadBeforeStep !== undefined;
     // Nothing is unknown in a real update, and a deletion is seen only once it is done.
-    const stops = checks.some(mayRunEarly) && level !== "advisory" && !/^manifests|deleted$/.test(name);
+    const stops = runsEarly && level !== "advisory" && !/^manifests|deleted$/.test(name);
     t.is(stopsWithNoPreview !== "no", stops, name);
   }
 });

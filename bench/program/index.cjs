@@ -57,6 +57,18 @@ const labelsOf = (name) =>
   );
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF0123456789ABCDEF";
 
+const { BENCH_SHARED_ROLE, BENCH_EDIT } = process.env;
+
+/** Each names the one role of the nodes. */
+const USERS_OF_ROLE = [
+  (name) => register("aws:iam/instanceProfile:InstanceProfile", name, { name, role: "nodes" }),
+  (name) =>
+    register("aws:iam/rolePolicyAttachment:RolePolicyAttachment", name, {
+      role: "nodes",
+      policyArn: `arn:aws:iam::aws:policy/${name.replace("-", "")}`,
+    }),
+];
+
 const MAKERS = [
   (name) => {
     const statement = {
@@ -95,7 +107,7 @@ const MAKERS = [
     const labels = labelsOf(name);
     const container = {
       name,
-      image: `example.com/${name}:1.0.0`,
+      image: `example.com/${name}:${BENCH_EDIT && name === "item-2" ? "1.0.1" : "1.0.0"}`,
       ports: [{ containerPort: 8080 }],
       env: range(10, (index) => ({ name: `SETTING_${index}`, value: `value-of-${name}-${index}` })),
       resources: { requests: { cpu: "100m", memory: "128Mi" }, limits: { memory: "256Mi" } },
@@ -115,6 +127,10 @@ const MAKERS = [
       provider,
     ),
 ];
+const makerOf = (index) =>
+  BENCH_SHARED_ROLE && index % 10 === 9
+    ? USERS_OF_ROLE[Math.floor(index / 10) % 2]
+    : MAKERS[index % MAKERS.length];
 
 module.exports = async () => {
   const known = (output) => new Promise((resolve) => output.apply(resolve));
@@ -124,7 +140,7 @@ module.exports = async () => {
   );
   await Promise.all(
     range(Number(process.env.BENCH_RESOURCES) - IN_TWO_CLUSTERS, (index) =>
-      MAKERS[index % MAKERS.length](`item-${index}`, references[Math.floor(index / 4) % 2]),
+      makerOf(index)(`item-${index}`, references[Math.floor(index / 4) % 2]),
     ),
   );
 };

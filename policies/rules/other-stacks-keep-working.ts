@@ -17,7 +17,7 @@ export const otherStacksKeepWorking: Rule = {
   description: "An update must not remove or break what another stack uses.",
   remediationSteps: "Move the other stack off it first, and make this change in a later update.",
   protects: "Other stacks, and Helm releases",
-  reports: "A need of another stack that this update breaks, or an output that it reads",
+  reports: "Something that another stack uses and this update breaks, or an output that it reads",
   stopsWithNoPreview: "no",
   level: "mandatory",
   severity: "critical",

@@ -1,4 +1,5 @@
 import { workloadsCanStart } from "../checks/workloads/dependencies.check";
+import { priorityClassesStay } from "../checks/workloads/priority-class.check";
 import { unseenUsersOfRole, unseenUsersOfClass } from "../checks/workloads/shared-objects";
 import { callbacksOf } from "../evaluate/state-check";
 import { Role } from "../providers/aws/iam";
@@ -11,14 +12,14 @@ export const workloadsKeepDependencies: Rule = {
   description: "A workload that stays must still be able to start, and keep its AWS access.",
   remediationSteps: "Take the reference out of the workload first, and then remove what it named.",
   protects: "Workloads, their data and their roles",
-  reports: "A workload that loses its ConfigMap, Secret, claim, account or role",
+  reports: "A workload that loses its ConfigMap, Secret, claim, PriorityClass, account or role",
   stopsWithNoPreview: "no",
   level: "mandatory",
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
   checks: [
-    ...callbacksOf(workloadsCanStart),
+    ...callbacksOf(workloadsCanStart, priorityClassesStay),
     onLost([Role], unseenUsersOfRole, "program"),
     onLost([KubernetesObject], unseenUsersOfClass, "program"),
   ],

@@ -116,7 +116,7 @@ const MISTAKES = {
 };
 for (const [text, expected] of Object.entries(MISTAKES)) {
   test(`a mistake is named: ${JSON.stringify(text.slice(0, 60))}`, async (t) => {
-    const { story } = await t.throwsAsync<any>(lay(t, "a.json", text));
-    t.regex(`${story.cause} ${story.fix}`, expected);
+    const { explanation } = await t.throwsAsync<any>(lay(t, "a.json", text));
+    t.regex(`${explanation.cause} ${explanation.fix}`, expected);
   });
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import test from "ava";
 import { dump } from "js-yaml";
 import { folderWith } from "../support/command";
+import { packEnv } from "../support/stack";
 import { AUTH, fullWith, MARKER, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
 import { ownPack } from "../support/own-pack";
 import { examplesOf } from "../support/pages";
@@ -160,7 +161,7 @@ onDisk("so does one that has no temporary folder", async (t, disk) => {
   await assertStopped(
     t,
     disk,
-    await disk.upWithoutPreview({ env: { TMPDIR } }),
+    await disk.upWithoutPreview({ env: packEnv({ TMPDIR }) }),
     /temporary folder .*missing cannot be used/,
   );
 });

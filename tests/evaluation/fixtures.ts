@@ -5,7 +5,7 @@ import { eksCluster, k8sProvider, on, replay, resource } from "../support/replay
 
 const CHART = join(__dirname, "..", "support", "charts", "objects");
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/ABC";
-const CLUSTER_WIDE = ["IngressClass"];
+const CLUSTER_WIDE = ["IngressClass", "PriorityClass"];
 
 export const manifest = (apiVersion, kind, name, { metadata = {}, ...body }: any = {}) => ({
   apiVersion,
@@ -124,6 +124,11 @@ export const HARMS = {
     before: [declared(ingressClass("public", "k8s.io/ingress-nginx"))],
     after: [],
     users: [ingress("public")],
+  },
+  "a PriorityClass goes": {
+    before: [declared(manifest("scheduling.k8s.io/v1", "PriorityClass", "urgent"))],
+    after: [],
+    users: [deployment("web", { priorityClassName: "urgent" })],
   },
   "the load balancer controller goes": {
     before: [controller("aws-load-balancer-controller")],

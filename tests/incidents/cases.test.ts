@@ -14,7 +14,7 @@ testCases(test, "cluster-stays-reachable", [
     "incident: a network stack drops the associations of a cluster's subnets",
     [marked, association],
     [marked],
-    warns(/where a cluster of another stack/),
+    warns(/^[^\n]*Deleting route table association "private"[^\n]*nodes of another stack[^\n]*$/),
   ],
   ["the same, on a subnet that no tag marks", [plain, association], [plain], false],
   ["the subnet goes too", [marked, association], [], warns(/whose tags say that a cluster/)],

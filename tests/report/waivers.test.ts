@@ -71,7 +71,7 @@ test("the stack waiver that a finding prints works, and each use is printed", as
   t.deepEqual({ ...printed, reason: "CHG-42" }, WAIVER);
   t.like(await withStack([{ reason: "malformed" }, WAIVER]), { text: "" });
   t.deepEqual((await withStack([WAIVER])).warnings, [
-    `eks-guard: ${RULE} is waived for "prod" by eks-guard:waivers until 2027-03-04: CHG-42`,
+    `eks-guard: ${RULE} is waived for "prod" by eks-guard:waivers until 2027-03-04: CHG-42 (This update replaces cluster "prod" with an empty one. Everything that runs on it is lost.)`,
   ]);
   t.notRegex((await judge(RENAME)).text, /own config/);
 });

@@ -31,7 +31,7 @@ function leadsOut(snapshot: Snapshot, subnet: Reference, user: Resource): Result
     consequence: (who, culprit) =>
       ends === "unseen"
         ? `Could not tell whether ${who} keeps outbound internet access. ${OTHER_STACKS}`
-        : `${culprit.side === "desired" ? "Changing" : "Deleting"} ${named(culprit)} removes outbound internet access for ${who}. ${isMark ? "A cluster of another stack" : "Nodes"} there ${WITHOUT_INTERNET}.`,
+        : `${snapshot.now(culprit) ? "Changing" : "Deleting"} ${named(culprit)} removes outbound internet access for ${who}. ${isMark ? "The nodes of another stack" : "Nodes"} there ${WITHOUT_INTERNET}.`,
     foldsUnder: ["aws-object-not-lost"],
     // A private cluster needs none, and a subnet with no association has the VPC's main table.
     fault:
@@ -40,7 +40,7 @@ function leadsOut(snapshot: Snapshot, subnet: Reference, user: Resource): Result
             `A subnet of ${who} has no outbound internet access, so it reaches only what has a VPC endpoint.`
         : undefined,
     by: ends === "gone" ? links.slice(-1) : [],
-    through: links,
+    through: [...links, ...old.links],
     onlyWarns: isMark || ends === "unseen",
     couldNotTell: ends === "unseen",
     cause: isStranded

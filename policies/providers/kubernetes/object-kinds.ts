@@ -16,6 +16,7 @@ export const SECRET: ObjectKind = { ...objectKind("core:Secret"), namesIn: requi
 export const CLAIM = objectKind("core:PersistentVolumeClaim");
 export const SERVICE_ACCOUNT = objectKind("core:ServiceAccount");
 export const INGRESS_CLASS = objectKind("networking.k8s.io:IngressClass", "cluster");
+export const PRIORITY_CLASS = objectKind("scheduling.k8s.io:PriorityClass", "cluster");
 export const NAMESPACE = objectKind("core:Namespace", "cluster");
 /** Karpenter's classes and Auto Mode's are different kinds, and both often have one named `default`. */
 export const NODE_CLASS: ObjectKind = {

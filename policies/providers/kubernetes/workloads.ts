@@ -9,7 +9,7 @@ import { block, count, free, leftSealed, type Plain, text } from "../../model/fi
 import type { Links, ObjectKind } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType, LIVE_METADATA } from "./object";
-import { CLAIM, CONFIG_MAP, LABEL, SCALED, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
+import { CLAIM, CONFIG_MAP, LABEL, PRIORITY_CLASS, SCALED, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
 import { ACCOUNT_FIELDS, accountIn } from "./pod-account";
 import { edited } from "./replaces";
 
@@ -24,6 +24,7 @@ const POD = block({
       containers: whole,
       initContainers: whole,
       imagePullSecrets: whole,
+      priorityClassName: leftSealed(text()),
     }),
   ),
 });
@@ -43,6 +44,7 @@ function podLinks(template: string): Links {
     "metadata.labels": LABEL,
     "spec.serviceAccountName": SERVICE_ACCOUNT,
     "spec.imagePullSecrets": SECRET,
+    "spec.priorityClassName": PRIORITY_CLASS,
     "spec.volumes.configMap": CONFIG_MAP,
     "spec.volumes.projected.sources.configMap": CONFIG_MAP,
     "spec.volumes.secret": SECRET,
@@ -143,3 +145,8 @@ export const DisruptionBudget = kubernetesType<budget.PodDisruptionBudgetArgs>()
   },
 );
 export type DisruptionBudget = Instance<typeof DisruptionBudget>;
+
+export const PriorityClass = kubernetesType<unknown>()("scheduling.k8s.io:PriorityClass", {
+  links: { is: PRIORITY_CLASS },
+  inputs: {},
+});

@@ -63,7 +63,7 @@ export const changes: Record<string, Change> = {
   },
   "the role that the stack signs in with loses its access": {
     program: (w) => [w.cluster(), w.provider(assuming(w, "ci")), w.admin("ops"), w.before && w.admin("ci")],
-    reports: /from the role that provider .* signs in with/,
+    reports: /locks the role that provider .* signs in with out/,
     fix: "undo",
   },
   "a new cluster has no admin at all": {

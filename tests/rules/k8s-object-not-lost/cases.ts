@@ -45,7 +45,7 @@ testCases(test, "k8s-object-not-lost", [
     "a cluster-wide object",
     object("core/v1:Namespace", "a"),
     object("core/v1:Namespace", "b"),
-    /deleting Namespace "b"/,
+    /deletes Namespace "b"/,
   ],
   [
     "another API version of one object",

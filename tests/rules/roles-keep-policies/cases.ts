@@ -165,9 +165,9 @@ const SECRET_ROLE = attachment("cni", CNI, secret.inState("nodes"));
 testCases(test, "roles-keep-policies", [
   ...SUCCESSORS.flatMap(([who, stack, old, next]) => [
     [`${who} moves to ${next}`, [...stack, withPolicy(old)], [...stack, withPolicy(next)], false],
-    [`${who} loses ${next}`, [...stack, withPolicy(next)], stack, new RegExp(`takes ${next} from`)],
+    [`${who} loses ${next}`, [...stack, withPolicy(next)], stack, new RegExp(`detaches ${next} from`)],
     [`a role of another stack moves to ${next}`, [withPolicy(old)], [withPolicy(next)], false],
-    [`such a role loses ${next}`, [withPolicy(next)], [], warns(new RegExp(`takes ${next} from`))],
+    [`such a role loses ${next}`, [withPolicy(next)], [], warns(new RegExp(`detaches ${next} from`))],
   ]),
   [
     "beside a cluster, the role of nodes that Karpenter may start loses a policy",

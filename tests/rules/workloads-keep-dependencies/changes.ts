@@ -1,5 +1,5 @@
 import { k8s } from "../../support/building-blocks";
-import type { Change } from "../../support/changes/change";
+import { only, type Change } from "../../support/changes/change";
 import { trustOf } from "../../support/changes/world";
 import { UPSERTS } from "../../support/kubernetes-release";
 
@@ -40,7 +40,7 @@ function leavingAccount(w, ...specs) {
 export const changes: Record<string, Change> = {
   "a mounted ConfigMap goes": {
     program: (w) => [mounting(w, { configMap: { name: w.name("settings") } }), w.before && settings(w)],
-    reports: /no new one can start[^]*ConfigMap .* is no longer in the program/,
+    reports: /new pods will fail to start[^]*ConfigMap .* is no longer in the program/,
     fix: "undo",
   },
   "it goes as its workload gets another name": {
@@ -105,6 +105,14 @@ export const changes: Record<string, Change> = {
     program: (w) =>
       w.before && w.object("storage.v1.StorageClass", "fast", { provisioner: "ebs.csi.aws.com" }),
     warns: /deletes StorageClass "\w+-fast"[^]*kubectl get pvc/,
+    fix: "undo",
+  },
+  "a PriorityClass goes that the pods name": {
+    program(w) {
+      if (w.before) w.object("scheduling.v1.PriorityClass", "urgent", { value: 1000 });
+      w.pods("web", { spec: { priorityClassName: w.name("urgent") } });
+    },
+    reports: only(/deletes PriorityClass "\w+-urgent", which Deployment/),
     fix: "undo",
   },
   "everything goes together": {

@@ -4,7 +4,8 @@ import { loadAll } from "js-yaml";
 import { render } from "./helm.cjs";
 import { UNKNOWN } from "./provider-server";
 
-const CLUSTER_WIDE = /:(?:Namespace|PersistentVolume|CustomResourceDefinition|NodePool|NodeClass)$/;
+const CLUSTER_WIDE =
+  /:(?:Namespace|PersistentVolume|CustomResourceDefinition|NodePool|NodeClass|PriorityClass)$/;
 const isRelease = (type) => type.endsWith(":Release");
 
 /** What a chart holds, as the provider lists it. */
