@@ -96,7 +96,7 @@ export function lifecyclesOn(plan: Plan, cluster: Cluster | undefined): NodeLife
     }));
 }
 
-/** The nodes that the cluster depends on while aws-auth is written. If all give way to new ones, those that leave do too. */
+/** The nodes that the cluster depends on while aws-auth is written. If new ones replace them all, those that leave do too. */
 export function nodesInService(
   plan: Plan,
   cluster: Cluster | undefined,

@@ -85,7 +85,7 @@ function identityChange(
   desired: Desired<KubernetesObject>,
 ): InputCause | undefined {
   const deployed = identityOf(prior.id);
-  // A name that the program drops gives way to one that the provider makes up.
+  // If the program drops the name, the provider makes one up.
   const ifDropped = KubernetesObject.is(prior) && !isAutoNamed(prior) ? "" : undefined;
   const declared: Record<"name" | "namespace", Value> = {
     name: at(desired.inputs, "metadata", "name") ?? ifDropped,

@@ -51,7 +51,7 @@ function withReferencesFollowed(stacks: readonly Stack[]): DeployedResource[] {
 const isOwnCluster = (resource: DeployedResource): boolean =>
   Cluster.is(resource) && !resource.external && !resource.pendingDelete;
 
-/** What `.get()` has read stays in state when the object goes, so it gives way to the resource that owns the object. */
+/** What `.get()` has read stays in state when the object goes, so the resource that owns the object takes its place. */
 function ownersAmong(resources: readonly DeployedResource[]): Map<string, string> {
   const realIdOf = (each: DeployedResource): string =>
     JSON.stringify([each.type, each.id, (each.outputs as { arn?: unknown }).arn]);
