@@ -5,9 +5,11 @@ import { Reads } from "../inventory/reads";
 import { removalOf } from "../inventory/removals";
 import { snapshotsOf, auditedSnapshot } from "../inventory/snapshot";
 import type { Resource } from "../model/resource";
+import { SEALED } from "../model/value";
 import { isChanged } from "../plan/changed";
 import { perPlanState, remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
+import { ConfigMap } from "../providers/kubernetes/config";
 import { type Check, type Finding, onProgram, onDeclared, type Wait, onAudit } from "../rule";
 import { type Regression, findingsFor } from "./regression";
 
@@ -63,8 +65,12 @@ function regressionsOfNew<Subject>(
   });
 }
 
+/** State does not show the keys of a ConfigMap whose data is one secret, so an edit of them cannot be seen. */
+const mayHideEdit = (resource: Resource): boolean =>
+  ConfigMap.is(resource) && resource.inputs.data === SEALED;
+
 const changesAnything = perPlanState((plan) =>
-  [...plan.program.all(), ...plan.deployed.all()].some((each) => isChanged(plan, each)),
+  [...plan.program.all(), ...plan.deployed.all()].some((each) => isChanged(plan, each) || mayHideEdit(each)),
 );
 
 /** What a rule lists for its state checks. They run at the end of a program, before the steps that they `stop`, and in an audit. */
