@@ -32,7 +32,7 @@ function check(resource: DesiredResource, { ownPreview }: Plan, { options }: Set
       resource,
       consequence: "This update has no preview, and the one that the pack ran for it is blocked.",
       cause: `that preview breaks ${listed(ownPreview.policies)}.`,
-      fix: "fix or waive what follows, and run the update again.",
+      fix: "resolve or waive what follows, and run the update again.",
       details: ownPreview.lines,
     };
   if (!ownPreview || ownPreview.result === "passed") return undefined;

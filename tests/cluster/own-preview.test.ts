@@ -5,7 +5,7 @@ import { join } from "node:path";
 import test from "ava";
 import { dump } from "js-yaml";
 import { folderWith } from "../support/command";
-import { packEnv } from "../support/stack";
+
 import { AUTH, fullWith, MARKER, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
 import { ownPack } from "../support/own-pack";
 import { examplesOf } from "../support/pages";
@@ -158,10 +158,13 @@ onDisk("a preview that fails stops the update, until its printed waiver is given
 onDisk("so does one that has no temporary folder", async (t, disk) => {
   disk.wants(DROPS_AUTH);
   const TMPDIR = join(folderWith(t), "missing");
+  // The language host would fail before the pack is called.
+  const code = `if (process.argv[1].endsWith("pulumi-language-nodejs")) delete process.env.TMPDIR;`;
+  const NODE_OPTIONS = `--require ${JSON.stringify(disk.stack.write("no-tmp.cjs", code))}`;
   await assertStopped(
     t,
     disk,
-    await disk.upWithoutPreview({ env: packEnv({ TMPDIR }) }),
+    await disk.upWithoutPreview({ env: { NODE_OPTIONS, TMPDIR } }),
     /temporary folder .*missing cannot be used/,
   );
 });

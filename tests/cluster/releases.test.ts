@@ -1,4 +1,5 @@
 // Upgrades of releases through the real CLI, provider and helm, with no policy config. What the update does is the judge.
+import { setTimeout as sleep } from "node:timers/promises";
 import test from "ava";
 import { chartFolder } from "../support/chart-folders";
 import { APP_CHART } from "../support/changes/world";
@@ -134,6 +135,10 @@ onStack("the API server refuses each field that the pack says it will", async (t
   const release = (mode, controller, balancer, size) =>
     releases({ fixed: { chart, values: { mode, controller, balancer, size } } });
   await stack.deploy(release("Immediate", "a", "a", "2Gi"));
+  // A claim that is not bound yet is refused in other words.
+  const phase = async () => (await stack.tier.api.call("GET", claimAt("fixed"))).status.phase;
+  for (let tries = 0; tries < 240 && (await phase()) !== "Bound"; tries++) await sleep(250);
+  t.is(await phase(), "Bound");
   const next = release("WaitForFirstConsumer", "b", "b", "1Gi");
   const fields = [
     /volumeBindingMode/,

@@ -9,7 +9,8 @@ let started;
 
 /** The variables that lead the CLI to this process's one server. */
 export function vaultEnv() {
-  const server = createServer(async (request, response) => {
+  // A busy test process would close an idle connection just as the CLI uses it again.
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const { plaintext, ciphertext } = (await json(request)) as any;
     response.end(JSON.stringify({ data: { ciphertext: plaintext, plaintext: ciphertext } }));
   });
