@@ -159,7 +159,7 @@ onDisk("so does one that has no temporary folder", async (t, disk) => {
   disk.wants(DROPS_AUTH);
   const TMPDIR = join(folderWith(t), "missing");
   // The language host would fail before the pack is called.
-  const code = `if (process.argv[1].endsWith("pulumi-language-nodejs")) delete process.env.TMPDIR;`;
+  const code = `if (process.argv[1]?.endsWith("pulumi-language-nodejs")) delete process.env.TMPDIR;`;
   const NODE_OPTIONS = `--require ${JSON.stringify(disk.stack.write("no-tmp.cjs", code))}`;
   await assertStopped(
     t,

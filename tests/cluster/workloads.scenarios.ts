@@ -26,6 +26,9 @@ function app(hasAccount, fields, settings) {
 
 function withLogin(password, labels?) {
   const opts = { provider: provider() };
+  const annotations = { "pulumi.com/skipAwait": "true" };
+  const spec = { selector: { app: "web" }, ports: [{ port: 80 }] };
+  new k8s.core.v1.Service("web", { metadata: { name: "web", annotations }, spec }, opts);
   const { metadata } = new k8s.core.v1.Secret(
     "login",
     { metadata: { name: "login", labels }, stringData: { password } },
