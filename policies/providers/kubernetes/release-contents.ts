@@ -1,6 +1,6 @@
-import { ResourceType } from "../../model/resource-type";
+import type { ResourceType } from "../../model/resource-type";
 import { at, keysOf, textsOf } from "../../model/value";
-import { Providers } from "../../plan/provider-model";
+import type { Providers } from "../../plan/provider-model";
 import type { Release } from "./cluster-wide";
 
 export interface Listed {
