@@ -59,7 +59,7 @@ export function evaluate(
     const findingsOn = (on: Plan): Finding[] => context.attempt(on, (check) => callsAtEnd(on, check, root));
     const findings = findingsOn(seen);
     const doubts = (hypotheses.get(seen) ?? []).flatMap((hypothesis) =>
-      couldNotTell(hypothesis, findingsOn(hypothesis.plan), findings),
+      couldNotTell(hypothesis, findingsOn(hypothesis.plan)),
     );
     const misshapen = isSkipped(context.rule, plan) ? [] : misshapenFindings(plan, context.rule);
     const all = withoutWeaker([...findings, ...doubts, ...misshapen]);

@@ -35,17 +35,11 @@ export function hypothesesOf(plan: Plan): Hypothesis[] {
   );
 }
 
-/** What would be reported if the hypothesis were true, and is not reported anyway. */
-export function couldNotTell(
-  { doubt, resources }: Hypothesis,
-  feared: readonly Finding[],
-  certain: readonly Finding[],
-): Finding[] {
-  const findingKey = ({ id, resource }: Finding): string => `${id} ${resource.urn}`;
-  const said = new Set(certain.filter((finding) => !isWarning(finding)).map(findingKey));
+/** What would be reported if the hypothesis were true, as warnings. */
+export function couldNotTell({ doubt, resources }: Hypothesis, feared: readonly Finding[]): Finding[] {
   const doubted = new Set(resources.map(({ urn }) => urn));
   return feared
-    .filter((finding) => !isWarning(finding) && !said.has(findingKey(finding)))
+    .filter((finding) => !isWarning(finding))
     .map(({ id, resource, consequence }) => ({
       id,
       resource,

@@ -94,8 +94,9 @@ function callbacksFor<Subject>(definition: StateCheck<Subject>): Check[] {
     const { before } = snapshotsOf(plan);
     const reads = new Reads();
     const recorded = before.recordedIn(reads);
-    const asked = new Set<unknown>(subjects(before));
-    for (const subject of subjects(before)) reads.by(subject, () => evaluate(subject, recorded));
+    const all = subjects(before);
+    const asked = new Set<unknown>(all);
+    for (const subject of all) reads.by(subject, () => evaluate(subject, recorded));
     return { reads, isSubject: (reader: unknown): reader is Subject => asked.has(reader) };
   });
 

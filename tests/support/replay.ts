@@ -49,6 +49,13 @@ export const awsAuthMap = (mapRoles, more = {}, inputs = {}) =>
     { metadata: { name: "aws-auth", namespace: "kube-system" }, data: { mapRoles }, ...inputs },
     { id: "kube-system/aws-auth", ...on(k8sProvider()), ...more },
   );
+export const objectInWeb = (type, name, spec) =>
+  resource(
+    `kubernetes:${type}`,
+    name,
+    { metadata: { name, namespace: "web" }, spec },
+    { id: `web/${name}`, ...on(k8sProvider()) },
+  );
 export const policyList = (roleName, ...policyArns) =>
   resource("aws:iam/rolePolicyAttachmentsExclusive:RolePolicyAttachmentsExclusive", "only", {
     roleName,

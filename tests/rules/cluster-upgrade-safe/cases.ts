@@ -1,6 +1,6 @@
 // The test API server no longer serves any API that has been removed.
 import test from "ava";
-import { eksCluster, k8sProvider, on, resource, testCases } from "../../support/replay";
+import { eksCluster, k8sProvider, objectInWeb, on, resource, testCases } from "../../support/replay";
 
 const stack = (minor, ...objects) => [eksCluster({ version: `1.${minor}` }), k8sProvider(), ...objects];
 const job = (version) => resource(`kubernetes:batch/${version}:CronJob`, "report", {}, on(k8sProvider()));
@@ -61,23 +61,19 @@ testCases(test, "cluster-upgrade-safe", [
   ["its chart was upgraded first", stack(24, release("v1")), stack(25, release("v1")), false],
 ]);
 
-const object = (type, name, spec) =>
-  resource(
-    `kubernetes:${type}`,
-    name,
-    { metadata: { name, namespace: "web" }, spec },
-    { id: `web/${name}`, ...on(k8sProvider()) },
-  );
 const scaled = (releaseVersion, minReplicas) =>
   stack(
     31,
     rolled(releaseVersion, 1)[0],
-    object("apps/v1:Deployment", "web", { replicas: 1, template: { metadata: { labels: { app: "web" } } } }),
-    object("autoscaling/v2:HorizontalPodAutoscaler", "web", {
+    objectInWeb("apps/v1:Deployment", "web", {
+      replicas: 1,
+      template: { metadata: { labels: { app: "web" } } },
+    }),
+    objectInWeb("autoscaling/v2:HorizontalPodAutoscaler", "web", {
       minReplicas,
       scaleTargetRef: { kind: "Deployment", name: "web" },
     }),
-    object("policy/v1:PodDisruptionBudget", "web", {
+    objectInWeb("policy/v1:PodDisruptionBudget", "web", {
       minAvailable: 1,
       selector: { matchLabels: { app: "web" } },
     }),

@@ -1,30 +1,25 @@
 // The test API server has neither the Gateway API nor Argo's kinds.
 import test from "ava";
 import { declared, ingressClass } from "../../evaluation/fixtures";
-import { k8sProvider, on, resource, testCases } from "../../support/replay";
+import { k8sProvider, objectInWeb, testCases } from "../../support/replay";
 
-const object = (type, name, spec) =>
-  resource(
-    `kubernetes:${type}`,
-    name,
-    { metadata: { name, namespace: "web" }, spec },
-    { id: `web/${name}`, ...on(k8sProvider()) },
-  );
 const template = { metadata: { labels: { app: "blue" } } };
 const SERVICE = [
   k8sProvider(),
-  object("core/v1:Service", "blue", { selector: { app: "blue" }, ports: [{ port: 80 }] }),
+  objectInWeb("core/v1:Service", "blue", { selector: { app: "blue" }, ports: [{ port: 80 }] }),
 ];
-const pods = (replicas) => object("apps/v1:Deployment", "blue", { replicas, template });
-const rollout = (spec) => object("argoproj.io/v1alpha1:Rollout", "blue", spec);
+const pods = (replicas) => objectInWeb("apps/v1:Deployment", "blue", { replicas, template });
+const rollout = (spec) => objectInWeb("argoproj.io/v1alpha1:Rollout", "blue", spec);
 const route = (weight) =>
-  object("gateway.networking.k8s.io/v1:HTTPRoute", "edge", {
+  objectInWeb("gateway.networking.k8s.io/v1:HTTPRoute", "edge", {
     rules: [{ backendRefs: [{ name: "blue", port: 80, weight }] }],
   });
 const ingress = (port) =>
-  object("networking.k8s.io/v1:Ingress", "edge", { defaultBackend: { service: { name: "blue", port } } });
+  objectInWeb("networking.k8s.io/v1:Ingress", "edge", {
+    defaultBackend: { service: { name: "blue", port } },
+  });
 const CLASS = declared(ingressClass("public", "k8s.io/ingress-nginx"));
-const OF_CLASS = object("networking.k8s.io/v1:Ingress", "edge", { ingressClassName: "public" });
+const OF_CLASS = objectInWeb("networking.k8s.io/v1:Ingress", "edge", { ingressClassName: "public" });
 const BORROWED = { workloadRef: { kind: "Deployment", name: "blue" } };
 
 testCases(
