@@ -1,6 +1,7 @@
 import { k8s, provider } from "../support/building-blocks";
 import { UPSERTS } from "../support/kubernetes-release";
 import type { Scenario } from "../support/scenario";
+import { says } from "../support/says";
 
 const RULE = "workloads-keep-dependencies";
 
@@ -48,7 +49,7 @@ function dropping(what, history, isKept, settings = {}): Record<string, Scenario
     after: () => app(false, {}, settings),
     options: { config: { [RULE]: "mandatory" } },
     ...(isKept && {
-      findings: { [RULE]: /deletes ServiceAccount .*, which .* uses[^]*set serviceAccountName: "default"/ },
+      findings: { [RULE]: says("object", "ServiceAccount", "serviceAccountName", '"default"') },
       fix: () => app(false, { serviceAccountName: "default" }, settings),
     }),
   };
@@ -63,7 +64,7 @@ export const scenarios: Record<string, Scenario> = {
   "a named Secret, whose data is sealed in state, takes its Deployment with it": {
     ...oldLogin,
     after: () => withLogin("new"),
-    findings: { "traffic-not-interrupted": /stops every pod of Deployment/ },
+    findings: { "traffic-not-interrupted": says("replaced") },
     fix: "undo",
   },
   "it only gains a label": { ...oldLogin, after: () => withLogin("old", { team: "shop" }) },

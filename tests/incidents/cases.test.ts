@@ -1,5 +1,6 @@
 import test from "ava";
 import { resource, testCases, warns } from "../support/replay";
+import { only, says } from "../support/says";
 
 const subnet = (tags) => resource("aws:ec2/subnet:Subnet", "subnet-1", { vpcId: "vpc-1", tags });
 const association = resource("aws:ec2/routeTableAssociation:RouteTableAssociation", "private", {
@@ -14,8 +15,8 @@ testCases(test, "cluster-stays-reachable", [
     "incident: a network stack drops the associations of a cluster's subnets",
     [marked, association],
     [marked],
-    warns(/^[^\n]*Deleting route table association "private"[^\n]*nodes of another stack[^\n]*$/),
+    warns(only(says("route", '"private"'))),
   ],
   ["the same, on a subnet that no tag marks", [plain, association], [plain], false],
-  ["the subnet goes too", [marked, association], [], warns(/whose tags say that a cluster/)],
+  ["the subnet goes too", [marked, association], [], warns(says("subnet"))],
 ]);

@@ -3,6 +3,7 @@
 import { admin } from "../support/building-blocks";
 import type { Change } from "../support/changes/change";
 import { mode, NODE_POLICIES } from "../support/changes/world";
+import { says } from "../support/says";
 
 const CLAIM = `apiVersion: v1
 kind: PersistentVolumeClaim
@@ -38,7 +39,7 @@ export const changes: Record<string, Change & { rule: string }> = {
       nodeClass(w, { instanceProfile: "eks-0ac3e2f1-5b6d-4c7e-8f90-1a2b3c4d5e6f" }),
       w.before && w.nodeGroup(),
     ],
-    reports: /deletes the instance profile that EKS made/,
+    reports: says("own-profile"),
     fix: "undo",
   },
   "incident: a new image rolls self-managed nodes in an unrelated update": {
@@ -65,13 +66,13 @@ export const changes: Record<string, Change & { rule: string }> = {
         aliases: w.printedAliases(),
       });
     },
-    reports: /looks renamed/,
+    reports: says("renamed"),
     fix: "one step",
   },
   "incident: a module upgrade stops managing aws-auth": {
     rule: "aws-auth-not-deleted",
     program: (w) => [w.cluster(mode("CONFIG_MAP", true)), w.provider(), w.before && w.awsAuth(admin("ops"))],
-    reports: /This update deletes kube-system\/aws-auth/,
+    reports: says("removed", "kube-system/aws-auth"),
     fix: "undo",
   },
   "incident: a cluster gains an accessConfig block with the mode alone": {
@@ -84,7 +85,7 @@ export const changes: Record<string, Change & { rule: string }> = {
           mode("API_AND_CONFIG_MAP", true).accessConfig,
         ),
       }),
-    reports: /accessConfig lacks bootstrapClusterCreatorAdminPermissions/,
+    reports: says("replaced", "accessConfig", "bootstrapClusterCreatorAdminPermissions"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -98,13 +99,13 @@ export const changes: Record<string, Change & { rule: string }> = {
   "incident: a pipeline upgrades the nodes and not the control plane": {
     rule: "cluster-upgrade-safe",
     program: (w) => [w.cluster({ version: "1.29" }), w.nodeGroup({ version: w.at("1.29", "1.30") })],
-    reports: /it is on 1.30, and its control plane on 1.29/,
+    reports: says("ahead", "1.30", "1.29"),
     fix: "undo",
   },
   "incident: another application takes the name of the one that holds the data": {
     rule: "helm-upgrade-safe",
     program: (w) => w.release(w.at(CLAIM, ""), w.at("storage", "tool")),
-    reports: /and with it the volume and its data/,
+    reports: says("need"),
     also: ["k8s-data-not-lost"],
     fix: "undo",
   },
@@ -115,7 +116,7 @@ export const changes: Record<string, Change & { rule: string }> = {
       w.attach(w.role("nodes"), NODE_POLICIES[0]),
       w.nodeGroup({ instanceTypes: [w.at("m5.large", "m6i.large")] }),
     ],
-    reports: /drains all of node group/,
+    reports: says("replaced"),
     fix: "undo",
   },
   "incident: a change of size is made to replace the node group": {
@@ -126,13 +127,13 @@ export const changes: Record<string, Change & { rule: string }> = {
         replaceOnChanges: ["scalingConfig"],
       }),
     ],
-    reports: /the deployed replaceOnChanges option covers it/,
+    reports: says("replaced", "replaceOnChanges"),
     fix: "undo",
   },
   "incident: the only pool of nodes is deleted before its replacement": {
     rule: "nodes-not-lost",
     program: (w) => [w.cluster(), w.nodeGroup({ nodeGroupName: w.name("pool"), diskSize: w.at(20, 50) })],
-    reports: /before its replacement exists/,
+    reports: says("deleted-first"),
     fix: "undo",
   },
   "incident: a manifest gets another id, and its object goes for good": {
@@ -144,7 +145,7 @@ export const changes: Record<string, Change & { rule: string }> = {
         { metadata: { name: w.name("tiller") } },
         { aliases: w.printedAliases() },
       ),
-    reports: /looks renamed/,
+    reports: says("two-owners"),
     fix: "one step",
   },
 };

@@ -1,7 +1,8 @@
 // Runs the scenarios and changes of `test:cluster` with no tool, and the tables of cases. Between them they must give
 // every finding of every rule.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { assertRecorded, findingLines, messageBlocks } from "./record";
 import test from "ava";
 import { catalogue } from "../../policies/catalogue";
 import { runChange } from "../support/changes/batch";
@@ -14,13 +15,11 @@ import { allScenarios } from "../support/scenario";
 import { StandInStack } from "../support/stand-ins/stack";
 import { ANY_POLICY_IDS, FINDING_IDS } from "./finding-ids";
 
-const RECORD = join(__dirname, "findings.txt");
 const recorded = [];
+
 test.afterEach.always((t) => {
   const title = t.title.replace(/^.*? hook for /, "");
-  // A change's id depends on its place among the others.
-  for (const outcome of recentOutcomes) recorded.push(`${title} => ${outcome.replace(/c\d+x-/g, "")}\n`);
-  recentOutcomes.clear();
+  for (const outcome of recentOutcomes.splice(0)) recorded.push({ title, ...outcome });
 });
 
 const testOnStandIns = (title, run) =>
@@ -60,11 +59,13 @@ test.serial("the cases give every finding of every rule, and no other", (t) => {
 });
 
 // Stored waivers name a finding's id and its resource, so a change to either must be seen and meant.
-test.serial("each case gives the recorded findings: RECORD_FINDINGS=true records them again", (t) => {
-  const lines = recorded.sort().join("");
-  if (process.env.RECORD_FINDINGS) writeFileSync(RECORD, lines);
-  t.is(lines, readFileSync(RECORD, "utf8"));
-});
+test.serial("each case gives the recorded findings: RECORD_FINDINGS=true records them again", (t) =>
+  assertRecorded(t, "findings.txt", findingLines(recorded)),
+);
+
+test.serial("each finding has the recorded wording", (t) =>
+  assertRecorded(t, "messages.txt", messageBlocks(recorded)),
+);
 
 test.serial("every id that a rule spells out is listed", (t) => {
   for (const { name } of catalogue) {

@@ -1,5 +1,5 @@
 // Preloaded into the pack's process: adds a rule that reports nothing, and writes down the step predicted for each
-// resource, both when it comes and when the program has ended.
+// resource, both when it comes and when the program has ended. It writes down each outcome too, for its id.
 const { appendFileSync, existsSync } = require("node:fs");
 const { resolve } = require("node:path");
 
@@ -9,6 +9,13 @@ if (!existsSync("PulumiPolicy.yaml")) return;
 const fromPack = (name) => require(resolve("dist", "policies", name));
 const { stepOf } = fromPack("plan/predict");
 const { onDeclared, onProgram } = fromPack("rule");
+
+const { Emitter } = fromPack("evaluate/emitter");
+const { note } = Emitter.prototype;
+Emitter.prototype.note = function (entry) {
+  if (entry.id) appendFileSync(process.env.TEST_STEPS, `${JSON.stringify({ outcome: entry })}\n`);
+  note.call(this, entry);
+};
 
 function write(when, plan, resources) {
   const lines = resources.map((resource) => {

@@ -19,6 +19,8 @@ import { BACKEND_CLI, standInBackend } from "./stand-ins/backend";
 import { SOME_CA } from "./tiers";
 import { refuseUnknown } from "./known-names";
 
+import { assertSays, isViolation, isWarned } from "./says";
+
 export { UNKNOWN } from "./stand-ins/provider-server";
 export const EKS_SERVER = "https://ABC.gr7.us-west-2.eks.amazonaws.com";
 
@@ -101,8 +103,8 @@ patchDeserialiser();
 /** Every finding that this process has seen, as `<policy> <id>`. An id loses what follows a colon. */
 export const seenFindings = new Set<string>();
 
-/** Every outcome since it was last cleared, as `<policy> <id> <status> on <name>`. */
-export const recentOutcomes = new Set<string>();
+/** Every outcome since it was last emptied. */
+export const recentOutcomes = [];
 
 export function shown({ urn, type, provider, parent, opts }, props, deserialise = sdk.deserializeProperties) {
   const providerUrn = provider?.slice(0, provider.lastIndexOf("::"));
@@ -259,9 +261,9 @@ export async function replay({
     const policy = /^eks-guard: ([a-z0-9-]+)[: ]/.exec(warning)?.[1];
     return !names.includes(policy) || heard.includes(policy);
   });
-  for (const { rule, id, status, resource: subject } of result.outcomes.filter((each) => each.id)) {
-    seenFindings.add(`${rule} ${id.split(":")[0]}`);
-    recentOutcomes.add(`${rule} ${id} ${status} on ${subject.name}`);
+  for (const outcome of result.outcomes.filter((each) => each.id)) {
+    seenFindings.add(`${outcome.rule} ${outcome.id.split(":")[0]}`);
+    recentOutcomes.push(outcome);
   }
   return {
     ...result,
@@ -280,10 +282,10 @@ export const warns = (pattern) => ({ warning: pattern });
 export function testCases(test, only, cases) {
   for (const [title, deployed, program, expected, settings] of cases) {
     test.serial(`${only}: ${title}`, async (t) => {
-      const { text, warnings, warned } = await replay({ deployed, program, only, ...settings });
-      if (expected instanceof RegExp) return t.regex(text, expected);
+      const { text, warnings, warned, outcomes } = await replay({ deployed, program, only, ...settings });
+      if (expected && !expected.warning) return assertSays(t, expected, text, outcomes.filter(isViolation));
       t.is(text, "");
-      if (expected) t.regex(warnings.join("\n"), expected.warning);
+      if (expected) assertSays(t, expected.warning, warnings.join("\n"), outcomes.filter(isWarned));
       else t.deepEqual(warned, []);
     });
   }

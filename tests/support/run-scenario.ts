@@ -16,6 +16,7 @@ import {
   printedBy,
   waiversIn,
 } from "./verdict";
+import { says } from "./says";
 import { allScenarios, type Scenario } from "./scenario";
 
 function programsOf({ file, title, scenario }, key, ...args) {
@@ -64,7 +65,7 @@ async function judgeChange(t, stack, entry) {
   const blocked = assertFindings(t, result, findings, crashes);
   // The programs here are inline ones, which the pack cannot preview by itself.
   const inline = skipsPreview &&
-    entry.group !== "update-is-previewed" && { "update-is-previewed": /Could not preview/ };
+    entry.group !== "update-is-previewed" && { "update-is-previewed": says("not-run") };
   assertWarnings(t, result, { ...inline, ...warns });
   if (prints) t.regex(result.output, prints);
   if (checksSecrets) {

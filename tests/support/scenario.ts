@@ -4,6 +4,8 @@ import { ROOT } from "./process";
 import type { TestStack } from "./stack";
 import { refuseUnknown } from "./known-names";
 
+import type { Expected } from "./says";
+
 type Program = (printed?: string) => unknown;
 
 /** A change to a stack, and what the pack says of it. Programs are functions made of `building-blocks.ts`. */
@@ -20,8 +22,8 @@ export interface Scenario {
   /** The preview passes, and the findings are those of the update that follows it. */
   stopsInUpdate?: boolean;
   /** Every policy that reports, and every policy that only warns, each with what it must say. */
-  findings?: Record<string, RegExp | RegExp[]>;
-  warns?: Record<string, RegExp | RegExp[]>;
+  findings?: Record<string, Expected | Expected[]>;
+  warns?: Record<string, Expected | Expected[]>;
   /** What the CLI must also print. */
   prints?: RegExp;
   /**

@@ -15,8 +15,11 @@ export async function withPredictions(stack, operate, ...preloads) {
   });
   const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
   const predicted = { early: new Map(), end: new Map() };
-  for (const { when, urn, ...step } of lines.map((line) => JSON.parse(line))) predicted[when].set(urn, step);
-  return { ...result, predicted };
+  const outcomes = [];
+  for (const { outcome, when, urn, ...step } of lines.map((line) => JSON.parse(line)))
+    if (outcome) outcomes.push(outcome);
+    else predicted[when].set(urn, step);
+  return { outcomes, ...result, predicted };
 }
 
 /** What the engine does to each resource: `create`, `keep`, `replace` or `delete`, and which half comes first. */

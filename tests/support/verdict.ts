@@ -1,4 +1,6 @@
 // What the pack said in one run of the CLI, and assertions about it.
+import { assertSays, isViolation, isWarned } from "./says";
+
 export const policiesOf = ({ findings }) => [...new Set(findings.map(({ policy }) => policy))].sort();
 
 /** The findings that are only printed as warnings. */
@@ -26,20 +28,21 @@ export function assertPasses(t, result) {
   t.is(result.exitCode, 0, result.output);
 }
 
-function assertSaid(t, findings, expected, output) {
+function assertSaid(t, findings, expected, { output, outcomes = [] }, isAmong) {
   t.deepEqual(policiesOf({ findings }), Object.keys(expected).sort(), output);
   for (const [policy, patterns] of Object.entries(expected)) {
     const messages = findings.filter((finding) => finding.policy === policy).map(({ message }) => message);
-    for (const pattern of [patterns].flat()) t.regex(messages.join("\n"), pattern);
+    const own = outcomes.filter((outcome) => outcome.rule === policy && isAmong(outcome));
+    for (const each of [patterns].flat()) assertSays(t, each, messages.join("\n"), own);
   }
 }
 
 export const assertWarnings = (t, result, expected) =>
-  assertSaid(t, warningsOf(result), expected, result.output);
+  assertSaid(t, warningsOf(result), expected, result, isWarned);
 
 /** Returns whether the findings block. */
 export function assertFindings(t, result, expected, crashes = false) {
-  assertSaid(t, result.findings, expected, result.output);
+  assertSaid(t, result.findings, expected, result, isViolation);
   for (const { policy, message } of result.findings)
     t.regex(message, new RegExp(`\nCause: .+\nFix: .+\n(?:.+\n)*More: .*/docs/rules/${policy}.md`));
   const blocked = result.findings.some(({ level }) => level === "mandatory");

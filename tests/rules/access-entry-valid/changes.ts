@@ -1,4 +1,5 @@
 import type { Change } from "../../support/changes/change";
+import { says } from "../../support/says";
 
 /** A new entry with a fault, and then with the fix. */
 const entryWith = (reports, faulty, fixed = {}): Change => ({
@@ -39,7 +40,7 @@ export const changes: Record<string, Change> = {
       w.entry("ops"),
       w.at(false, true, false) && w.entry("again", { principalArn: w.arn("ops") }),
     ],
-    reports: /is for the same principal/,
+    reports: says("duplicate"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -49,7 +50,7 @@ export const changes: Record<string, Change> = {
       const entry = w.entry("nodes", { type: "EC2_LINUX" });
       if (!w.before) w.grant(entry, "grant", "View");
     },
-    reports: /is of a node type, which takes no policies/,
+    reports: says("node-type"),
     fix: "undo",
   },
   "type EC2 with its policy": {

@@ -2,6 +2,7 @@ import test from "ava";
 import { roleArn } from "../../support/building-blocks";
 import { accessPolicyArn, mode } from "../../support/changes/world";
 import { eksCluster, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const member = (kind, name, inputs = {}, more = {}) =>
   resource(
@@ -18,7 +19,7 @@ const admin = (name, type = "cluster", entry = {}) => [
   }),
 ];
 const cluster = eksCluster(mode("API"));
-const LOCKED = /removes every admin/;
+const LOCKED = says("last-admin");
 
 testCases(test, "admins-keep-access", [
   [
@@ -38,8 +39,8 @@ testCases(test, "admins-keep-access", [
     "a new cluster has a block without the creator's flag",
     [],
     [eksCluster({ accessConfig: { authenticationMode: "API" } })],
-    warns(/Nobody will be able/),
+    warns(says("no-admin")),
   ],
-  ["an audit lists a lone admin", [], [cluster, ...admin("ops")], /has one admin/, { mode: "audit" }],
+  ["an audit lists a lone admin", [], [cluster, ...admin("ops")], says("lone-admin"), { mode: "audit" }],
   ["and not two", [], [cluster, ...admin("ops"), ...admin("dev")], false, { mode: "audit" }],
 ]);

@@ -1,6 +1,7 @@
 import { admin, exec } from "../../support/building-blocks";
 import type { Change } from "../../support/changes/change";
 import { mode, SUBNETS } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 const NO_CREATOR = mode("API");
 const assuming = (w, role) => exec("v1beta1", { args: ["eks", "get-token", "--role-arn", w.arn(role)] });
@@ -9,7 +10,7 @@ const mapped = (w, name) => ({ ...admin(name), roleArn: w.arn(name) });
 export const changes: Record<string, Change> = {
   "the last admin goes": {
     program: (w) => [w.cluster(NO_CREATOR), w.before && w.admin("ops")],
-    reports: /removes every admin that cluster .* has today\.\n/,
+    reports: says("last-admin"),
     fix: "undo",
   },
   "the last admin gives way to a new one at once": {
@@ -18,18 +19,18 @@ export const changes: Record<string, Change> = {
       w.at(true, false, true, false) && w.admin("ops"),
       !w.before && w.admin("platform"),
     ],
-    reports: /add the new admin in one update/,
+    reports: says("last-admin"),
     fix: "two steps",
   },
   "the last admin's policy falls short": {
     program: (w) => [w.cluster(NO_CREATOR), w.grant(w.entry("ops"), "grant", w.at("ClusterAdmin", "Admin"))],
-    reports: /replaced because policyArn changes/,
+    reports: says("last-admin", "policyArn"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "the last admin's role is deleted": {
     program: (w) => [w.cluster(NO_CREATOR), w.admin("ops"), w.before && w.role("ops")],
-    reports: /role .* is no longer in the program/,
+    reports: says("last-admin"),
     fix: "undo",
   },
   "one admin of two goes": {
@@ -48,22 +49,22 @@ export const changes: Record<string, Change> = {
       w.awsAuth(mapped(w, "ops")),
       !w.before && w.grant(w.entry("ops"), "grant", w.at("", "View", "ClusterAdmin")),
     ],
-    reports: /has no admin policy, and wins over the mapping/,
+    reports: says("last-admin"),
     fix: "one step",
   },
   "the last admin goes, and the creator may still get in": {
     program: (w) => [w.cluster(), w.before && w.admin("ops")],
-    warns: /Only its creator may still get in/,
+    warns: says("last-admin"),
     fix: "undo",
   },
   "the last admin in this stack goes from a cluster of another": {
     program: (w) => w.before && w.admin("ops"),
-    warns: /does not see what is set up outside/,
+    warns: says("last-admin"),
     fix: "undo",
   },
   "the role that the stack signs in with loses its access": {
     program: (w) => [w.cluster(), w.provider(assuming(w, "ci")), w.admin("ops"), w.before && w.admin("ci")],
-    reports: /locks the role that provider .* signs in with out/,
+    reports: says("own-role"),
     fix: "undo",
   },
   "a new cluster has no admin at all": {
@@ -74,7 +75,7 @@ export const changes: Record<string, Change> = {
       w.cluster(NO_CREATOR);
       if (w.at(false, false, true)) w.admin("ops");
     },
-    warns: /Nobody will be able to manage/,
+    warns: says("no-admin"),
     fix: "one step",
   },
 };

@@ -11,6 +11,7 @@ import {
 import { accessEntry, inMode, selfManagedNodes } from "../../support/node-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "auth-mode-migration-safe";
 const cluster = (mode) => plainCluster(inMode(mode));
@@ -32,25 +33,25 @@ export const scenarios: Record<string, Scenario> = {
   "a step is skipped": {
     before: plainCluster,
     after: () => cluster("API"),
-    findings: { [RULE]: /from CONFIG_MAP to API, which skips a step/ },
+    findings: { [RULE]: says("step", "CONFIG_MAP") },
     fix: [() => cluster("API_AND_CONFIG_MAP"), () => cluster("API")],
   },
   "it goes backwards": {
     before: () => cluster("API"),
     after: () => cluster("API_AND_CONFIG_MAP"),
-    findings: { [RULE]: /cannot go back/ },
+    findings: { [RULE]: says("step") },
     fix: "undo",
   },
   "self-managed nodes have no entry": {
     before: () => withNodes("API_AND_CONFIG_MAP"),
     after: () => withNodes("API"),
-    findings: { [RULE]: /cuts off the nodes of "nodes"/, "aws-auth-keeps-users": /role\/nodes/ },
+    findings: { [RULE]: says("nodes", '"nodes"'), "aws-auth-keeps-users": says("no-entry", "role/nodes") },
     fix: [() => withNodeEntry("API_AND_CONFIG_MAP"), () => withNodeEntry("API")],
   },
   "an entry is on a CONFIG_MAP cluster": {
     before: plainCluster,
     after: () => accessEntry(plainCluster(), "dev"),
-    findings: { [RULE]: /takes no access entries[^]*also set bootstrapClusterCreatorAdminPermissions: true/ },
+    findings: { [RULE]: says("entry", "bootstrapClusterCreatorAdminPermissions") },
     fix: () => accessEntry(cluster("API_AND_CONFIG_MAP"), "dev"),
   },
   "a new cluster starts in API mode": { after: () => accessEntry(cluster("API"), "dev") },
@@ -70,7 +71,7 @@ export const scenarios: Record<string, Scenario> = {
       before: plainCluster,
       after: () => accessEntry(cluster("API_AND_CONFIG_MAP"), "dev"),
       options: { flags: ["--target", "**::dev", "--target-dependents"] },
-      findings: { [RULE]: /takes no access entries/ },
+      findings: { [RULE]: says("entry") },
       fix: "again",
       fixOptions: {},
     },

@@ -10,6 +10,7 @@ import {
   UNKNOWN,
   warns,
 } from "../../support/replay";
+import { says } from "../../support/says";
 
 const MAPPED = mapRoles(nodeMapping(roleArn("nodes")));
 const stack = (text, others, authenticationMode = "CONFIG_MAP") => [
@@ -44,14 +45,14 @@ testCases(test, "aws-auth-keeps-nodes", [
     "a Fargate profile that EKS mapped",
     stack("[]", FARGATE),
     stack(MAPPED, FARGATE),
-    /without arn:aws:iam::111122223333:role\/pods/,
+    says("nodes", "arn:aws:iam::111122223333:role/pods"),
   ],
   ["EKS gives it an entry in a migration", stack("[]", FARGATE, BOTH), stack(MAPPED, FARGATE, BOTH), false],
   ["the node group is new", stack("[]", []), stack(MAPPED, FARGATE), false],
   ["path and case make no difference", stack("[]", NATIVE), stack(MAPPED, NATIVE), false],
-  ["an aws-native node group", stack(MAPPED, NATIVE), stack("[]", NATIVE), /drops/],
-  ["a Karpenter node class", stack(MAPPED, KARPENTER), stack("[]", KARPENTER), /nodes of "default"/],
-  ["a role that nothing here uses", stack(MAPPED, []), stack("[]", []), warns(/though this stack has none/)],
+  ["an aws-native node group", stack(MAPPED, NATIVE), stack("[]", NATIVE), says("nodes")],
+  ["a Karpenter node class", stack(MAPPED, KARPENTER), stack("[]", KARPENTER), says("nodes", '"default"')],
+  ["a role that nothing here uses", stack(MAPPED, []), stack("[]", []), warns(says("nodes"))],
   [
     "a bastion's profile is no node",
     stack(mapRoles(admin("nodes")), [PROFILE]),
@@ -62,25 +63,25 @@ testCases(test, "aws-auth-keeps-nodes", [
     "another account's role of the same name",
     stack(MAPPED, NATIVE),
     stack(MAPPED.replace("1111", "9999"), NATIVE),
-    /drops/,
+    says("nodes"),
   ],
   [
     "Windows nodes need one more group",
     stack("[]", WINDOWS),
     stack(MAPPED, WINDOWS),
-    /lacks eks:kube-proxy-windows/,
+    says("nodes", "eks:kube-proxy-windows"),
   ],
   [
     "all nodes give way to new ones on another role",
     stack(MAPPED, NATIVE),
     stack("[]", FARGATE),
-    /map both roles first/,
+    says("nodes"),
   ],
   [
     "a standard entry is no entry for nodes",
     stack(MAPPED, [PROFILE], BOTH),
     stack("[]", [PROFILE, entry("STANDARD")], BOTH),
-    /drops/,
+    says("nodes"),
   ],
   [
     "an aws-native node entry",
@@ -93,7 +94,7 @@ testCases(test, "aws-auth-keeps-nodes", [
     "with no preview, deployed nodes are taken to stay",
     stack(MAPPED, [PROFILE]),
     stack("[]", []),
-    /remove them in one update/,
+    says("nodes"),
     { mode: "update", args: ["up", "-f"] },
   ],
   [
@@ -126,6 +127,6 @@ testCases(test, "aws-auth-keeps-nodes", [
       awsAuthMap(mapRoles(nodeMapping(roleArn("nodes-0a1b2c3")))),
     ],
     [...autoNamedRole("/eks/"), ownGroup(UNKNOWN), awsAuthMap(UNKNOWN)],
-    /is replaced or removed, and aws-auth is rewritten before any new nodes exist/,
+    says("nodes"),
   ],
 ]);

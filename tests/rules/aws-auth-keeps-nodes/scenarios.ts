@@ -22,6 +22,7 @@ import { UPSERTS } from "../../support/kubernetes-release";
 import { accessEntry, inMode, managedNodes, selfManagedNodes } from "../../support/node-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "aws-auth-keeps-nodes";
 const OPS = admin("ops");
@@ -58,7 +59,7 @@ const withPrintedEntry = (nodesOn) => (printed) => nodesOn(mapped([OPS, printedE
 const breaks = (lacks, ...entries): Scenario => ({
   before: () => [mapped([OPS, NODES]), selfManagedNodes()],
   after: () => [mapped([OPS, ...entries]), selfManagedNodes()],
-  findings: { [RULE]: new RegExp(`the last entry for .*role/nodes in the new mapRoles lacks ${lacks}`) },
+  findings: { [RULE]: says("nodes", "role/nodes", lacks) },
   fix: withPrintedEntry(() => selfManagedNodes()),
 });
 const fargate = (on) =>
@@ -101,7 +102,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => [mapped([OPS, NODES]), selfManagedNodes()],
     after: () => [mapped([OPS]), selfManagedNodes()],
     findings: {
-      [RULE]: /drops arn:aws:iam::111122223333:role\/nodes[^]*lives outside this stack, a waiver is right/,
+      [RULE]: says("nodes", "arn:aws:iam::111122223333:role/nodes"),
     },
     fix: withPrintedEntry(() => selfManagedNodes()),
   },
@@ -110,7 +111,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => managedNodes(mapped([OPS])),
     meanwhile: eksMapsManagedNodes,
     after: () => managedNodes(mapped([OPS], LABELS)),
-    findings: { [RULE]: /without arn:aws:iam::111122223333:role\/managed. EKS added that itself/ },
+    findings: { [RULE]: says("nodes", "arn:aws:iam::111122223333:role/managed") },
     fix: withPrintedEntry(managedNodes),
     live: "kept",
     liveData: ({ mapRoles }) => !mapRoles.includes("role/managed"),
@@ -121,7 +122,7 @@ export const scenarios: Record<string, Scenario> = {
     meanwhile: eksMapsManagedNodes,
     after: () => managedNodes(mapped([OPS])),
     options: { flags: ["--refresh"] },
-    findings: { [RULE]: /EKS added that itself/ },
+    findings: { [RULE]: says("nodes") },
     live: "kept",
     liveData: ({ mapRoles }) => !mapRoles.includes("role/managed"),
     fix: withPrintedEntry(managedNodes),
@@ -171,7 +172,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => [mapped([OPS, { ...NODES, username: "nodes" }], { through: later }), selfManagedNodes()],
     options: { config: { "aws-auth-keeps-users": "disabled" } },
     stopsInUpdate: true,
-    findings: { [RULE]: /lacks their username/ },
+    findings: { [RULE]: says("nodes") },
     fix: withPrintedEntry(() => selfManagedNodes()),
   },
   ...onBothClis({
@@ -196,7 +197,7 @@ export const scenarios: Record<string, Scenario> = {
     "a Fargate role is mapped as one for instances": {
       before: () => fargate(mapped([OPS])),
       after: () => fargate(mapped([OPS, nodeMapping(roleArn("pods"))])),
-      findings: { [RULE]: /lacks their username, system:node-proxier/ },
+      findings: { [RULE]: says("nodes", "system:node-proxier") },
       fix: withPrintedEntry(fargate),
     },
     "the program maps a role with its path, and EKS had added it without": {
@@ -204,25 +205,25 @@ export const scenarios: Record<string, Scenario> = {
       before: () => withPath(mapped([OPS, nodeMapping(roleArn("team/managed"))])),
       meanwhile: eksMapsManagedNodes,
       after: () => withPath(mapped([OPS, nodeMapping(roleArn("team/managed"))], LABELS)),
-      findings: { [RULE]: /without arn:aws:iam::111122223333:role\/managed. EKS added/ },
+      findings: { [RULE]: says("nodes", "arn:aws:iam::111122223333:role/managed") },
       fix: withPrintedEntry(withPath),
     },
     "the entry for eks.Cluster is printed as roleMappings takes it": {
       before: () => inComponent(OPS),
       after: () => inComponent(OPS, viewer("dev")),
-      findings: { [RULE]: /"roleArn".* in roleMappings/ },
+      findings: { [RULE]: says("nodes", '"roleArn"', "roleMappings") },
       fix: (printed) => inComponent(OPS, viewer("dev"), printedEntry(printed)),
     },
     "a mapping for nodes is dropped, and they are not in the stack": {
       before: () => mapped([OPS, NODES]),
       after: () => mapped([OPS]),
-      warns: { [RULE]: /any nodes that use .*role\/nodes.*though this stack has none/ },
+      warns: { [RULE]: says("nodes", "role/nodes") },
       fix: withPrintedEntry(() => undefined),
     },
     "an instance profile's role is a secret": {
       before: () => [mapped([OPS, NODES]), selfManagedNodes(pulumi.secret("nodes"))],
       after: () => [mapped([OPS]), selfManagedNodes(pulumi.secret("nodes"))],
-      findings: { [RULE]: /drops 1 principal held in a secret(?![^]*role\/nodes)/ },
+      findings: { [RULE]: says("nodes", "1") },
       fix: (printed) => [
         mapped([OPS, { ...printedEntry(printed), rolearn: NODES.roleArn }]),
         selfManagedNodes(pulumi.secret("nodes")),
@@ -232,28 +233,28 @@ export const scenarios: Record<string, Scenario> = {
       standInsOnly: true,
       before: () => karpenter(mapped([OPS, NODES]), pulumi.secret("nodes")),
       after: () => karpenter(mapped([OPS]), pulumi.secret("nodes")),
-      findings: { [RULE]: /cuts off the nodes of "default"/ },
+      findings: { [RULE]: says("nodes", '"default"') },
       fix: "undo",
     },
     "the node role is renamed": {
       ...RENAMED_ROLE,
       findings: {
-        [RULE]: /rewritten before any new nodes exist[^]*map both roles first/,
-        "aws-auth-keeps-users": /cannot show who keeps access/,
+        [RULE]: says("nodes"),
+        "aws-auth-keeps-users": says("hidden"),
       },
     },
     "the node role is renamed, with no preview": {
       ...RENAMED_ROLE,
       skipsPreview: true,
-      findings: { [RULE]: /drops .*role\/nodes[^]*map both roles first/ },
+      findings: { [RULE]: says("nodes", "role/nodes") },
     },
     "the access entry that would cover the role is not targeted": {
       before: () => [mapped([OPS, NODES], BOTH), selfManagedNodes()],
       after: () => [accessEntry(mapped([OPS], BOTH), "nodes", { type: "EC2_LINUX" }), selfManagedNodes()],
       options: { flags: ["--target", urnOf(CONFIG_MAP, "prod")] },
       findings: {
-        [RULE]: /Or first deploy an access entry of type EC2_LINUX/,
-        "aws-auth-keeps-users": /role\/nodes/,
+        [RULE]: says("nodes", "EC2_LINUX"),
+        "aws-auth-keeps-users": says("no-entry", "role/nodes"),
       },
       fix: "again",
       fixOptions: {},
@@ -266,7 +267,7 @@ export const scenarios: Record<string, Scenario> = {
       options: { config: { "aws-auth-updates-in-place": "mandatory" } },
       warns: {
         [RULE]: /brings it back, but not for the nodes of "workers".*role\/managed/,
-        "aws-auth-valid": /has a path/,
+        "aws-auth-valid": says("invalid"),
       },
       fix: withPrintedEntry(managedNodes),
       live: "recreated",
@@ -277,7 +278,7 @@ export const scenarios: Record<string, Scenario> = {
       before: () => managedNodes(mapped([OPS, admin("team/ci")], CLIENT_SIDE)),
       meanwhile: deleteThenRefresh,
       after: () => managedNodes(mapped([OPS, admin("team/ci")], CLIENT_SIDE)),
-      warns: { [RULE]: /brings it back/, "aws-auth-valid": /has a path/ },
+      warns: { [RULE]: /brings it back/, "aws-auth-valid": says("invalid") },
       sameFixAs: "aws-auth was deleted, and a refresh and an update bring it back",
       live: "recreated",
     },
@@ -291,7 +292,7 @@ export const scenarios: Record<string, Scenario> = {
       meanwhile: async (stack) =>
         (await liveIn(stack)).create({ mapRoles: mapRoles(nodeMapping(roleArn("managed"))) }),
       after: () => managedNodes(mapped([OPS])),
-      findings: { [RULE]: /EKS added that itself/, "aws-auth-keeps-users": /overwrites mapRoles/ },
+      findings: { [RULE]: says("nodes"), "aws-auth-keeps-users": says("overwrite", "mapRoles") },
       sameFixAs: "a label wipes the entry that EKS added",
       live: UPSERTS ? "kept" : "refused",
       liveData: ({ mapRoles }) => !mapRoles.includes("role/managed"),

@@ -12,6 +12,7 @@ import {
 } from "../../support/building-blocks";
 import { liveIn } from "../../support/cluster/live";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "aws-auth-keeps-users";
 const mutable = (roleMappings, more = {}) =>
@@ -28,13 +29,13 @@ export const scenarios: Record<string, Scenario> = {
     before: () => mutable([admin("ops"), viewer("dev")]),
     after: () => mutable([viewer("dev")]),
     findings: {
-      [RULE]: /leaves no admin[^]*removes system:masters from arn:aws:iam::111122223333:role\/ops/,
+      [RULE]: says("no-admin", "system:masters", "arn:aws:iam::111122223333:role/ops"),
     },
     fix: [
       () => mutable([admin("ops"), viewer("dev"), admin("sre")]),
       () => mutable([viewer("dev"), admin("sre")]),
     ],
-    warns: { "admins-keep-access": /Only its creator/ },
+    warns: { "admins-keep-access": says("last-admin") },
   },
   "someone else is dropped in CONFIG_MAP mode": {
     before: () => mutable([admin("ops"), viewer("dev")]),
@@ -43,13 +44,13 @@ export const scenarios: Record<string, Scenario> = {
   "an entry that grants nothing overrides a mapping": {
     before: () => migrating([admin("ops"), viewer("dev")]),
     after: () => migrating([admin("ops"), viewer("dev")], entry("dev")),
-    findings: { [RULE]: /access entry "prod-dev" has no policy and no group/ },
+    findings: { [RULE]: says("override", '"prod-dev"') },
     fix: () => migrating([admin("ops"), viewer("dev")], entry("dev", { kubernetesGroups: ["viewers"] })),
   },
   "the mappings go and the mode moves to API at once": {
     before: () => migrating([viewer("dev")]),
     after: () => mutable(undefined, { authenticationMode: "API" }),
-    findings: { [RULE]: /no access entry for arn:aws:iam::111122223333:role\/dev/ },
+    findings: { [RULE]: says("no-entry", "arn:aws:iam::111122223333:role/dev") },
     plan: "delete",
     fix: [
       () => migrating([viewer("dev")], entry("dev", { kubernetesGroups: ["viewers"] })),
@@ -65,7 +66,7 @@ export const scenarios: Record<string, Scenario> = {
     before: provider,
     meanwhile: async (stack) => (await liveIn(stack)).create({ mapRoles: mapRoles(admin("sre")) }),
     after: () => awsAuth(),
-    findings: { [RULE]: /overwrites mapRoles in whatever aws-auth is already/ },
+    findings: { [RULE]: says("overwrite", "mapRoles") },
     fix: [
       () => k8s.core.v1.ConfigMap.get("live", "kube-system/aws-auth", { provider: provider() }),
       () => awsAuth({ data: { mapRoles: mapRoles(admin("sre"), admin("ops")) } }),
@@ -79,8 +80,7 @@ export const scenarios: Record<string, Scenario> = {
         { provider: mutable([admin("ops")]).provider },
       ),
     findings: {
-      [RULE]:
-        /remove "auth", and add its entries to roleMappings of eks.Cluster "prod", so that aws-auth has one owner/,
+      [RULE]: says("two-owners", '"auth"', "roleMappings", "eks.Cluster", '"prod"'),
     },
     fix: () => mutable([admin("ops"), admin("ci")]),
   },
@@ -92,17 +92,17 @@ export const scenarios: Record<string, Scenario> = {
     "a bare entry overrides an admin": {
       before: () => migrating([admin("ops")]),
       after: () => migrating([admin("ops")], entry("ops")),
-      findings: { [RULE]: /associate arn:\S+AmazonEKSClusterAdminPolicy with the entry, at cluster scope/ },
+      findings: { [RULE]: says("override", "AmazonEKSClusterAdminPolicy") },
       fix: (printed) => {
         const policy = { policyArn: /associate (\S+)/.exec(printed)[1], accessScope: { type: "cluster" } };
         return migrating([admin("ops")], entry("ops", { accessPolicies: { admin: policy } }));
       },
-      warns: { "admins-keep-access": /wins over the mapping/ },
+      warns: { "admins-keep-access": says("last-admin") },
     },
     "a bare entry overrides a node's mapping": {
       before: () => migrating([nodeMapping(roleArn("nodes"))]),
       after: () => migrating([nodeMapping(roleArn("nodes"))], entry("nodes")),
-      findings: { [RULE]: /set the entry's type to EC2_LINUX/ },
+      findings: { [RULE]: says("override", "EC2_LINUX") },
       fix: (printed) =>
         migrating(
           [nodeMapping(roleArn("nodes"))],
@@ -112,13 +112,13 @@ export const scenarios: Record<string, Scenario> = {
     "a bare entry overrides a mapping to another system group": {
       before: () => migrating([MONITOR]),
       after: () => migrating([MONITOR], entry("dev")),
-      findings: { [RULE]: /a group that does not start with system:/ },
+      findings: { [RULE]: says("override") },
       fix: () => migrating([MONITOR], entry("dev", { kubernetesGroups: ["monitoring"] })),
     },
     "a new role makes the mappings unknown": {
       before: () => mutable([admin("ops")]),
       after: withNewRole,
-      findings: { [RULE]: /create that resource in one update, and map it in the next/ },
+      findings: { [RULE]: says("hidden") },
       fix: [() => [role("ci"), mutable([admin("ops")])], withNewRole],
     },
   }),

@@ -2,6 +2,7 @@ import test from "ava";
 import { admin, mapRoles, roleArn } from "../../support/building-blocks";
 import { accessPolicyArn, mode } from "../../support/changes/world";
 import { awsAuthMap, eksCluster, k8sProvider, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const copy = (uid, more = {}) =>
   awsAuthMap("[]", { outputs: { data: { mapRoles: "[]" }, metadata: { uid } }, ...more });
@@ -19,7 +20,7 @@ function entered(policy = "ClusterAdmin") {
 }
 
 testCases(test, "aws-auth-not-deleted", [
-  ["an old copy is the same object", [...PROGRAM, copy("1", { delete: true })], PROGRAM, /old copy/],
+  ["an old copy is the same object", [...PROGRAM, copy("1", { delete: true })], PROGRAM, says("old-copy")],
   [
     "an old copy is on the cluster that it has left",
     [...PROGRAM, copy("2", { delete: true })],
@@ -42,19 +43,19 @@ testCases(test, "aws-auth-not-deleted", [
     "everyone who is mapped has an entry that gives as much",
     [...entered(), mapped("ops")],
     entered(),
-    warns(/anyone who was mapped outside Pulumi/),
+    warns(says("removed")),
   ],
   [
     "state's outputs map someone who has none",
     [...entered(), { ...mapped("ops"), outputs: mapped("ops", "dev").outputs }],
     entered(),
-    /locks out/,
+    says("removed"),
   ],
   [
     "the entry comes only with this update",
     [...entered().slice(0, 2), mapped("ops")],
     entered(),
-    /locks out/,
+    says("removed"),
   ],
-  ["the entry gives less", [...entered("View"), mapped("ops")], entered("View"), /locks out/],
+  ["the entry gives less", [...entered("View"), mapped("ops")], entered("View"), says("removed")],
 ]);

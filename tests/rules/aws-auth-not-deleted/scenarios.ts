@@ -22,6 +22,7 @@ import { liveIn } from "../../support/cluster/live";
 import { CREATED_FIRST, UPSERTS } from "../../support/kubernetes-release";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "aws-auth-not-deleted";
 const AUTH = urnOf(CONFIG_MAP, "auth");
@@ -78,29 +79,28 @@ const removedWith = (flags, expected = true): Scenario => ({
   before: () => [awsAuth(), role("ci")],
   after: () => provider(),
   options: { flags },
-  ...(expected && { findings: { [RULE]: /no longer in the program/ }, fix: "undo" }),
+  ...(expected && { findings: { [RULE]: says("removed") }, fix: "undo" }),
 });
 
 export const scenarios: Record<string, Scenario> = {
   "it is removed from the program": {
     before: awsAuth,
     after: () => provider(),
-    findings: { [RULE]: /no longer in the program[^]*first deploy retainOnDelete/ },
+    findings: { [RULE]: says("removed", "retainOnDelete") },
     live: "gone",
     fix: "undo",
   },
   "retainOnDelete is deployed first, and it leaves next": {
     before: awsAuth,
     after: () => provider(),
-    findings: { [RULE]: /retainOnDelete/ },
+    findings: { [RULE]: says("removed", "retainOnDelete") },
     fix: [() => awsAuth({}, RETAINED), () => provider()],
   },
   "it is renamed without an alias": {
     before: awsAuth,
     after: () => awsAuth({}, {}, "access"),
     findings: {
-      [RULE]:
-        /add aliases: \["urn:pulumi:dev::infra::kubernetes:core\/v1:ConfigMap::auth"\] to the options of "access"/,
+      [RULE]: says("renamed", '"access"'),
       ...LOST,
     },
     fix: () => awsAuth({}, { aliases: [AUTH] }, "access"),
@@ -122,8 +122,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => under("access", {}),
     after: () => awsAuth({}, { parent: new pulumi.ComponentResource("acme:index:Auth", "access") }),
     findings: {
-      [RULE]:
-        /add aliases: \["urn:pulumi:dev::infra::acme:index:Access::access"\] to the options of "access"/,
+      [RULE]: says("renamed", '"access"'),
       ...LOST,
     },
     fix: () =>
@@ -144,8 +143,8 @@ export const scenarios: Record<string, Scenario> = {
     before: cluster,
     after: () => cluster({}, {}, "main"),
     findings: {
-      [RULE]: /"prod" looks renamed to "main"[^]*eks:index:Cluster::prod"\]/,
-      "cluster-not-deleted": /"prod" looks renamed to "main"/,
+      [RULE]: says("with-cluster", '"prod"', '"main"', "eks:index:Cluster::prod"),
+      "cluster-not-deleted": says("deleted", '"prod"', '"main"'),
     },
     fix: () => cluster({}, { aliases: [PROD] }, "main"),
   },
@@ -153,8 +152,8 @@ export const scenarios: Record<string, Scenario> = {
     before: () => cluster({}, optionsOn("aws:eks/cluster:Cluster", RETAINED)),
     after: () => undefined,
     findings: {
-      "roles-keep-policies": /which cluster "prod"/,
-      [RULE]: /deletes kube-system\/aws-auth \("prod-nodeAccess"\) on cluster "prod"/,
+      "roles-keep-policies": says("role", '"prod"'),
+      [RULE]: says("removed", "kube-system/aws-auth", '"prod-nodeAccess"', '"prod"'),
     },
     live: "gone",
     fix: "undo",
@@ -168,7 +167,7 @@ export const scenarios: Record<string, Scenario> = {
   "a patch that owns the mappings is removed": {
     before: () => patched({}),
     after: () => patched(),
-    findings: { [RULE]: /removes mapRoles from kube-system\/aws-auth[^]*ConfigMapPatch "patch" owns/ },
+    findings: { [RULE]: says("patch", "mapRoles", "kube-system/aws-auth", "ConfigMapPatch", '"patch"') },
     live: "kept",
     liveData: (data) => data.mapRoles === undefined,
     fix: "undo",
@@ -192,8 +191,8 @@ export const scenarios: Record<string, Scenario> = {
     before: () => inManifest({ clusterIdentifier: "prod" }),
     after: () => inManifest({ clusterIdentifier: "prod", kubeconfig: later(kubeconfig()) }),
     findings: {
-      [RULE]: /only because manifest "access" cannot be rendered/,
-      "manifests-need-known-kubeconfig": /1 deployed resource/,
+      [RULE]: says("unrendered", '"access"'),
+      "manifests-need-known-kubeconfig": says("unknown", "1"),
     },
     live: "kept",
     fix: [
@@ -205,7 +204,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => [awsAuth(), role("ci")],
     after: () => provider(),
     options: { flags: ["--refresh"] },
-    findings: { [RULE]: /no longer in the program/ },
+    findings: { [RULE]: says("removed") },
     live: "gone",
     fix: "undo",
   },
@@ -229,7 +228,7 @@ export const scenarios: Record<string, Scenario> = {
         resources.push({ ...resources.find(({ urn }) => urn === AUTH), delete: true }),
       ),
     after: () => awsAuth(),
-    findings: { [RULE]: /unfinished replacement left an old copy/ },
+    findings: { [RULE]: says("old-copy") },
     live: "gone",
     sameFixAs: "the old copy is removed from state",
   },
@@ -251,7 +250,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => inChart("info"),
     after: () => inChart(later("debug")),
     findings: { [RULE]: /because manifest "access" shows none of its resources/ },
-    warns: { "manifests-need-known-kubeconfig": /may be blind/ },
+    warns: { "manifests-need-known-kubeconfig": says("emptied") },
     fix: [() => [later(""), inChart("info")], () => inChart(later("debug"))],
   },
   ...onBothClis({
@@ -268,13 +267,13 @@ export const scenarios: Record<string, Scenario> = {
       standInsOnly: true,
       before: () => asCustomResource(),
       after: () => provider(),
-      findings: { [RULE]: /no longer in the program/ },
+      findings: { [RULE]: says("removed") },
       fix: "undo",
     },
     "it is in a Helm release that leaves": {
       before: () => inRelease(),
       after: () => provider(),
-      findings: { [RULE]: /Helm release "access" holds it/ },
+      findings: { [RULE]: says("release", '"access"') },
       plan: "none",
       fix: [() => inRelease(RETAINED), () => provider()],
       fixLeaves: "kept",
@@ -299,7 +298,7 @@ export const scenarios: Record<string, Scenario> = {
       meanwhile: (stack) =>
         stack.editState((resources) => resources.push({ ...resources.at(-1), delete: true })),
       after: () => awsAuth(),
-      findings: { [RULE]: /remove its entry marked "delete": true/ },
+      findings: { [RULE]: says("old-copy", '"delete"') },
       fixFirst: (stack) => stack.editState((resources) => resources.pop()),
       fix: "again",
       fixLeaves: "kept",
@@ -308,7 +307,7 @@ export const scenarios: Record<string, Scenario> = {
       onOldCli: false,
       before: () => patched({}),
       after: () => patched(),
-      findings: { [RULE]: /first deploy retainOnDelete/ },
+      findings: { [RULE]: says("patch", "retainOnDelete") },
       fix: [() => patched(RETAINED), () => patched()],
     },
   }),

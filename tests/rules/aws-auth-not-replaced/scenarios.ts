@@ -32,6 +32,7 @@ import { liveIn } from "../../support/cluster/live";
 import { CREATED_FIRST, UPSERTS } from "../../support/kubernetes-release";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "aws-auth-not-replaced";
 const twoAdmins = { roleMappings: [admin("ops"), admin("ci")] };
@@ -42,15 +43,13 @@ const inNoNamespace = { metadata: { ...awsAuthMetadata, namespace: undefined } }
 const MUTABLE = { enableConfigMapMutable: true };
 const PINNED = { clusterIdentifier: "prod" };
 const AUTH = urnOf(CONFIG_MAP, "auth");
-const GONE_FOR_GOOD = UPSERTS
-  ? /will succeed, with aws-auth gone for good(?![^]*If it is deliberate)/
-  : /fails with AlreadyExists(?![^]*If it is deliberate)/;
+const GONE_FOR_GOOD = UPSERTS ? says("created-first") : says("created-first", "AlreadyExists");
 /** From 4.29 a create has no dry run to show it by. */
 const shownByDryRun = (...patterns) =>
   UPSERTS
     ? { findings: { [RULE]: patterns } }
     : {
-        warns: { [RULE]: /Could not tell whether this update replaces ConfigMap "auth"/ },
+        warns: { [RULE]: says("created-first", "ConfigMap", '"auth"') },
         plan: "replace" as const,
       };
 
@@ -97,9 +96,9 @@ export const scenarios: Record<string, Scenario> = {
     after: () => cluster(twoAdmins),
     findings: {
       [RULE]: [
-        /deletes kube-system\/aws-auth on cluster "prod", then creates it again/,
-        /data.mapRoles changes \(adds arn:aws:iam::111122223333:role\/ci\), and provider "prod-eks-k8s" replaces ConfigMaps/,
-        /set enableConfigMapMutable: true on eks.Cluster "prod"/,
+        says("data", "kube-system/aws-auth", '"prod"'),
+        says("data", "data.mapRoles", "arn:aws:iam::111122223333:role/ci", '"prod-eks-k8s"', "ConfigMaps"),
+        says("data", "enableConfigMapMutable", "eks.Cluster", '"prod"'),
       ],
     },
     fix: () => cluster({ ...twoAdmins, ...MUTABLE }),
@@ -109,8 +108,8 @@ export const scenarios: Record<string, Scenario> = {
     before: cluster,
     after: () => cluster({ roleMappings: [admin("ops"), { ...admin("ci"), roleArn: role("ci").arn }] }),
     findings: {
-      [RULE]: /data.mapRoles is unknown in this preview/,
-      "aws-auth-keeps-users": /cannot show who keeps access/,
+      [RULE]: says("data", "data.mapRoles"),
+      "aws-auth-keeps-users": says("hidden"),
     },
     live: "recreated",
     sameFixAs: "a role mapping is added",
@@ -164,37 +163,37 @@ export const scenarios: Record<string, Scenario> = {
   "only the formatting changes": {
     before: awsAuth,
     after: () => awsAuth({ data: { mapRoles: `# admins\n${mapRoles(admin("ops"))}` } }),
-    findings: { [RULE]: [/only in its formatting/, /set enableConfigMapMutable: true on provider "k8s"/] },
+    findings: { [RULE]: [says("data"), says("data", "enableConfigMapMutable", '"k8s"')] },
     fix: () => awsAuth({ data: { mapRoles: `# admins\n${mapRoles(admin("ops"))}` } }, on(MUTABLE)),
   },
   "text that does not parse is still compared": {
     before: () => awsAuth({ data: { mapRoles: "- [broken" } }),
     after: () => awsAuth(),
-    findings: { [RULE]: /data.mapRoles changes/ },
+    findings: { [RULE]: says("data", "data.mapRoles") },
     fix: () => awsAuth({}, on(MUTABLE)),
   },
   "binaryData changes": {
     before: awsAuth,
     after: () => awsAuth({ binaryData: { note: "aGk=" } }),
-    findings: { [RULE]: /binaryData.note changes/ },
+    findings: { [RULE]: says("data", "binaryData.note") },
     fix: () => awsAuth({ binaryData: { note: "aGk=" } }, on(MUTABLE)),
   },
   "it turns immutable on a mutable provider": {
     before: () => awsAuth({}, on(MUTABLE)),
     after: () => awsAuth({ ...newData, immutable: true }, on(MUTABLE)),
-    findings: { [RULE]: /the ConfigMap is immutable[^]*leave immutable out/ },
+    findings: { [RULE]: says("data", "ConfigMap") },
     fix: () => awsAuth(newData, on(MUTABLE)),
   },
   "it is the child of a manifest": {
     before: () => inManifest(mapRoles(admin("ops"))),
     after: () => inManifest(newData.data.mapRoles),
-    findings: { [RULE]: /adds arn:aws:iam::111122223333:role\/ci/ },
+    findings: { [RULE]: says("data", "arn:aws:iam::111122223333:role/ci") },
     fix: () => inManifest(newData.data.mapRoles, MUTABLE),
   },
   "its name changes": {
     before: awsAuth,
     after: () => awsAuth({ metadata: { ...awsAuthMetadata, name: "aws-auth-v2" } }),
-    findings: { [RULE]: /metadata.name changes/ },
+    findings: { [RULE]: says("moved", "metadata.name") },
     live: "gone",
     fix: "undo",
   },
@@ -221,9 +220,9 @@ export const scenarios: Record<string, Scenario> = {
     before: cluster,
     after: () => cluster({ name: "prod-2" }),
     findings: {
-      [RULE]: /cluster "prod" is replaced because name changes/,
-      "cluster-not-replaced": /name changes/,
-      "k8s-provider-not-replaced": /name changes/,
+      [RULE]: says("with-cluster", '"prod"'),
+      "cluster-not-replaced": says("replaced"),
+      "k8s-provider-not-replaced": says("with-cluster"),
     },
     fix: () => cluster(),
   },
@@ -231,7 +230,7 @@ export const scenarios: Record<string, Scenario> = {
     before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: later(kubeconfig()) })),
     findings: {
-      [RULE]: [/Only the preview is uncertain/, /in one update, and let kubeconfig refer to it in the next/],
+      [RULE]: [says("unknown"), says("unknown")],
     },
     live: "kept",
     sameFixAs: "the upstream resource is created first, and used next",
@@ -239,15 +238,15 @@ export const scenarios: Record<string, Scenario> = {
   "the upstream resource is created first, and used next": {
     before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: later(kubeconfig()) })),
-    findings: { [RULE]: /kubeconfig of provider "k8s" is unknown/ },
+    findings: { [RULE]: says("unknown", '"k8s"') },
     fix: [() => [later(""), awsAuth()], () => awsAuth({}, on({ kubeconfig: later(kubeconfig()) }))],
   },
   "the active cluster entry is edited": {
     before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: kubeconfig({ "disable-compression": true }) })),
     findings: {
-      [RULE]: [GONE_FOR_GOOD, /differs in disable-compression/],
-      "k8s-provider-not-replaced": /1 resource/,
+      [RULE]: [GONE_FOR_GOOD, says("created-first")],
+      "k8s-provider-not-replaced": says("replaced", "1"),
       "k8s-object-not-lost": new RegExp(CREATED_FIRST.says),
     },
     fix: () => awsAuth(),
@@ -268,9 +267,9 @@ export const scenarios: Record<string, Scenario> = {
     before: awsAuth,
     after: () => awsAuth({}, on(rotated())),
     findings: {
-      [RULE]: /first deploy retainOnDelete[^]*guides\/ca-rotation.md/,
-      "k8s-provider-not-replaced": /certificate-authority-data/,
-      "k8s-object-not-lost": /ca-rotation/,
+      [RULE]: says("created-first", "retainOnDelete", "guides/ca-rotation.md"),
+      "k8s-provider-not-replaced": says("replaced"),
+      "k8s-object-not-lost": says("moved"),
     },
     fix: [
       retained,
@@ -292,7 +291,7 @@ export const scenarios: Record<string, Scenario> = {
       ),
     after: () => awsAuth({}, on({}, {}, "inline")),
     findings: {
-      [RULE]: [GONE_FOR_GOOD, /moves from provider "k8s" to "inline"/],
+      [RULE]: [GONE_FOR_GOOD, says("created-first", '"k8s"', '"inline"')],
       "k8s-object-not-lost": new RegExp(CREATED_FIRST.says),
     },
     live: CREATED_FIRST.live,
@@ -301,7 +300,7 @@ export const scenarios: Record<string, Scenario> = {
   "it moves to a provider for another cluster": {
     before: awsAuth,
     after: () => awsAuth({}, on({ kubeconfig: kubeconfig({ server: endpoint("-b") }) }, {}, "other")),
-    findings: { [RULE]: /creates the ConfigMap elsewhere[^]*differs in server/ },
+    findings: { [RULE]: says("moved", "ConfigMap") },
     live: "gone",
     fix: "undo",
   },
@@ -309,9 +308,9 @@ export const scenarios: Record<string, Scenario> = {
     before: () => awsAuth({}, on(PINNED)),
     after: () => awsAuth({}, on({ clusterIdentifier: "production" })),
     findings: {
-      [RULE]: /clusterIdentifier differs/,
-      "k8s-provider-not-replaced": /clusterIdentifier/,
-      "k8s-object-not-lost": /clusterIdentifier/,
+      [RULE]: says("created-first", "clusterIdentifier"),
+      "k8s-provider-not-replaced": says("replaced", "clusterIdentifier"),
+      "k8s-object-not-lost": says("moved", "clusterIdentifier"),
     },
     live: CREATED_FIRST.live,
     fix: "undo",
@@ -324,7 +323,7 @@ export const scenarios: Record<string, Scenario> = {
   "clusterIdentifier is pinned, the kubeconfig is unknown and the data changes": {
     before: () => awsAuth({}, on(PINNED)),
     after: () => awsAuth(newData, on({ ...PINNED, kubeconfig: later(kubeconfig()) })),
-    findings: { [RULE]: /data.mapRoles changes/ },
+    findings: { [RULE]: says("data", "data.mapRoles") },
     plan: "update",
     live: "recreated",
     fix: () => awsAuth(newData, on({ ...PINNED, ...MUTABLE, kubeconfig: later(kubeconfig()) })),
@@ -340,13 +339,13 @@ export const scenarios: Record<string, Scenario> = {
     before: () => awsAuth({}, on(PINNED)),
     after: () => awsAuth(newData, on({ ...PINNED, kubeconfig: kubeconfig({ server: endpoint("-b") }) })),
     options: { flags: ["--refresh"] },
-    findings: { [RULE]: /data.mapRoles changes/, "k8s-provider-not-replaced": /hides that/ },
+    findings: { [RULE]: says("data", "data.mapRoles"), "k8s-provider-not-replaced": says("other-server") },
     fix: () => awsAuth(newData, on({ ...PINNED, ...MUTABLE })),
   },
   "its namespace comes from a provider input that is unknown": {
     before: () => awsAuth(inNoNamespace, on({ namespace: "kube-system" })),
     after: () => awsAuth(inNoNamespace, on({ namespace: later("default") })),
-    findings: { [RULE]: /metadata.namespace is unknown in this preview/ },
+    findings: { [RULE]: says("unknown", "metadata.namespace") },
     plan: "update",
     live: "gone",
     fix: () => awsAuth({}, on({ namespace: later("default") })),
@@ -354,19 +353,19 @@ export const scenarios: Record<string, Scenario> = {
   "clusterIdentifier is added along with an unknown kubeconfig": {
     before: awsAuth,
     after: () => awsAuth({}, on({ ...PINNED, kubeconfig: later(kubeconfig()) })),
-    findings: { [RULE]: /kubeconfig of provider "k8s" is unknown/ },
+    findings: { [RULE]: says("unknown", '"k8s"') },
     sameFixAs: "the upstream resource is created first, and used next",
   },
   "protect is added along with the change": {
     before: awsAuth,
     after: () => awsAuth(newData, { protect: true }),
-    findings: { [RULE]: /then creates it again/ },
+    findings: { [RULE]: says("data") },
     fix: () => awsAuth(newData, { protect: true, ...on(MUTABLE) }),
   },
   "a transform returns opts, and a mapping is added": {
     before: cluster,
     after: () => cluster(twoAdmins, { transforms: [({ props, opts }) => ({ props, opts })] }),
-    findings: { [RULE]: [GONE_FOR_GOOD, /deleteBeforeReplace is false/] },
+    findings: { [RULE]: [GONE_FOR_GOOD, says("created-first", "deleteBeforeReplace")] },
     fix: () => cluster({ ...twoAdmins, ...MUTABLE }, optionsOn(CONFIG_MAP, {})),
     live: CREATED_FIRST.live,
   },
@@ -374,8 +373,8 @@ export const scenarios: Record<string, Scenario> = {
     before: () => awsAuth({}, on({ ...PINNED, kubeconfig: kubeconfigOf(plainCluster()) })),
     after: () => awsAuth({}, on({ ...PINNED, kubeconfig: kubeconfigOf(plainCluster({ name: "prod-2" })) })),
     findings: {
-      "cluster-not-replaced": /name changes/,
-      "k8s-provider-not-replaced": /without moving its 1 resource/,
+      "cluster-not-replaced": says("replaced"),
+      "k8s-provider-not-replaced": says("with-cluster", "1"),
     },
     live: "gone",
     fix: "undo",
@@ -391,7 +390,7 @@ export const scenarios: Record<string, Scenario> = {
     before: awsAuth,
     after: () => awsAuth(),
     options: { flags: ["--replace", AUTH] },
-    findings: { [RULE]: [GONE_FOR_GOOD, /--replace names it/] },
+    findings: { [RULE]: [GONE_FOR_GOOD, says("created-first", "--replace")] },
     live: CREATED_FIRST.live,
     fix: "again",
     fixOptions: {},
@@ -457,7 +456,7 @@ export const scenarios: Record<string, Scenario> = {
     meanwhile: eksEdits,
     after: () => cluster(),
     options: { flags: ["--refresh"] },
-    findings: { [RULE]: /the refresh found drift/ },
+    findings: { [RULE]: says("drift") },
     fix: () => cluster(MUTABLE),
   },
   "the program takes over EKS's edit, and the preview refreshes": {
@@ -507,7 +506,7 @@ export const scenarios: Record<string, Scenario> = {
       await stack.must("state", "delete", "--yes", AUTH);
     },
     after: () => awsAuth({}, { import: "kube-system/aws-auth" }),
-    findings: { "aws-auth-keeps-users": /overwrites mapRoles/ },
+    findings: { "aws-auth-keeps-users": says("overwrite", "mapRoles") },
     plan: "replace",
     sameFixAs: "a forced create meets a running cluster",
     mispredicts: ["auth: MISSED"],
@@ -519,7 +518,7 @@ export const scenarios: Record<string, Scenario> = {
       after: () => awsAuth(),
       skipsPreview: true,
       options: { env: { PULUMI_OPTION_REPLACE: AUTH } },
-      findings: { [RULE]: /--replace names it/ },
+      findings: { [RULE]: says("created-first", "--replace") },
       fix: "again",
       fixOptions: {},
     },
@@ -548,9 +547,9 @@ export const scenarios: Record<string, Scenario> = {
       before: awsAuth,
       after: () => awsAuth({ data: { mapRoles: "[secret]" } }),
       findings: {
-        [RULE]: /data.mapRoles changes/,
-        "aws-auth-valid": /without --show-secrets/,
-        "aws-auth-keeps-users": /no admin/,
+        [RULE]: says("data", "data.mapRoles"),
+        "aws-auth-valid": says("invalid", "--show-secrets"),
+        "aws-auth-keeps-users": says("no-admin"),
       },
       fix: () => awsAuth({}, on(MUTABLE)),
     },
@@ -558,7 +557,7 @@ export const scenarios: Record<string, Scenario> = {
       standInsOnly: true,
       before: () => asCustomResource({ data: { mapRoles: "[]" } }),
       after: () => asCustomResource(newData),
-      findings: { [RULE]: /data.mapRoles changes/ },
+      findings: { [RULE]: says("data", "data.mapRoles") },
       fix: () => asCustomResource(newData, MUTABLE),
     },
     "it is tainted": {
@@ -567,7 +566,7 @@ export const scenarios: Record<string, Scenario> = {
       before: awsAuth,
       meanwhile: (stack) => stack.must("state", "taint", "--yes", AUTH),
       after: () => awsAuth(),
-      findings: { [RULE]: /run `pulumi state untaint` on it/ },
+      findings: { [RULE]: says("created-first", "`pulumi state untaint`") },
       fixFirst: (stack) => stack.must("state", "untaint", "--yes", AUTH),
       fix: "again",
     },
@@ -576,14 +575,14 @@ export const scenarios: Record<string, Scenario> = {
       before: () => awsAuth({}, { replaceOnChanges: ["*"] }),
       after: () => awsAuth(labelled(), { replaceOnChanges: ["*"] }),
       skipsPreview: true,
-      findings: { [RULE]: /remove replaceOnChanges in an update of its own/ },
+      findings: { [RULE]: says("created-first", "replaceOnChanges") },
       fix: [() => awsAuth(), () => awsAuth(labelled())],
     },
     "it is already immutable": {
       onOldCli: false,
       before: () => [awsAuth({ immutable: true }, on(MUTABLE))],
       after: () => awsAuth({ ...newData, immutable: true }, on(MUTABLE)),
-      findings: { [RULE]: /Keep its data as it is/ },
+      findings: { [RULE]: says("data") },
       fix: "undo",
     },
     "its provider is too old to be mutable": {
@@ -592,7 +591,7 @@ export const scenarios: Record<string, Scenario> = {
       before: () => awsAuth({}, on({}, { version: "3.16.0" })),
       after: () => awsAuth(newData, on({}, { version: "3.16.0" })),
       findings: {
-        [RULE]: /upgrade the Kubernetes provider to 3.17.0 or later, and set enableConfigMapMutable/,
+        [RULE]: says("data", "3.17.0", "enableConfigMapMutable"),
       },
       fix: () => awsAuth(newData, on(MUTABLE, { version: "3.17.0" })),
     },
@@ -602,8 +601,8 @@ export const scenarios: Record<string, Scenario> = {
       before: () => awsAuth({}, { provider: cluster().provider }),
       after: () => awsAuth(newData, { provider: cluster().provider }),
       findings: {
-        [RULE]: /set PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE=true wherever Pulumi runs/,
-        "aws-auth-keeps-users": /so that aws-auth has one owner/,
+        [RULE]: says("data", "PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE=true"),
+        "aws-auth-keeps-users": says("two-owners"),
       },
       fix: "again",
       fixOptions: {

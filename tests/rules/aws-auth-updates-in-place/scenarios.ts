@@ -1,5 +1,6 @@
 import { admin, cluster } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "aws-auth-updates-in-place";
 const at = (level) => ({ config: { [RULE]: level } });
@@ -8,7 +9,7 @@ export const scenarios: Record<string, Scenario> = {
   "the flag is off": {
     after: () => cluster(),
     options: at("advisory"),
-    findings: { [RULE]: /This cluster is one edit from an outage/ },
+    findings: { [RULE]: says("not-mutable") },
     fix: () => cluster({ enableConfigMapMutable: true }),
   },
   "the cluster is in API mode": {

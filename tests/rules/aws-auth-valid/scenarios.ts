@@ -10,6 +10,7 @@ import {
 } from "../../support/building-blocks";
 import { inMode } from "../../support/node-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "aws-auth-valid";
 const withPath = admin("team/ci");
@@ -35,7 +36,7 @@ export const scenarios: Record<string, Scenario> = {
   "a new role ARN has a path": {
     before: () => mutable(admin("ops")),
     after: () => mutable(admin("ops"), withPath),
-    findings: { [RULE]: /entry 2 of mapRoles has a path in its role ARN/ },
+    findings: { [RULE]: says("invalid", "2", "mapRoles", "ARN") },
     fix: () => mutable(admin("ops"), admin("ci")),
   },
   "the text does not parse": {
@@ -44,7 +45,7 @@ export const scenarios: Record<string, Scenario> = {
         data: { mapRoles: "- rolearn: a\n groups: b\n" },
         metadata: { name: "aws-auth", namespace: "kube-system" },
       }),
-    findings: { [RULE]: /mapRoles does not parse \(line 2: / },
+    findings: { [RULE]: says("invalid", "mapRoles", "2") },
     fix: () => awsAuth({ metadata: { name: "aws-auth", namespace: "kube-system" } }),
   },
   "the key is in the wrong case": faulty(withArn(ARN), /spell it mapRoles/, "maproles"),
@@ -81,7 +82,7 @@ export const scenarios: Record<string, Scenario> = {
     "a role has a path on a cluster in API mode": {
       before: () => plainCluster(inMode("API")),
       after: () => onApiCluster(withPath),
-      warns: { [RULE]: /does no harm/ },
+      warns: { [RULE]: says("invalid") },
       fix: () => onApiCluster(admin("ci")),
     },
   }),

@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, policyList, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const subnet = (name, tags?) =>
   resource("aws:ec2/subnet:Subnet", name, { vpcId: "vpc-1", cidrBlock: "10.0.0.0/24", tags });
@@ -22,26 +23,11 @@ testCases(test, "aws-object-not-lost", [
     "a list of policies leaves out a declared one",
     withNodes,
     [...withNodes, policyList("nodes")],
-    warns(/leaves that one out/),
+    warns(says("listed-out")),
   ],
   ["and one has it", withNodes, [...withNodes, policyList("nodes", attached("cni").inputs.policyArn)], false],
-  [
-    "a cluster's subnet is renamed",
-    [subnet("old"), cluster],
-    [subnet("new"), cluster],
-    /AWS refuses that[^]*looks renamed/,
-  ],
-  [
-    "only its tags show a cluster",
-    [subnet("old", MARKED)],
-    [subnet("new", MARKED)],
-    warns(/does not see what is set up outside/),
-  ],
+  ["a cluster's subnet is renamed", [subnet("old"), cluster], [subnet("new"), cluster], says("renamed")],
+  ["only its tags show a cluster", [subnet("old", MARKED)], [subnet("new", MARKED)], warns(says("renamed"))],
   ["nothing does", [subnet("old")], [subnet("new")], false],
-  [
-    "only a policy's name does",
-    [attached("old")],
-    [attached("new")],
-    warns(/The update will succeed.*does not see what is set up outside/),
-  ],
+  ["only a policy's name does", [attached("old")], [attached("new")], warns(says("renamed"))],
 ]);

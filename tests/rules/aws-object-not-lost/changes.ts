@@ -1,8 +1,9 @@
 import type { Change } from "../../support/changes/change";
 import { NODE_POLICIES } from "../../support/changes/world";
+import { says } from "../../support/says";
 
-const GREEN = /The update will succeed[^]*looks renamed/;
-const REFUSED = /AWS refuses that[^]*looks renamed/;
+const GREEN = says("renamed");
+const REFUSED = says("renamed");
 const OPTIONAL = ["AmazonSSMManagedInstanceCore", "AmazonS3ReadOnlyAccess"];
 const POLICY = JSON.stringify({
   Version: "2012-10-17",
@@ -25,7 +26,7 @@ const renamed = (reports, declare, also = []): Change => ({
   fix: "one step",
 });
 
-const OVER_ITSELF = /The update will succeed[^]*set deleteBeforeReplace: true/;
+const OVER_ITSELF = says("over-itself", "deleteBeforeReplace");
 const rescoped = (policy) => (w) => [
   w.cluster(),
   w.grant(
@@ -119,7 +120,7 @@ export const changes: Record<string, Change> = {
         w.attach(role, policy, `policy-${at}`, { retainOnDelete: w.at(false, false, at === 1, false) }),
       );
     },
-    reports: /first deploy retainOnDelete: true on "\w+-policy-1"/,
+    reports: says("two-owners", "retainOnDelete"),
     fix: "two steps",
   },
   "a role policy with a made-up name": {

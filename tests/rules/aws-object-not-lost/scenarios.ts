@@ -2,10 +2,11 @@ import { aws, cluster, plainCluster, printedOptions, role, roleArn } from "../..
 import { accessPolicyArn, managedPolicy } from "../../support/changes/world";
 import { managedNodes } from "../../support/node-blocks";
 import { oldCopyOf, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "aws-object-not-lost";
 const options = { config: { [RULE]: "mandatory" } };
-const OLD_COPY = { [RULE]: /The update will succeed[^]*unfinished replacement left an old copy/ };
+const OLD_COPY = { [RULE]: says("old-copy") };
 
 function attached() {
   managedNodes(plainCluster(), roleArn("nodes"));
@@ -43,7 +44,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => withViewer({ namespaces: [] }),
     after: () => withViewer({ key: "developers", namespaces: [] }),
     options,
-    findings: { [RULE]: /looks renamed[^]*add `transforms: .* to the options of "prod"/ },
+    findings: { [RULE]: says("renamed", "`transforms", '"prod"') },
     fix: (printed) => withViewer({ key: "developers", namespaces: [] }, printedOptions(printed)),
   },
   "an access policy of eks.Cluster changes its scope": {
@@ -51,7 +52,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => withViewer(),
     after: () => withViewer({ namespaces: ["a", "b"] }),
     options,
-    warns: { [RULE]: /set `transforms: .*deleteBeforeReplace: true.* in the options of "prod"/ },
+    warns: { [RULE]: says("over-itself", "`transforms", "deleteBeforeReplace", '"prod"') },
     fix: (printed) => withViewer({ namespaces: ["a", "b"] }, printedOptions(printed)),
   },
 };

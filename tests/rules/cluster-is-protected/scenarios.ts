@@ -1,5 +1,6 @@
 import { cluster, plainCluster, printedOptions, roleArn } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "cluster-is-protected";
 const options = { config: { [RULE]: "mandatory" } };
@@ -13,13 +14,13 @@ export const scenarios: Record<string, Scenario> = {
   "a cluster has no protection": {
     after: () => cluster(),
     options,
-    findings: { [RULE]: /Nothing stops `pulumi destroy`/ },
+    findings: { [RULE]: says("unprotected", "`pulumi destroy`") },
     fix: (printed) => cluster({}, printedOptions(printed)),
   },
   "the printed transform protects the cluster alone, so an access entry can still go": {
     after: () => withEntries(["dev"]),
     options,
-    findings: { [RULE]: /set `transforms: / },
+    findings: { [RULE]: says("unprotected", "`transforms") },
     fix: [
       (printed) => withEntries(["dev"], printedOptions(printed)),
       (printed) => withEntries([], printedOptions(printed)),

@@ -9,6 +9,7 @@ import {
 } from "../../support/building-blocks";
 import { oldCopyOf, onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "cluster-not-deleted";
 
@@ -24,13 +25,13 @@ export const scenarios: Record<string, Scenario> = {
   "it is removed from the program": {
     before: plainCluster,
     after: () => role("ci"),
-    findings: { [RULE]: /cluster "prod" is no longer in the program/ },
+    findings: { [RULE]: says("deleted", '"prod"') },
     fix: "undo",
   },
   "it is renamed without an alias": {
     before: plainCluster,
     after: () => plainCluster({}, {}, "main"),
-    findings: { [RULE]: /add aliases: \["urn:pulumi:dev::infra::aws:eks\/cluster:Cluster::prod"\]/ },
+    findings: { [RULE]: says("deleted") },
     fix: () => plainCluster({}, { aliases: [urnOf("aws:eks/cluster:Cluster", "prod")] }, "main"),
   },
   "retainOnDelete is in state": {
@@ -44,14 +45,14 @@ export const scenarios: Record<string, Scenario> = {
   "it leaves with the resource that its deletedWith names": {
     before: () => plainCluster({}, { deletedWith: role("owner") }),
     after: () => role("ci"),
-    findings: { [RULE]: /deletes cluster "prod"/ },
+    findings: { [RULE]: says("deleted", '"prod"') },
     fix: "undo",
   },
   "a failed update left an old copy of it in state": {
     before: plainCluster,
     ...oldCopyOf("prod"),
     after: () => plainCluster(),
-    findings: { [RULE]: /unfinished replacement left an old copy/ },
+    findings: { [RULE]: says("old-copy") },
   },
   ...onBothClis({
     "it gives way to another on purpose, and the preview asks for every waiver": {
@@ -69,7 +70,7 @@ export const scenarios: Record<string, Scenario> = {
     "it becomes a .get() of the same cluster": {
       before: () => plainCluster({ name: "prod" }),
       after: read,
-      findings: { [RULE]: /to read it with .get\(\) instead, first deploy retainOnDelete/ },
+      findings: { [RULE]: says("deleted", "retainOnDelete") },
       fix: [() => plainCluster({ name: "prod" }, { retainOnDelete: true }), read],
     },
     "one missing alias is one story": {

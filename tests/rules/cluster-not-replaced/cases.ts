@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, on, resource, testCases, UNKNOWN } from "../../support/replay";
+import { says } from "../../support/says";
 
 const onAws =
   (version) =>
@@ -27,14 +28,14 @@ function inRegion(version, region, own?) {
 }
 
 testCases(test, "cluster-not-replaced", [
-  ["subnets on aws 4", aws4(subnets("a")), aws4(subnets("b")), /vpcConfig.subnetIds changes/],
+  ["subnets on aws 4", aws4(subnets("a")), aws4(subnets("b")), says("replaced", "vpcConfig.subnetIds")],
   ["subnets in another order on aws 4", aws4(subnets("a", "b")), aws4(subnets("b", "a")), false],
   ["subnets from aws 6.9", aws6(subnets("a")), aws6(subnets("b")), false],
   [
     "the service range changes",
     aws6(cidr("10.100.0.0/16")),
     aws6(cidr("10.200.0.0/16")),
-    /serviceIpv4Cidr changes/,
+    says("replaced", "serviceIpv4Cidr"),
   ],
   ["the service range is left out", aws6(cidr("10.100.0.0/16")), aws6({}), false],
   [
@@ -47,67 +48,73 @@ testCases(test, "cluster-not-replaced", [
     "another range than AWS chose is given",
     aws6({}, { outputs: cidr("10.100.0.0/16") }),
     aws6(cidr("10.0.0.0/16")),
-    /serviceIpv4Cidr changes/,
+    says("replaced", "serviceIpv4Cidr"),
   ],
   ["encryption is added", aws6({}), aws6(ENCRYPTED), false],
-  ["encryption is removed", aws6(ENCRYPTED), aws6({}), /encryptionConfig changes/],
+  ["encryption is removed", aws6(ENCRYPTED), aws6({}), says("replaced", "encryptionConfig")],
   [
     "a bootstrap flag changes",
     aws6({ bootstrapSelfManagedAddons: true }),
     aws6({ bootstrapSelfManagedAddons: false }),
-    /bootstrapSelfManagedAddons/,
+    says("replaced", "bootstrapSelfManagedAddons"),
   ],
   ["Auto Mode gets its first node role", aws7({}), aws7({ computeConfig: { nodeRoleArn: "a" } }), false],
   [
     "Auto Mode's node role changes",
     aws7({ computeConfig: { nodeRoleArn: "a" } }),
     aws7({ computeConfig: { nodeRoleArn: "b" } }),
-    /nodeRoleArn/,
+    says("replaced", "nodeRoleArn"),
   ],
   [
     "the region changes on aws 7",
     aws7({ region: "us-west-2" }),
     aws7({ region: "us-east-1" }),
-    /region changes/,
+    says("replaced"),
   ],
   [
     "egress goes back to AWS",
     aws7(egress("CUSTOMER_ROUTED")),
     aws7(egress("AWS_MANAGED")),
-    /controlPlaneEgressMode/,
+    says("replaced", "controlPlaneEgressMode"),
   ],
   ["egress goes to the customer", aws7(egress("AWS_MANAGED")), aws7(egress("CUSTOMER_ROUTED")), false],
   [
     "only the outputs show it",
     aws7({}),
     aws7({}, { outputs: { arn: UNKNOWN, endpoint: UNKNOWN } }),
-    /new ARN and endpoint/,
+    says("replaced", "ARN"),
   ],
-  ["--replace names it", aws7({}), aws7({}), /--replace/, { args: ["preview", "--replace=**::prod"] }],
+  [
+    "--replace names it",
+    aws7({}),
+    aws7({}),
+    says("replaced", "--replace"),
+    { args: ["preview", "--replace=**::prod"] },
+  ],
   [
     "aws-native adds encryption",
     native({}),
     native({ encryptionConfig: [{ resources: ["secrets"] }] }),
-    /encryptionConfig changes/,
+    says("replaced", "encryptionConfig"),
   ],
   [
     "aws-native states a default",
     native({}),
     native({ bootstrapSelfManagedAddons: true }),
-    /bootstrapSelfManagedAddons changes/,
+    says("replaced", "bootstrapSelfManagedAddons"),
   ],
   ["aws states that default", aws6({}), aws6({ bootstrapSelfManagedAddons: true }), false],
   [
     "aws goes back to that default",
     aws6({ bootstrapSelfManagedAddons: false }),
     aws6({}),
-    /bootstrapSelfManagedAddons/,
+    says("replaced", "bootstrapSelfManagedAddons"),
   ],
   [
     "accessConfig is added with the flag off",
     aws7({}),
     aws7(creator(false)),
-    /CreatorAdminPermissions changes/,
+    says("replaced", "CreatorAdminPermissions"),
   ],
   ["accessConfig is added with the flag on", aws7({}), aws7(creator(true)), false],
   ["accessConfig is added, and the flag ignored", aws7({}), aws7(creator(undefined), IGNORES_FLAG), false],
@@ -115,18 +122,23 @@ testCases(test, "cluster-not-replaced", [
     "the creator's flag was on, and is left out",
     aws7(creator(true)),
     aws7(creator(undefined)),
-    /counts as false/,
+    says("replaced"),
   ],
   ["the creator's flag was off, and is left out", aws7(creator(false)), aws7(creator(undefined)), false],
-  ["the creator's flag was left out, and is on", aws7(creator(undefined)), aws7(creator(true)), /changes/],
+  [
+    "the creator's flag was left out, and is on",
+    aws7(creator(undefined)),
+    aws7(creator(true)),
+    says("replaced"),
+  ],
   ["accessConfig is removed", aws7(creator(true)), aws7({}), false],
-  ["a remote network is added on aws 6", aws6({}), aws6(REMOTE), /remoteNetworkConfig changes/],
+  ["a remote network is added on aws 6", aws6({}), aws6(REMOTE), says("replaced", "remoteNetworkConfig")],
   ["a remote network is added on aws 7", aws7({}), aws7(REMOTE), false],
   [
     "Auto Mode is turned off on aws 6",
     aws6(AUTO),
     aws6({ computeConfig: { enabled: false } }),
-    /nodeRoleArn changes/,
+    says("replaced", "nodeRoleArn"),
   ],
   ["Auto Mode is turned off on aws 7", aws7(AUTO), aws7({ computeConfig: { enabled: false } }), false],
   [
@@ -139,7 +151,7 @@ testCases(test, "cluster-not-replaced", [
     "the network block is unknown, and the preview replaces it",
     aws7(cidr("10.100.0.0/16")),
     aws7(UNKNOWN_NETWORK, { outputs: { arn: UNKNOWN, endpoint: UNKNOWN } }),
-    /new ARN and endpoint/,
+    says("replaced", "ARN"),
   ],
   ["aws-native changes its version", native({ version: "1.32" }), native({ version: "1.33" }), false],
   [
@@ -152,12 +164,12 @@ testCases(test, "cluster-not-replaced", [
     "aws 7: it follows the provider's region",
     inRegion("7.25.0", "us-west-2", "us-west-2"),
     inRegion("7.25.0", "eu-west-1", "eu-west-1"),
-    /region changes/,
+    says("replaced"),
   ],
   [
     "aws 6: the provider's region changes",
     inRegion("6.83.4", "us-west-2"),
     inRegion("6.83.4", "eu-west-1"),
-    /region/,
+    says("replaced"),
   ],
 ]);

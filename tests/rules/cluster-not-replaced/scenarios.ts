@@ -1,24 +1,24 @@
 import { aws, cluster, configFile, plainCluster, role, roleArn } from "../../support/building-blocks";
 import { inMode } from "../../support/node-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "cluster-not-replaced";
 const NEW_ROLE = { roleArn: roleArn("eks-2") };
 const NEW_SUBNETS = { vpcConfig: { subnetIds: ["subnet-1", "subnet-3"] } };
-const ONE_STORY =
-  /\nCause: cluster "prod" is replaced because name changes.\nFix: restore name to its deployed value. To replace/;
+const ONE_STORY = says("replaced", '"prod"');
 
 export const scenarios: Record<string, Scenario> = {
   "its role changes": {
     before: plainCluster,
     after: () => plainCluster(NEW_ROLE),
-    findings: { [RULE]: /replaced because roleArn changes/ },
+    findings: { [RULE]: says("replaced", "roleArn") },
     fix: () => plainCluster(),
   },
   "its role is renamed, and so unknown": {
     before: () => plainCluster({ roleArn: role("eks").arn }),
     after: () => plainCluster({ roleArn: role("control-plane").arn }),
-    findings: { [RULE]: /roleArn is unknown[^]*give it an alias/ },
+    findings: { [RULE]: says("replaced", "roleArn") },
     fix: () =>
       plainCluster({ roleArn: role("control-plane", { name: "eks" }, { aliases: [{ name: "eks" }] }).arn }),
   },
@@ -33,7 +33,7 @@ export const scenarios: Record<string, Scenario> = {
   "subnets change on aws 5": {
     before: () => plainCluster({}, { version: "5.42.0" }),
     after: () => plainCluster(NEW_SUBNETS, { version: "5.42.0" }),
-    findings: { [RULE]: /vpcConfig.subnetIds changes/ },
+    findings: { [RULE]: says("replaced", "vpcConfig.subnetIds") },
     fix: "undo",
   },
   "every rule that it trips tells one story": {
@@ -51,47 +51,47 @@ export const scenarios: Record<string, Scenario> = {
     before: plainCluster,
     after: () => plainCluster({ accessConfig: { authenticationMode: "API_AND_CONFIG_MAP" } }),
     skipsPreview: true,
-    findings: { [RULE]: /set bootstrapClusterCreatorAdminPermissions: true in accessConfig/ },
+    findings: { [RULE]: says("replaced", "bootstrapClusterCreatorAdminPermissions", "accessConfig") },
     fix: () => plainCluster(inMode("API_AND_CONFIG_MAP")),
   },
   "replaceOnChanges is in its state, and there is no preview": {
     before: () => plainCluster({ tags: { team: "a" } }, { replaceOnChanges: ["tags"] }),
     after: () => plainCluster({ tags: { team: "b" } }, { replaceOnChanges: ["tags"] }),
     skipsPreview: true,
-    findings: { [RULE]: /tags.team changes, and the deployed replaceOnChanges/ },
+    findings: { [RULE]: says("replaced", "tags.team", "replaceOnChanges") },
     fix: [() => plainCluster({ tags: { team: "a" } }), () => plainCluster({ tags: { team: "b" } })],
   },
   "its provider's region changes, and there is no preview": {
     before: () => plainCluster({}, { provider: new aws.Provider("aws", { region: "us-west-2" }) }),
     after: () => plainCluster({}, { provider: new aws.Provider("aws", { region: "us-east-1" }) }),
     skipsPreview: true,
-    findings: { [RULE]: /its provider's region changes/ },
+    findings: { [RULE]: says("replaced") },
     fix: "undo",
   },
   "only the preview's outputs show it": {
     before: plainCluster,
     after: () => plainCluster({ tags: { team: "a" } }, { replaceOnChanges: ["tags"] }),
-    findings: { [RULE]: /new ARN and endpoint[^]*undo the change/ },
+    findings: { [RULE]: says("replaced", "ARN") },
     fix: "undo",
   },
   ...onBothClis({
     "its name becomes the text [secret]": {
       before: () => plainCluster({ name: "prod" }),
       after: () => plainCluster({ name: "[secret]" }),
-      findings: { [RULE]: /name changes/ },
+      findings: { [RULE]: says("replaced") },
       fix: "undo",
     },
     "the old one is retained": {
       before: () => plainCluster({}, { retainOnDelete: true }),
       after: () => plainCluster(NEW_ROLE, { retainOnDelete: true }),
-      findings: { [RULE]: /leaves the old one running(?![^]*Everything that runs)/ },
+      findings: { [RULE]: says("replaced") },
       fix: "waiver",
     },
     "--replace names it": {
       before: plainCluster,
       after: () => plainCluster(),
       options: { flags: ["--replace", "**::prod"] },
-      findings: { [RULE]: /leave it out of --replace/ },
+      findings: { [RULE]: says("replaced", "--replace") },
       fix: "again",
       fixOptions: {},
     },

@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const ec2 = (kind, name, inputs = {}, more = {}) =>
   resource(`aws:ec2/${kind[0].toLowerCase()}${kind.slice(1)}:${kind}`, name, inputs, more);
@@ -74,33 +75,33 @@ testCases(test, "cluster-stays-reachable", [
     "rules are narrowed to what the nodes and their webhook need",
     WIDE,
     narrow(443, 10250, 9443),
-    warns(/closes ports that/),
+    warns(says("rule")),
   ],
-  ["the same, without the webhook's port", WIDE, narrow(443, 10250), /blocks TCP port 9443/],
+  ["the same, without the webhook's port", WIDE, narrow(443, 10250), says("rule", "TCP", "9443")],
   [
     "an exclusive list of rules arrives",
     WIDE,
     [...WIDE, listing()],
-    /port 443[^]*ingressRuleIds or egressRuleIds of exclusive list of rules "only" leaves it out/,
+    says("rule", "443", "ingressRuleIds", "egressRuleIds", '"only"'),
   ],
   ["it names them all", WIDE, [...WIDE, listing("sgr-wide")], false],
   [
     "the NAT gateway's own subnet loses its route",
     behindNat(),
     behindNat().slice(0, -1),
-    /Deleting route "public" removes outbound internet access for node group/,
+    says("route", '"public"'),
   ],
   [
     "a private subnet's route leads to the internet gateway",
     behindNat(),
     behindNat({ gatewayId: "igw-1" }),
-    /no public address/,
+    says("route"),
   ],
   [
     "a subnet moves to another stack's table",
     behindNat(),
     movedTo("rtb-other"),
-    warns(/Could not tell whether node group "workers" keeps outbound internet access/),
+    warns(says("route", '"workers"')),
   ],
   [
     "an audit lists a subnet with no outbound internet access",
@@ -108,7 +109,7 @@ testCases(test, "cluster-stays-reachable", [
     behindNat()
       .slice(0, -1)
       .map((each) => ({ ...each, outputs: { id: each.id } })),
-    /has no outbound internet access/,
+    says("route"),
     { mode: "audit" },
   ],
 ]);
@@ -122,7 +123,7 @@ testCases(test, "cluster-stays-reachable", [
     "nodes get another name as their route goes",
     behindNat(),
     renamed(withoutRoutes),
-    /internet access for node group "workers-2"/,
+    says("route", '"workers-2"'),
   ],
   ["and as it stays", behindNat(), renamed(behindNat()), false],
 ]);

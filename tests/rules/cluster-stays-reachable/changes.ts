@@ -1,4 +1,5 @@
 import type { Change } from "../../support/changes/change";
+import { says } from "../../support/says";
 
 const ANYWHERE = "0.0.0.0/0";
 const endpoints = (w, ...stages) => w.cluster({ vpcConfig: w.at(...stages) });
@@ -48,7 +49,7 @@ export const changes: Record<string, Change> = {
         { endpointPublicAccess: false },
         { endpointPublicAccess: false, endpointPrivateAccess: true },
       ),
-    reports: /refuse to turn off both endpoints/,
+    reports: says("no-endpoint"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -60,7 +61,7 @@ export const changes: Record<string, Change> = {
         { publicAccessCidrs: ["192.0.2.0/24"] },
         { publicAccessCidrs: ["192.0.2.0/24"], endpointPrivateAccess: true },
       ),
-    reports: /the list gets narrower/,
+    reports: says("narrowed"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -77,7 +78,7 @@ export const changes: Record<string, Change> = {
       w.cluster({
         vpcConfig: { publicAccessCidrs: ["192.0.2.0/24"], endpointPrivateAccess: w.at(true, false, true) },
       }),
-    reports: /the private endpoint is turned off[^]*set endpointPrivateAccess: true/,
+    reports: says("narrowed", "endpointPrivateAccess"),
     fix: "one step",
   },
   "the public endpoint closes on this stack's provider": {
@@ -85,7 +86,7 @@ export const changes: Record<string, Change> = {
       w.cluster({ vpcConfig: { endpointPrivateAccess: true, endpointPublicAccess: w.before } }),
       w.provider(),
     ],
-    warns: /only from inside its VPC/,
+    warns: says("private", "VPC"),
     fix: "undo",
   },
   "a subnet goes that the cluster still has": {
@@ -94,7 +95,7 @@ export const changes: Record<string, Change> = {
         { vpcConfig: { subnetIds: [w.before ? w.subnet("private").id : "subnet-1"] } },
         { ignoreChanges: ["vpcConfig.subnetIds"] },
       ),
-    reports: /deletes subnet .*, which cluster .* still uses/,
+    reports: says("subnet"),
     fix: "undo",
   },
   "a subnet goes that the cluster leaves": {
@@ -105,17 +106,17 @@ export const changes: Record<string, Change> = {
   },
   "the subnet loses its route table": {
     program: (w) => routed(w, { association: w.before }),
-    reports: /Deleting route table association .* removes outbound internet access for cluster/,
+    reports: says("route"),
     fix: "undo",
   },
   "the table loses its default route": {
     program: (w) => routed(w, { route: w.at("default", "") }),
-    reports: /Deleting route .* removes outbound internet access/,
+    reports: says("route"),
     fix: "undo",
   },
   "the table loses its inline default route": {
     program: (w) => routed(w, { inline: w.at([ANYWHERE], ["192.0.2.0/24"]) }),
-    reports: /no longer has 0.0.0.0\/0/,
+    reports: says("route", "0.0.0.0/0"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
@@ -134,7 +135,7 @@ export const changes: Record<string, Change> = {
       );
       w.nodeGroup({ subnetIds: [subnetId] });
     },
-    reports: /Deleting internet gateway .* removes outbound internet access for node group/,
+    reports: says("route"),
     fix: "undo",
   },
   "an inline list wipes the separate rules": {
@@ -146,7 +147,7 @@ export const changes: Record<string, Change> = {
       rule("api");
       if (w.at(false, false, true)) rule("office", 22, 22, OFFICE);
     },
-    reports: /revokes security group rule "\w+-api"/,
+    reports: says("inline-ingress"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -159,12 +160,12 @@ export const changes: Record<string, Change> = {
       w.aws("ec2.SecurityGroupRule", "out", { ...rule, cidrBlocks: [ANYWHERE] });
       if (w.at(false, false, true)) w.aws("ec2.SecurityGroupRule", "office", { ...rule, ...office });
     },
-    reports: /revokes security group rule "\w+-out"/,
+    reports: says("inline-egress"),
     fix: "one step",
   },
   "the rule from the nodes to the control plane goes": {
     program: (w) => [firewalled(w)].map((rule) => w.before && rule("api")),
-    reports: /blocks TCP port 443 between the nodes and the control plane/,
+    reports: says("rule", "TCP", "443"),
     fix: "undo",
   },
   "that rule gives way to a wider one": {
@@ -182,18 +183,18 @@ export const changes: Record<string, Change> = {
       w.aws("ec2.RouteTableAssociation", "association", { subnetId, routeTableId: w.at(...tables) });
       w.nodeGroup({ subnetIds: [subnetId] });
     },
-    reports: /Changing .* removes outbound internet access for node group/,
+    reports: says("route"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "the rule's port changes": {
     program: (w) => firewalled(w)("api", w.at(443, 8443)),
-    reports: /blocks TCP port 443 between[^]*fromPort changes/,
+    reports: says("rule", "TCP", "443", "fromPort"),
     fix: "undo",
   },
   "a rule gets narrower, and 443 stays open": {
     program: (w) => firewalled(w)(...w.at(["wide", 0, 65535], ["api"])),
-    warns: /Those that the pack knows they need stay open/,
+    warns: says("rule"),
     fix: "undo",
   },
   "the group of running nodes is swapped and deleted at once": {
@@ -209,7 +210,7 @@ export const changes: Record<string, Change> = {
         },
       });
     },
-    reports: /which the running nodes of launch template .* still have/,
+    reports: says("group"),
     fix: "undo",
   },
 };

@@ -1,6 +1,7 @@
 // The test API server no longer serves any API that has been removed.
 import test from "ava";
 import { eksCluster, k8sProvider, objectInWeb, on, resource, testCases } from "../../support/replay";
+import { says } from "../../support/says";
 
 const stack = (minor, ...objects) => [eksCluster({ version: `1.${minor}` }), k8sProvider(), ...objects];
 const job = (version) => resource(`kubernetes:batch/${version}:CronJob`, "report", {}, on(k8sProvider()));
@@ -34,20 +35,20 @@ testCases(test, "cluster-upgrade-safe", [
       resource("aws:iam/role:Role", "upstream", {}, on(resource("pulumi:providers:aws", "aws"))),
       ...rolled("1.31.4", 0),
     ),
-    /PodEvictionFailure[^]*The preview may not have known this value/,
+    says("budget", "PodEvictionFailure"),
     { mode: "update", atEnd: false },
   ],
   [
     "an object is on an API that goes",
     stack(24, job("v1beta1")),
     stack(25, job("v1beta1")),
-    /it uses batch\/v1beta1:CronJob, which Kubernetes 1.25 no longer serves/,
+    says("removed-api", "batch/v1beta1:CronJob", "1.25"),
   ],
   [
     "the same, with no preview",
     stack(24, job("v1beta1")),
     stack(25),
-    /"report"/,
+    says("removed-api", '"report"'),
     { mode: "update", args: ["up", "--skip-preview"], atEnd: false },
   ],
   ["it has moved first", stack(24, job("v1")), stack(25, job("v1")), false],
@@ -56,7 +57,7 @@ testCases(test, "cluster-upgrade-safe", [
     "a deployed release is on an API that goes",
     stack(24, release("v1beta1")),
     stack(25, release("v1")),
-    /policy\/v1beta1:PodDisruptionBudget/,
+    says("removed-api", "policy/v1beta1:PodDisruptionBudget"),
   ],
   ["its chart was upgraded first", stack(24, release("v1")), stack(25, release("v1")), false],
 ]);
@@ -81,5 +82,5 @@ const scaled = (releaseVersion, minReplicas) =>
 
 testCases(test, "cluster-upgrade-safe", [
   ["an autoscaler keeps more pods than the budget needs", scaled("1.31.0", 3), scaled("1.31.4", 3), false],
-  ["and one that may not", scaled("1.31.0", 1), scaled("1.31.4", 1), /PodEvictionFailure/],
+  ["and one that may not", scaled("1.31.0", 1), scaled("1.31.4", 1), says("budget", "PodEvictionFailure")],
 ]);

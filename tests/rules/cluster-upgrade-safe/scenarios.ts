@@ -1,5 +1,6 @@
 import { later, plainCluster } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "cluster-upgrade-safe";
 
@@ -10,7 +11,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => plainCluster({ version: later("1.32") }),
     options: { config: { [RULE]: "mandatory" } },
     stopsInUpdate: true,
-    findings: { [RULE]: /version goes from 1.30 to 1.32/ },
+    findings: { [RULE]: says("skip", "1.30", "1.32") },
     fix: () => plainCluster({ version: later("1.31") }),
   },
 };

@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const native = (more = {}) => [
   eksCluster(),
@@ -28,40 +29,30 @@ testCases(test, "core-addon-not-removed", [
     "aws-native: it gains namespaceConfig",
     native(),
     native({ namespaceConfig: { namespace: "dns" } }),
-    /DNS fails for every pod[^]*namespaceConfig changes/,
+    says("removed", "namespaceConfig"),
   ],
   ["aws-native: it gets a new version", native(), native({ addonVersion: "v1.12.0-eksbuild.1" }), false],
-  [
-    "the release that is the only CNI goes",
-    [...ON, release("cilium")],
-    ON,
-    /uninstalls Release "cilium".*new pods get no address/,
-  ],
+  ["the release that is the only CNI goes", [...ON, release("cilium")], ON, says("removed", '"cilium"')],
   ["it gives way to another", [...ON, release("cilium")], [...ON, release("tigera-operator")], false],
   [
     "Karpenter goes while its pools stay",
     [...ON, POOL, release("karpenter")],
     [...ON, POOL],
-    /That affects NodePool/,
+    says("removed", "NodePool"),
   ],
-  [
-    "Karpenter goes with them",
-    [...ON, POOL, release("karpenter")],
-    ON,
-    warns(/Argo CD.*kubectl get nodepools/),
-  ],
+  ["Karpenter goes with them", [...ON, POOL, release("karpenter")], ON, warns(says("removed"))],
   [
     "the only controller of an Ingress goes",
     [...ON, ALB, release("aws-load-balancer-controller")],
     [...ON, ALB],
-    /That affects Ingress/,
+    says("removed"),
   ],
   [
     "the only gateway goes, and its users may be elsewhere",
     [...ON, release("gateway-helm")],
     ON,
-    warns(/No user of it was found/),
+    warns(says("removed")),
   ],
-  ["OVERWRITE meets a patch", patched("v1"), patched("v2"), warns(/may undo what object "aws-node" has set/)],
+  ["OVERWRITE meets a patch", patched("v1"), patched("v2"), warns(says("overwrite", '"aws-node"'))],
   ["PRESERVE does not", patched("v1", "PRESERVE"), patched("v2", "PRESERVE"), false],
 ]);

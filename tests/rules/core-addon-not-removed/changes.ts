@@ -1,5 +1,6 @@
 import type { Change } from "../../support/changes/change";
 import { autoMode } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 const CSI = "aws-ebs-csi-driver";
 const AGENT = "eks-pod-identity-agent";
@@ -16,12 +17,12 @@ export const changes: Record<string, Change> = {
       w.cluster(),
       w.at(true, false, true, false) && w.addon("coredns", { preserve: w.at(undefined, undefined, true) }),
     ],
-    reports: /DNS fails for every pod[^]*deploy preserve: true in an earlier update/,
+    reports: says("removed"),
     fix: "two steps",
   },
   "the CNI's resource becomes another add-on": {
     program: (w) => [w.cluster(), w.addon(w.at("vpc-cni", "metrics-server"), {}, "addon")],
-    reports: /new pods get no address[^]*addonName changes/,
+    reports: says("removed", "addonName"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
@@ -34,32 +35,32 @@ export const changes: Record<string, Change> = {
   },
   "it goes from an Auto Mode cluster that has other nodes too": {
     program: (w) => [w.cluster(autoMode(true)), w.nodeGroup(), w.before && w.addon("kube-proxy")],
-    reports: /Services stop following their pods/,
+    reports: says("removed"),
     fix: "undo",
   },
   "Cilium may have taken over": {
     program: (w) => [w.cluster(), w.release("", "cilium", "cilium"), w.before && w.addon("vpc-cni")],
-    warns: /safe only if Release "\w+-cilium" has taken over/,
+    warns: says("removed"),
     fix: "undo",
   },
   "the CSI driver goes while a claim stays": {
     program: (w) => [w.cluster(), w.claim(), w.before && w.addon(CSI)],
-    reports: /That affects PersistentVolumeClaim/,
+    reports: says("removed", "PersistentVolumeClaim"),
     fix: "undo",
   },
   "the CSI driver goes, and claims may be in another stack": {
     program: (w) => [w.cluster(), w.before && w.addon(CSI)],
-    warns: /No user of it was found/,
+    warns: says("removed"),
     fix: "undo",
   },
   "the agent goes while an association stays": {
     program: (w) => [w.cluster(), association(w), w.before && w.addon(AGENT)],
-    reports: /no fresh credentials/,
+    reports: says("removed"),
     fix: "undo",
   },
   "the agent goes with the associations": {
     program: (w) => [w.cluster(), w.before && [association(w), w.addon(AGENT)]],
-    warns: /No user of it was found[^]*list-pod-identity-associations/,
+    warns: says("removed"),
     fix: "undo",
   },
   "the disk driver goes beside another kind of CSI driver": {
@@ -69,7 +70,7 @@ export const changes: Record<string, Change> = {
       w.release("", "secrets-store-csi-driver", "secrets-store-csi-driver"),
       w.before && w.addon(CSI),
     ],
-    reports: /That affects PersistentVolumeClaim/,
+    reports: says("removed", "PersistentVolumeClaim"),
     fix: "undo",
   },
   "CoreDNS goes beside its autoscaler": {
@@ -78,12 +79,12 @@ export const changes: Record<string, Change> = {
       w.workload("Deployment", {}, { name: "coredns-autoscaler" }),
       w.before && w.addon("coredns"),
     ],
-    reports: /DNS fails for every pod/,
+    reports: says("removed"),
     fix: "undo",
   },
   "the CNI goes beside a release that is only called cilium": {
     program: (w) => [w.cluster(), w.release("", "dashboard", "cilium"), w.before && w.addon("vpc-cni")],
-    reports: /new pods get no address/,
+    reports: says("removed"),
     fix: "undo",
   },
 };

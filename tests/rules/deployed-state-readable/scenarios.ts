@@ -2,6 +2,7 @@ import { aws, awsAuth, kubeconfig, provider, pulumi, role } from "../../support/
 import { selfManagedNodes } from "../../support/node-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
 import { packEnv } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "deployed-state-readable";
 const WRONG_FOLDER = { env: { EKS_GUARD_PROJECT_DIR: "/" } };
@@ -49,7 +50,7 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: { deployed: null },
     after: () => undefined,
     options: WRONG_FOLDER,
-    findings: { [RULE]: /Without the deployed state/ },
+    findings: { [RULE]: says("state") },
     fix: "again",
     fixOptions: {},
   },
@@ -65,7 +66,7 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: { deployed: null },
     after: () => role("ci"),
     options: { ...WRONG_FOLDER, config: { [RULE]: { everyStack: true } } },
-    findings: { [RULE]: /Without the deployed state/ },
+    findings: { [RULE]: says("state") },
     fix: "again",
     fixOptions: {},
   },
@@ -82,7 +83,7 @@ export const scenarios: Record<string, Scenario> = {
       before: () => [awsAuth(), selfManagedNodes(pulumi.secret("nodes"))],
       after: () => [awsAuth(), selfManagedNodes(pulumi.secret("nodes"))],
       options: { env: packEnv({ PULUMI_CONFIG_PASSPHRASE: null }) },
-      findings: { [RULE]: /Without a secret in the deployed state/ },
+      findings: { [RULE]: says("secret") },
       fix: "again",
       fixOptions: {},
     },

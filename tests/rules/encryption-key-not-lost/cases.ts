@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, resource, testCases, UNKNOWN } from "../../support/replay";
+import { says } from "../../support/says";
 
 const arn = "arn:aws:kms:us-west-2:111122223333:key/1";
 const encrypted = eksCluster({ encryptionConfig: { provider: { keyArn: arn } } });
@@ -13,18 +14,18 @@ testCases(test, "encryption-key-not-lost", [
     [key({ keySpec: "SYMMETRIC_DEFAULT" }), encrypted],
     false,
   ],
-  ["aws-native: the key goes", [key(), encrypted], [encrypted], /deletes the key that encrypts cluster/],
+  ["aws-native: the key goes", [key(), encrypted], [encrypted], says("deleted")],
   [
     "the cluster may be replaced, and its key goes",
     [key(), encrypted],
     [eksCluster({ encryptionConfig: UNKNOWN })],
-    /deletes the key that encrypts/,
+    says("deleted"),
   ],
   [
     "the cluster is retained as it is replaced, and its key goes",
     [key(), { ...encrypted, retainOnDelete: true }],
     [eksCluster({ name: "next" })],
-    /deletes the key that encrypts/,
+    says("deleted"),
   ],
   [
     "the cluster is replaced, and its key goes with it",

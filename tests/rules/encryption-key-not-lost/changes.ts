@@ -1,4 +1,5 @@
-import { type Change, only } from "../../support/changes/change";
+import type { Change } from "../../support/changes/change";
+import { only, says } from "../../support/says";
 
 const key = (w, args = {}, name = "key", opts?) => w.aws("kms.Key", name, args, opts);
 const encrypted = (w, keyArn, opts?) =>
@@ -11,7 +12,7 @@ export const changes: Record<string, Change> = {
         w,
         key(w, {}, w.at("key", "secrets"), { aliases: w.at([], [], [{ name: w.name("key") }]) }).arn,
       ),
-    reports: /deletes the key that encrypts cluster[^]*looks renamed[^]*add aliases/,
+    reports: says("deleted"),
     fix: "one step",
   },
   "the key goes, and the cluster ignores the change": {
@@ -19,18 +20,18 @@ export const changes: Record<string, Change> = {
       encrypted(w, w.before ? key(w).arn : "arn:aws:kms:us-west-2:111122223333:key/other", {
         ignoreChanges: ["encryptionConfig"],
       }),
-    reports: /cannot be recovered/,
+    reports: says("deleted"),
     fix: "undo",
   },
   "the key is replaced": {
     program: (w) => encrypted(w, key(w, { multiRegion: !w.before }).arn),
-    reports: only(/deletes the key[^]*multiRegion changes/),
+    reports: only(says("deleted", "multiRegion")),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "the key is disabled": {
     program: (w) => encrypted(w, key(w, { isEnabled: w.before }).arn),
-    reports: /disables the key/,
+    reports: says("disabled"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
@@ -42,7 +43,7 @@ export const changes: Record<string, Change> = {
           ? [key(w), key(w, {}, "next")][1].arn
           : [key(w, { enableKeyRotation: !w.before }), key(w, {}, "next")][0].arn,
       ),
-    reports: /goes on using its old key/,
+    reports: says("changed"),
     stopsWithNoPreview: true,
     fix: "one step",
   },

@@ -5,6 +5,7 @@ import test from "ava";
 import { dump, load } from "js-yaml";
 import { APP_CHART } from "../../support/changes/world";
 import { k8sProvider, on, replay, resource, secret, testCases, UNKNOWN, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const RULE = "helm-upgrade-safe";
 const config = { [RULE]: { enforcementLevel: "mandatory", run: true } };
@@ -24,7 +25,7 @@ function release(values, more = {}, resourceNames: unknown = NAMES, reported = {
 const next = (values, more?) => release(values, more, UNKNOWN);
 const DEPLOYED = release({ replicas: 3 });
 const OFF = { persistence: false };
-const LOSES_CLAIM = /deletes PersistentVolumeClaim "shop-data"/;
+const LOSES_CLAIM = says("need", "PersistentVolumeClaim", '"shop-data"');
 /** Its claim comes from a value that only an earlier revision was given. */
 const reusing = () =>
   release({ replicas: 3 }, { chart: NO_CLAIM, reuseValues: true }, NAMES, {
@@ -69,21 +70,16 @@ testCases(
       "a folder whose files are newer than the release",
       DEPLOYED.map((each) => ({ ...each, modified: "2020-01-01T00:00:00Z" })),
       next({ replicas: 3, image: "web:2" }),
-      warns(/Could not tell.*newer than the release/),
+      warns(says("unchecked")),
     ],
-    ["a claim shrinks", DEPLOYED, next({ size: "1500Mi" }), /storage differs, and cannot be changed to less/],
+    ["a claim shrinks", DEPLOYED, next({ size: "1500Mi" }), says("immutable")],
     ["it grows", DEPLOYED, next({ size: "0.5Ti" }), false],
-    [
-      "it gets its first class",
-      DEPLOYED,
-      next({ storageClass: "gp3" }),
-      warns(/Could not tell whether the API server takes/),
-    ],
+    ["it gets its first class", DEPLOYED, next({ storageClass: "gp3" }), warns(says("immutable"))],
     [
       "it gets another",
       release({ storageClass: "gp2" }),
       next({ storageClass: "gp3" }),
-      /storageClassName differs/,
+      says("immutable", "storageClassName"),
     ],
     [
       "a failed selector is put back",
@@ -91,12 +87,17 @@ testCases(
       next({ replicas: 4 }),
       false,
     ],
-    ["it is tried again", release({ replicas: 3 }, {}, NAMES, FAILED), next(BACK), /spec.selector differs/],
+    [
+      "it is tried again",
+      release({ replicas: 3 }, {}, NAMES, FAILED),
+      next(BACK),
+      says("immutable", "spec.selector"),
+    ],
     [
       "it is put back, and state has only the inputs that failed",
       release(BACK, {}, NAMES, FAILED),
       next({ replicas: 4 }),
-      warns(/Could not tell whether the API server takes/),
+      warns(says("immutable")),
     ],
     [
       "values in a file that the provider has not merged",
@@ -114,7 +115,7 @@ testCases(
       "a file that is not YAML",
       DEPLOYED,
       next({}, { valueYamlFiles: [asset("a: [")] }),
-      warns(/missing or not YAML/),
+      warns(says("unchecked", "YAML")),
     ],
     [
       "with no values at all, Helm keeps the old ones",
@@ -126,28 +127,28 @@ testCases(
       "reuseValues with another version",
       DEPLOYED,
       next(OFF, { reuseValues: true, version: "2.0.0" }),
-      warns(/with reuseValues/),
+      warns(says("unchecked", "reuseValues")),
     ],
-    ["a postrender", DEPLOYED, next(OFF, { postrender: "./patch" }), warns(/runs no program of yours/)],
-    ["no helm", DEPLOYED, next(OFF), warns(/helm is not on PATH/), { env: { PATH: "/nowhere" } }],
+    ["a postrender", DEPLOYED, next(OFF, { postrender: "./patch" }), warns(says("unchecked"))],
+    ["no helm", DEPLOYED, next(OFF), warns(says("unchecked", "PATH")), { env: { PATH: "/nowhere" } }],
     [
       "a time limit that is no number",
       DEPLOYED,
       next(OFF),
-      warns(/EKS_GUARD_HELM_TIMEOUT is not/),
+      warns(says("unchecked", "EKS_GUARD_HELM_TIMEOUT")),
       { env: { EKS_GUARD_HELM_TIMEOUT: "soon" } },
     ],
     [
       "a repository that only helm's own list has",
       DEPLOYED,
       next(OFF, { chart: "mine/app" }),
-      warns(/no repository URL/),
+      warns(says("unchecked", "URL")),
     ],
     [
       "a chart whose name is a secret",
       DEPLOYED,
       next(OFF, { chart: secret.onWire(APP_CHART) }),
-      warns(/must not go on a command line/),
+      warns(says("unchecked")),
     ],
     [
       "a folder that was edited in place loses a claim",
@@ -155,12 +156,7 @@ testCases(
       next(OFF),
       LOSES_CLAIM,
     ],
-    [
-      "and one that loses none",
-      release({}, { version: "0.9.0" }),
-      next({}),
-      warns(/Only the objects that it drops were checked/),
-    ],
+    ["and one that loses none", release({}, { version: "0.9.0" }), next({}), warns(says("unchecked"))],
     [
       "a secret value that changes",
       release({ persistence: secret.inState(true) }),
@@ -171,7 +167,7 @@ testCases(
       "and cannot be decrypted",
       release({ persistence: secret.inState(true) }),
       next(OFF),
-      warns(/no passphrase/),
+      warns(says("unchecked")),
       { canDecrypt: false },
     ],
   ].map(([title, deployed, program, expected, settings]) => [

@@ -1,5 +1,6 @@
 import { k8s } from "../../support/building-blocks";
-import { type Change, only } from "../../support/changes/change";
+import type { Change } from "../../support/changes/change";
+import { only, says } from "../../support/says";
 
 const inDefault = (kind, name) => (id) => `/api/v1/namespaces/default/${kind}/${id}-app-${name}`;
 const routeTo = (w) =>
@@ -10,16 +11,14 @@ const routeTo = (w) =>
 export const changes: Record<string, Change> = {
   "persistence is turned off": {
     program: (w) => w.app({ persistence: w.before }),
-    reports: only(
-      /deletes PersistentVolumeClaim "c\d+x-app-data", and with it the volume[^]*Release "c\d+x-app" no longer renders it/,
-    ),
+    reports: only(says("need", "PersistentVolumeClaim")),
     fix: "undo",
     stopsWithNoPreview: true,
     destroys: inDefault("persistentvolumeclaims", "data"),
   },
   "and that is meant": {
     program: (w) => w.app({ persistence: w.before }),
-    reports: /volume and its data/,
+    reports: says("need"),
     fix: "waiver",
   },
   "a claim that Helm keeps is no longer rendered": { program: (w) => w.app({ keep: w.before }) },
@@ -32,13 +31,13 @@ export const changes: Record<string, Change> = {
       const widget = { apiVersion: `${w.id}.example.com/v1`, kind: "Widget", metadata: { name: "one" } };
       new k8s.apiextensions.CustomResource(w.name("widget"), widget, { provider: w.provider(), dependsOn });
     },
-    reports: /deletes CustomResourceDefinition .* and with it object "c\d+x-widget"/,
+    reports: says("need", "CustomResourceDefinition"),
     fix: "undo",
     destroys: (id) => `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.${id}.example.com`,
   },
   "the backend of the program's Ingress goes": {
     program: (w) => [w.app({ service: w.at("web", "") }), routeTo(w)],
-    reports: only(/deletes Service "c\d+x-app-web", to which Ingress "c\d+x-front" still sends/),
+    reports: only(says("need", '", to which Ingress "')),
     fix: "undo",
     destroys: inDefault("services", "web"),
   },
@@ -47,29 +46,29 @@ export const changes: Record<string, Change> = {
   },
   "its port changes": {
     program: (w) => [w.app({ port: w.at(80, 8080) }), routeTo(w)],
-    reports: only(/a port that Service "c\d+x-app-web" does not have/),
+    reports: only(says("need")),
     fix: "waiver",
   },
   "a Service selects no pods": {
     program: (w) => w.app({ selects: w.at("front", "back") }),
-    reports: only(/with no pods behind it/),
+    reports: only(says("need")),
     fix: "undo",
   },
   "a ConfigMap that its pods read goes": {
     program: (w) => w.app({ settings: w.before }),
-    reports: only(/deletes ConfigMap .*, which Deployment "c\d+x-app-web" uses/),
+    reports: only(says("need", "ConfigMap")),
     fix: "undo",
     destroys: inDefault("configmaps", "settings"),
   },
   "a load balancer's Service gets another name": {
     program: (w) => w.app({ serviceType: "LoadBalancer", service: w.at("web", "www") }),
-    reports: only(/with its load balancer, and makes one with another address/),
+    reports: only(says("load-balancer")),
     fix: "undo",
     destroys: inDefault("services", "web"),
   },
   "a Deployment's selector changes": {
     program: (w) => w.app(w.before ? {} : { tier: "back", selects: "back" }),
-    reports: only(/refuses the new form of Deployment[^]*spec.selector differs/),
+    reports: only(says("immutable", "spec.selector")),
     fix: "waiver",
   },
   "an API that the cluster no longer serves": {
@@ -77,12 +76,12 @@ export const changes: Record<string, Change> = {
       w.cluster({ version: "1.31" }),
       w.app({ budgetApi: w.at("", "policy/v1beta1", "policy/v1") }),
     ],
-    reports: only(/does not serve policy\/v1beta1:PodDisruptionBudget/),
+    reports: only(says("api", "policy/v1beta1:PodDisruptionBudget")),
     fix: "one step",
   },
   "the same, on a cluster of another stack": {
     program: (w) => w.app({ budgetApi: w.at("", "policy/v1beta1", "policy/v1") }),
-    warns: /Could not tell whether the cluster serves/,
+    warns: says("api"),
     fix: "one step",
   },
   "a value that is not known yet": {
@@ -90,7 +89,7 @@ export const changes: Record<string, Change> = {
       const arn = !w.before && w.role("upstream").arn;
       w.app({ password: w.at("a", arn, "a", arn) });
     },
-    warns: /is not known until the update/,
+    warns: says("unchecked"),
     fix: "two steps",
   },
 };

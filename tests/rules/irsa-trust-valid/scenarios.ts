@@ -1,5 +1,6 @@
 import { later, role } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "irsa-trust-valid";
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF";
@@ -36,7 +37,7 @@ export const scenarios: Record<string, Scenario> = {
   "a wildcard is under StringEquals": {
     standInsOnly: true,
     after: () => trusting(trust("StringEquals")),
-    findings: { "irsa-trust-valid": /wildcard under StringEquals[^]*use StringLike/ },
+    findings: { "irsa-trust-valid": says("untrusted", "StringEquals", "StringLike") },
     fix: () => trusting(trust("StringLike")),
   },
   "the action is wrong": mistake(edited("WithWebIdentity", ""), /set Action to/),
@@ -61,13 +62,13 @@ export const scenarios: Record<string, Scenario> = {
     "the audience is unusual": {
       standInsOnly: true,
       after: edited(':sub":"system:serviceaccount:apps:*', ':aud":"vault'),
-      warns: { [RULE]: /unusual audience/ },
+      warns: { [RULE]: says("untrusted") },
       fix: edited(':sub":"system:serviceaccount:apps:*', ':aud":"sts.amazonaws.com'),
     },
     "a faulty statement stands beside a sound one for Pod Identity": {
       standInsOnly: true,
       after: () => besidePodIdentity(trust("StringEquals")),
-      warns: { [RULE]: /use StringLike/ },
+      warns: { [RULE]: says("untrusted", "StringLike") },
       fix: () => besidePodIdentity(SOUND),
     },
   }),

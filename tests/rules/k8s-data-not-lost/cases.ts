@@ -9,6 +9,7 @@ import {
   UNKNOWN,
   warns,
 } from "../../support/replay";
+import { says } from "../../support/says";
 
 const CURRENT = k8sProvider({ version: "4.32.0" });
 const STORED = { uid: "1", resourceVersion: "7" };
@@ -51,35 +52,33 @@ const release = (resourceNames) =>
   );
 
 testCases(test, "k8s-data-not-lost", [
-  ["a StatefulSet is replaced", database("db"), database("store"), /retention policy deletes its volumes/],
+  ["a StatefulSet is replaced", database("db"), database("store"), says("volumes")],
   ["it is deployed to leave what it owns", database("db", ORPHAN), database("store", ORPHAN), false],
-  ["that comes only with the change", database("db"), database("store", ORPHAN), /deletes its volumes/],
+  ["that comes only with the change", database("db"), database("store", ORPHAN), says("volumes")],
   [
     "from provider 4.29, an edited claim has no dry run",
     [CURRENT, claim({ team: "a" }, STORED)],
     [CURRENT, claim({ team: "b" })],
-    warns(
-      /Could not tell whether this update replaces PersistentVolumeClaim "data". If so: .*the volume and its data/,
-    ),
+    warns(says("claim", "PersistentVolumeClaim", '"data"')),
   ],
   ["it has one", [CURRENT, claim({ team: "a" }, STORED)], [CURRENT, claim({ team: "b" }, STORED)], false],
   [
     "a volume turns from Retain to Delete as its claim goes",
     [CURRENT, disk("Retain"), claim({})],
     [CURRENT, disk("Delete")],
-    /the volume and its data/,
+    says("claim"),
   ],
   [
     "a release that holds the Namespace goes",
     [CURRENT, release({ "Namespace/v1": ["web"] }), claim({})],
     [CURRENT, claim({})],
-    /and with it PersistentVolumeClaim "data"/,
+    says("contents", "PersistentVolumeClaim", '"data"'),
   ],
   [
     "a Namespace goes with a release's StatefulSet",
     [CURRENT, object("core/v1:Namespace", "web"), release({ "StatefulSet.apps/apps/v1": ["web/db"] })],
     [CURRENT],
-    /deletes Namespace "web", and with it Release "db"/,
+    says("contents", '"web"', '"db"'),
   ],
   [
     "a CRD goes whose objects may be in other stacks",
@@ -91,7 +90,7 @@ testCases(test, "k8s-data-not-lost", [
       }),
     ],
     [CURRENT],
-    warns(/with every object of its kind/),
+    warns(says("contents")),
   ],
 ]);
 
@@ -102,7 +101,7 @@ testCases(test, "k8s-data-not-lost", [
     "a claim goes while its cluster only may be replaced",
     [eksCluster(KEY), CURRENT, claim({})],
     [eksCluster({ encryptionConfig: UNKNOWN }), CURRENT],
-    /the volume and its data/,
+    says("claim"),
   ],
   [
     "and while it is sure to be",
@@ -114,7 +113,7 @@ testCases(test, "k8s-data-not-lost", [
     "a Namespace goes, in which a release of another has objects",
     [CURRENT, object("core/v1:Namespace", "tools"), release({ "Service/v1": ["tools/db"] })],
     [CURRENT, release({ "Service/v1": ["tools/db"] })],
-    /deletes Namespace "tools", and with it Release "db"/,
+    says("contents", '"tools"', '"db"'),
   ],
   [
     "a StatefulSet goes as another comes",
@@ -122,7 +121,7 @@ testCases(test, "k8s-data-not-lost", [
     database("db")
       .map(withoutRetention)
       .map((each, at) => (at ? renamedTo("store", each) : each)),
-    /Any successor starts with empty ones/,
+    says("volumes"),
   ],
 ]);
 

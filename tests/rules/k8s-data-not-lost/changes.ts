@@ -1,4 +1,5 @@
-import { type Change, only } from "../../support/changes/change";
+import type { Change } from "../../support/changes/change";
+import { only, says } from "../../support/says";
 
 const CLAIMS = "/api/v1/namespaces/default/persistentvolumeclaims";
 const SPEC = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
@@ -48,19 +49,19 @@ function widgets(w, hasCrd, hasWidget) {
 export const changes: Record<string, Change> = {
   "a bound claim goes": {
     program: (w) => w.before && w.claim(),
-    reports: /and with it the volume and its data/,
+    reports: says("claim"),
     fix: "undo",
     destroys: (id) => `${CLAIMS}/${id}-data`,
   },
   "a claim gets another name": {
     program: (w) => w.claim({ name: w.name(w.at("data", "db")) }),
-    reports: /replaced because metadata.name changes/,
+    reports: says("claim", "metadata.name"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "a claim goes that state shows unbound": {
     program: (w) => w.before && w.claim({}, { volumeName: undefined }),
-    warns: /State shows no volume/,
+    warns: says("claim"),
     fix: "undo",
   },
   "a claim goes, and its volume is retained": {
@@ -68,32 +69,32 @@ export const changes: Record<string, Change> = {
   },
   "a volume goes": {
     program: (w) => w.before && volume(w, "Delete"),
-    reports: /whose reclaim policy deletes the disk/,
+    reports: says("volume"),
     fix: "waiver",
   },
   "a retained volume goes": { program: (w) => w.before && volume(w, undefined) },
   "a namespace that holds a claim is renamed": {
     program: (w) => w.claim({ namespace: namespace(w, w.at("apps", "web")) }),
-    reports: only(/deletes Namespace .*, and with it PersistentVolumeClaim/),
+    reports: only(says("contents", "PersistentVolumeClaim")),
     stopsWithNoPreview: true,
     fix: "undo",
     destroys: (id) => `/api/v1/namespaces/${id}-apps/persistentvolumeclaims/${id}-data`,
   },
   "any other namespace goes": {
     program: (w) => w.before && namespace(w),
-    warns: /whatever others have put in it/,
+    warns: says("contents"),
     fix: "undo",
   },
   "a CRD goes while an object stays": {
     program: (w) => widgets(w, w.before, true),
-    reports: /and with it object "\w+-widget"/,
+    reports: says("contents"),
     also: ["k8s-object-not-lost"],
     fix: "undo",
     destroys: (id) => `/apis/${id}.example.com/v1/namespaces/default/widgets/${id}-widget`,
   },
   "a CRD goes with its objects, and others may have more": {
     program: (w) => widgets(w, w.before, w.before),
-    warns: /Argo CD[^]*kubectl get widgets\.\w+\.example\.com -A/,
+    warns: says("contents", ".example.com"),
     fix: "undo",
   },
   "a CRD goes, and a release lists an object of its kind": {
@@ -102,7 +103,7 @@ export const changes: Record<string, Change> = {
       const widget = `{ apiVersion: ${w.id}.example.com/v1, kind: Widget, metadata: { name: one } }`;
       w.release(widget, "chart", "release", { dependsOn: crd ? [crd] : [] });
     },
-    reports: /and with it the objects of its kind in Release "\w+-release"/,
+    reports: says("contents"),
     fix: "undo",
     destroys: (id) => `/apis/${id}.example.com/v1/namespaces/default/widgets/one`,
   },
@@ -114,42 +115,42 @@ export const changes: Record<string, Change> = {
         : [];
       w.pods("web", { spec: { volumes } });
     },
-    reports: /which Deployment "\w+-web" mounts, and with it the volume/,
+    reports: says("claim"),
     fix: "undo",
   },
   "a StatefulSet is retired, and its claims stay": {
     program: (w) => [w.cluster(), w.before && database(w)],
-    warns: /Their data stays/,
+    warns: says("volumes"),
     fix: "undo",
   },
   "a StatefulSet gets another name": {
     program: (w) => database(w, {}, { name: w.name(w.at("db", "store")) }),
-    reports: /Any successor starts with empty ones/,
+    reports: says("volumes"),
     fix: "undo",
   },
   "a StatefulSet goes, and its policy deletes its volumes": {
     program: (w) =>
       w.before && database(w, { persistentVolumeClaimRetentionPolicy: { whenDeleted: "Delete" } }),
-    reports: /whose retention policy deletes its volumes/,
+    reports: says("volumes"),
     fix: "undo",
   },
   "a StatefulSet gets a new image": { program: (w) => database(w, {}, {}, w.at("db:1", "db:2")) },
   "a release that holds a claim goes": {
     program: (w) => w.before && w.release(CLAIM_TEMPLATE),
-    reports: /uninstalls Release/,
+    reports: says("release"),
     fix: "undo",
     destroys: (id) => `${CLAIMS}/${id}-release`,
   },
   "that release changes its chart": {
     program: (w) => w.release(CLAIM_TEMPLATE, w.at("one", "two")),
-    warns: /its chart changes/,
+    warns: says("chart"),
     fix: "undo",
   },
   "a release with no data goes": { program: (w) => w.before && w.release(""), emptiesStack: true },
   "a bound claim changes its class while its provider's kubeconfig is unknown": {
     program: (w) =>
       w.claim({}, { storageClassName: w.at("gp2", "gp3") }, { provider: w.providerElsewhere("k8s", true) }),
-    reports: /and with it the volume and its data[^]*spec.storageClassName changes/,
+    reports: says("claim", "spec.storageClassName"),
     fix: "undo",
   },
   "a bound claim stays as it is while that kubeconfig is unknown": {
@@ -160,14 +161,14 @@ export const changes: Record<string, Change> = {
       const providers = ["blue", "green"].map((name) => w.providerElsewhere(name));
       w.claim({}, {}, { provider: w.at(...providers) });
     },
-    reports: /and with it the volume and its data[^]*moves to provider "\w+-green"/,
+    reports: says("claim"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "a release that holds a claim is renamed": {
     program: (w) =>
       w.release(CLAIM_TEMPLATE, "chart", w.at("db", "store"), { aliases: w.printedAliases() }, "db"),
-    reports: /uninstalls Release[^]*looks renamed[^]*add aliases/,
+    reports: says("release"),
     also: ["k8s-object-not-lost"],
     fix: "one step",
   },

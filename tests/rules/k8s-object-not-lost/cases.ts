@@ -1,5 +1,6 @@
 import test from "ava";
 import { k8sProvider, on, resource, testCases } from "../../support/replay";
+import { says } from "../../support/says";
 
 const object = (type, name, namespace?, version?) => [
   k8sProvider(version && { version }),
@@ -25,33 +26,33 @@ testCases(test, "k8s-object-not-lost", [
     "a CRD leaves, and an object of it stays",
     [k8sProvider(), CRD, POOL],
     [k8sProvider(), POOL],
-    /still declares \(Pool "blue"\)/,
+    says("container", '"blue"'),
   ],
   ["a CRD leaves with its objects", [k8sProvider(), CRD, POOL], [k8sProvider()], false],
   [
     "a Namespace gets another name",
     [...SERVICE, namespace("apps")],
     [...SERVICE, namespace("web")],
-    /is replaced/,
+    says("container"),
   ],
   ["another Namespace leaves", [...SERVICE, named("core/v1:Namespace", "tools")], SERVICE, false],
   [
     "a Namespace is tainted",
     [k8sProvider(), namespace("apps", { taint: true })],
     [k8sProvider(), namespace("apps")],
-    /untaint/,
+    says("requested"),
   ],
   [
     "a cluster-wide object",
     object("core/v1:Namespace", "a"),
     object("core/v1:Namespace", "b"),
-    /deletes Namespace "b"/,
+    says("two-owners", '"b"'),
   ],
   [
     "another API version of one object",
     object("batch/v1beta1:CronJob", "a", "apps"),
     object("batch/v1:CronJob", "b", "apps"),
-    /add aliases/,
+    says("two-owners"),
   ],
   [
     "another namespace",
@@ -70,7 +71,7 @@ testCases(test, "k8s-object-not-lost", [
     "from provider 4.29, a retained object is in the way of its replacement",
     [k8sProvider(), namespace("apps", { taint: true, retainOnDelete: true })],
     [k8sProvider({ version: "4.32.0" }), namespace("apps")],
-    /AlreadyExists[^]*set upsertExistingObjects: true on provider "k8s"/,
+    says("exists", "AlreadyExists", "upsertExistingObjects", '"k8s"'),
   ],
   [
     "unless the provider upserts",
@@ -82,7 +83,7 @@ testCases(test, "k8s-object-not-lost", [
     "client-side apply fails instead",
     object("core/v1:Namespace", "a"),
     object("core/v1:Namespace", "b", undefined, "3.30.2"),
-    /AlreadyExists/,
+    says("two-owners", "AlreadyExists"),
   ],
 ]);
 
@@ -92,12 +93,7 @@ const release = (name, more = {}) => [
 ];
 
 testCases(test, "k8s-object-not-lost", [
-  [
-    "a release with a fixed name is tainted",
-    release("db", { taint: true }),
-    release("db"),
-    /Helm refuses that[^]*untaint/,
-  ],
+  ["a release with a fixed name is tainted", release("db", { taint: true }), release("db"), says("exists")],
   ["one whose name is made up", release("db-0a1b2c3d", { taint: true }), release("db-0a1b2c3d"), false],
   [
     "one that is deleted first",

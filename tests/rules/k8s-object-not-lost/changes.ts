@@ -1,11 +1,12 @@
 import { k8s } from "../../support/building-blocks";
 import type { Change } from "../../support/changes/change";
 import { directKubeconfig } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 export const changes: Record<string, Change> = {
   "a release gets another Pulumi name": {
     program: (w) => w.release("", "chart", w.at("db", "store"), { aliases: w.printedAliases() }, "db"),
-    reports: /under the name of a release that is still there[^]*add aliases/,
+    reports: says("exists"),
     fix: "one step",
   },
   "an object moves to another provider for its cluster": {
@@ -20,7 +21,7 @@ export const changes: Record<string, Change> = {
       );
       w.object("core.v1.ConfigMap", "settings", {}, { provider: w.at(...providers) });
     },
-    reports: /last step of this update deletes ConfigMap/,
+    reports: says("moved", "ConfigMap"),
     stopsWithNoPreview: true,
     fix: "undo",
   },

@@ -14,6 +14,7 @@ import {
 import { CREATED_FIRST, UPSERTS } from "../../support/kubernetes-release";
 import { oldCopyOf, onBothClis, type Scenario } from "../../support/scenario";
 import { urnOf } from "../../support/stack";
+import { says } from "../../support/says";
 
 const RULE = "k8s-object-not-lost";
 const watch: Scenario["watch"] = ["default", "settings"];
@@ -78,7 +79,7 @@ export const scenarios: Record<string, Scenario> = {
   "it is renamed without an alias": {
     before: () => settings(on()),
     after: () => settings(on(), "config"),
-    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), / ConfigMap "config"[^]*add aliases/] },
+    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), says("two-owners", "ConfigMap", '"config"')] },
     fix: () => settings(on({ aliases: [urnOf(CONFIG_MAP, "settings")] }), "config"),
     live: CREATED_FIRST.live,
     watch,
@@ -86,7 +87,7 @@ export const scenarios: Record<string, Scenario> = {
   "it moves to another provider for the same server": {
     before: () => settings(on()),
     after: () => settings(tuned()),
-    findings: { [RULE]: /moves from provider "k8s" to "tuned"/ },
+    findings: { [RULE]: says("moved", '"k8s"', '"tuned"') },
     live: CREATED_FIRST.live,
     watch,
     fix: "undo",
@@ -106,7 +107,7 @@ export const scenarios: Record<string, Scenario> = {
   "a second resource managed it": {
     before: () => twoOwners({}),
     after: () => settings(on()),
-    findings: { [RULE]: /"again" manages the same object/ },
+    findings: { [RULE]: says("two-owners", '"again"') },
     live: "gone",
     watch,
     sameFixAs: "the second resource is retained first",
@@ -114,7 +115,7 @@ export const scenarios: Record<string, Scenario> = {
   "the second resource is retained first": {
     before: () => twoOwners({}),
     after: () => settings(on()),
-    findings: { [RULE]: /first deploy retainOnDelete: true on "again"/ },
+    findings: { [RULE]: says("two-owners", "retainOnDelete", '"again"') },
     fix: [() => twoOwners({ retainOnDelete: true }), () => settings(on())],
   },
   "an auto-named object is renamed": { before: () => autoNamed("a"), after: () => autoNamed("b") },
@@ -130,7 +131,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => settings(on()),
     after: () => settings(on()),
     options: { flags: ["--replace", urnOf(CONFIG_MAP, "settings")] },
-    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), /--replace names it/] },
+    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), says("requested", "--replace")] },
     fix: "again",
     fixOptions: {},
     live: CREATED_FIRST.live,
@@ -139,7 +140,7 @@ export const scenarios: Record<string, Scenario> = {
   "replaceOnChanges covers a label": {
     before: () => labelled("a"),
     after: () => labelled("b"),
-    findings: { [RULE]: /metadata.labels changes, and the deployed replaceOnChanges/ },
+    findings: { [RULE]: says("replaceOnChanges", "metadata.labels", "replaceOnChanges") },
     sameFixAs: "replaceOnChanges is in state, and there is no preview",
     live: CREATED_FIRST.live,
     watch,
@@ -155,8 +156,8 @@ export const scenarios: Record<string, Scenario> = {
     before: () => inNamespace({}),
     after: () => inNamespace(),
     findings: {
-      "k8s-data-not-lost": /and with it ConfigMap "settings"/,
-      [RULE]: /Namespace "apps" is removed from the program, and takes them with it/,
+      "k8s-data-not-lost": says("contents", "ConfigMap", '"settings"'),
+      [RULE]: says("container", '"apps"'),
     },
     fix: [() => inNamespace({ retainOnDelete: true }), () => inNamespace()],
   },
@@ -183,8 +184,8 @@ export const scenarios: Record<string, Scenario> = {
     before: () => inNamespace({}),
     after: () => inNamespace({}, "web"),
     findings: {
-      "k8s-data-not-lost": /and with it ConfigMap "settings"/,
-      [RULE]: /Namespace "apps" is replaced[^]*keep its name/,
+      "k8s-data-not-lost": says("contents", "ConfigMap", '"settings"'),
+      [RULE]: says("container", '"apps"'),
     },
     fix: "undo",
   },
@@ -193,7 +194,7 @@ export const scenarios: Record<string, Scenario> = {
     inProcess: { cliVersion: "3.125.0" },
     before: () => settings(on()),
     after: () => [provider(), settings({ provider: provider({}, {}, "twin") })],
-    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), /3\.151/] },
+    findings: { [RULE]: [new RegExp(CREATED_FIRST.says), says("moved", "3.151")] },
     live: CREATED_FIRST.live,
     watch,
     fix: "undo",
@@ -208,7 +209,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => settings(on()),
     ...oldCopyOf("settings"),
     after: () => settings(on()),
-    findings: { [RULE]: /unfinished replacement left an old copy/ },
+    findings: { [RULE]: says("old-copy") },
     fixLeaves: "kept",
     watch,
   },
@@ -217,28 +218,28 @@ export const scenarios: Record<string, Scenario> = {
     before: () => inNamespace({}),
     ...oldCopyOf("apps"),
     after: () => inNamespace({}),
-    findings: { [RULE]: /deletes Namespace "apps"[^]*unfinished replacement left an old copy/ },
+    findings: { [RULE]: says("old-copy", '"apps"') },
   },
   "it is renamed, and the deployed kubeconfig is a file that this machine lacks": {
     standInsOnly: true,
     before: () => settings({ provider: provider({ kubeconfig: "/home/dev/.kube/prod" }) }),
     after: () => settings({ provider: provider({ kubeconfig: "/home/dev/.kube/prod" }) }, "config"),
-    findings: { [RULE]: /ConfigMap "config"[^]*add aliases/ },
-    warns: { "kubeconfig-has-ca": /./ },
+    findings: { [RULE]: says("two-owners", "ConfigMap", '"config"') },
+    warns: { "kubeconfig-has-ca": says("unread") },
     sameFixAs: "it is renamed without an alias",
   },
   "it is renamed along with its provider, whose deployed kubeconfig this machine lacks": {
     standInsOnly: true,
     before: () => settings({ provider: provider({ kubeconfig: "/home/dev/.kube/prod" }, {}, "laptop") }),
     after: () => settings(on(), "config"),
-    warns: { [RULE]: /Could not tell whether "settings" and "config" are on one cluster.*add aliases/ },
+    warns: { [RULE]: says("two-owners", '"settings"', '"config"') },
     sameFixAs: "it is renamed without an alias",
   },
   "its deployed replaceWith names a resource that is replaced": {
     before: () => settings(on({ replaceWith: [role("ci")] })),
     after: () =>
       settings(on({ replaceWith: [role("ci", { name: "build" }, { deleteBeforeReplace: false })] })),
-    findings: { [RULE]: /replaceWith/ },
+    findings: { [RULE]: says("outputs", "replaceWith") },
     fix: [() => [role("ci"), settings(on())], () => [role("ci", { name: "build" }), settings(on())]],
   },
   "that resource is deleted first, and takes it along": {

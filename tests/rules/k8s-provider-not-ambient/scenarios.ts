@@ -1,5 +1,6 @@
 import { provider, settings } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "k8s-provider-not-ambient";
 
@@ -7,7 +8,7 @@ export const scenarios: Record<string, Scenario> = {
   "a resource names no provider, beside an explicit one": {
     standInsOnly: true,
     after: () => [provider(), settings({})],
-    findings: { [RULE]: /"settings" goes to whichever cluster/ },
+    findings: { [RULE]: says("resource", '"settings"') },
     fix: () => settings({ provider: provider() }),
   },
   "the stack uses only the ambient provider": { standInsOnly: true, after: () => settings({}) },
@@ -26,7 +27,7 @@ export const scenarios: Record<string, Scenario> = {
     "a new explicit provider names no cluster": {
       standInsOnly: true,
       after: () => settings({ provider: provider({ kubeconfig: undefined }) }),
-      findings: { [RULE]: /Provider "k8s" deploys to whichever cluster/ },
+      findings: { [RULE]: says("provider", '"k8s"') },
       fix: () => settings({ provider: provider() }),
     },
   }),

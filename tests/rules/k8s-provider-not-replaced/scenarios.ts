@@ -11,6 +11,7 @@ import {
   settings,
 } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "k8s-provider-not-replaced";
 const on = (args = {}) => settings({ provider: provider(args) });
@@ -67,7 +68,7 @@ export const scenarios: Record<string, Scenario> = {
   "it points at another cluster": {
     before: on,
     after: () => on({ kubeconfig: elsewhere() }),
-    findings: { [RULE]: /and its 1 resource \(ConfigMap "settings"\) with it[^]*differs in server/ },
+    findings: { [RULE]: says("replaced", "1", "ConfigMap", '"settings"') },
     fix: () => on(),
     live: "gone",
     watch,
@@ -75,7 +76,7 @@ export const scenarios: Record<string, Scenario> = {
   "it points at another cluster behind a constant clusterIdentifier": {
     before: () => on({ clusterIdentifier: "prod" }),
     after: () => on({ clusterIdentifier: "prod", kubeconfig: elsewhere() }),
-    findings: { [RULE]: /a constant clusterIdentifier hides that/ },
+    findings: { [RULE]: says("other-server", "clusterIdentifier") },
     live: "kept",
     watch,
     fix: "undo",
@@ -132,27 +133,27 @@ export const scenarios: Record<string, Scenario> = {
       before: on,
       after: () => [file("ambient.json", elsewhere()), on({ kubeconfig: undefined })],
       options: { env: { KUBECONFIG: "ambient.json" } },
-      findings: { [RULE]: /so it takes the one in \$KUBECONFIG/ },
+      findings: { [RULE]: says("replaced", "KUBECONFIG") },
       fix: "undo",
     },
     "it has no kubeconfig, and loses its context": {
       standInsOnly: true,
       before: () => on({ kubeconfig: undefined, context: "prod" }),
       after: () => on({ kubeconfig: undefined }),
-      findings: { [RULE]: /restore the provider's context/ },
+      findings: { [RULE]: says("ambient") },
       fix: "undo",
     },
     "an object moves to the default provider": {
       standInsOnly: true,
       before: on,
       after: () => [provider(), settings({})],
-      findings: { [RULE]: /sends "settings" to whichever cluster[^]*keep it on provider "k8s"/ },
+      findings: { [RULE]: says("ambient", '"settings"', '"k8s"') },
       fix: "undo",
     },
     "its context changes": {
       before: () => withContext("main"),
       after: () => withContext("staging"),
-      findings: { [RULE]: /its context changes[^]*restore the provider's context/ },
+      findings: { [RULE]: says("replaced") },
       fix: "undo",
     },
     "its stack reference changes": {

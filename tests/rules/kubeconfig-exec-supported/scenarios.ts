@@ -1,6 +1,7 @@
 import { match } from "node:assert";
 import { exec, kubeconfig, provider, settings } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "kubeconfig-exec-supported";
 const signingInWith = (user) => provider({ kubeconfig: kubeconfig({}, user) });
@@ -19,14 +20,14 @@ export const scenarios: Record<string, Scenario> = {
   "exec is v1alpha1": {
     standInsOnly: true,
     after: () => signingInWith(exec("v1alpha1")),
-    findings: { [RULE]: /v1alpha1, which provider 3.19.4 dropped/ },
+    findings: { [RULE]: says("rejected", "v1alpha1", "3.19.4") },
     fix: () => signingInWith(exec("v1beta1")),
   },
   "the real provider rejects v1alpha1": {
     hasNoPlan: true,
     inProcess: false,
     after: () => settings({ provider: signingInWith(exec("v1alpha1")) }),
-    findings: { [RULE]: /v1alpha1/ },
+    findings: { [RULE]: says("rejected", "v1alpha1") },
     prints: /invalid apiVersion "client.authentication.k8s.io\/v1alpha1"/,
     fix: [
       () => settings({ provider: signingInWith(exec("v1beta1")) }),
@@ -67,14 +68,14 @@ export const scenarios: Record<string, Scenario> = {
       standInsOnly: true,
       before: as(PROFILE),
       after: as({}),
-      warns: { [RULE]: /loses the AWS profile/ },
+      warns: { [RULE]: says("identity") },
       fix: as({ args: ["--profile=prod"] }),
     },
     "the kubeconfig changes its AWS role": {
       standInsOnly: true,
       before: as({ args: ["--role-arn", "ops"] }),
       after: as({ args: ["--role", "ci"] }),
-      warns: { [RULE]: /changes the AWS role/ },
+      warns: { [RULE]: says("identity") },
       fix: "undo",
     },
   }),

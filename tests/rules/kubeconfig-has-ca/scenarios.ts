@@ -12,6 +12,7 @@ import {
   pulumi,
 } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "kubeconfig-has-ca";
 const NO_CA = { "certificate-authority-data": undefined };
@@ -34,13 +35,13 @@ export const scenarios: Record<string, Scenario> = {
   "the endpoint of this stack's cluster has no CA": {
     before: plainCluster,
     after: () => onCluster(NO_CA),
-    findings: { [RULE]: /absent, empty or misspelt/ },
+    findings: { [RULE]: says("no-ca") },
     fix: () => onCluster({}),
   },
   "insecure-skip-tls-verify stands in its place": {
     before: plainCluster,
     after: () => onCluster({ ...NO_CA, "insecure-skip-tls-verify": true }),
-    findings: { [RULE]: /remove insecure-skip-tls-verify/ },
+    findings: { [RULE]: says("no-ca") },
     fix: () => onCluster({}),
   },
   "an EKS endpoint has no CA, in a secret": {
@@ -49,23 +50,23 @@ export const scenarios: Record<string, Scenario> = {
       provider({
         kubeconfig: pulumi.secret(dump(kubeconfigObject({ ...EKS, "certificate-authority-data": "" }))),
       }),
-    findings: { [RULE]: /x509/ },
+    findings: { [RULE]: says("no-ca", "x509") },
     fix: () => provider({ kubeconfig: kubeconfig(EKS) }),
   },
   "an EKS endpoint has no CA, in a file beside the program": {
     standInsOnly: true,
     after: () => provider({ kubeconfig: file("kubeconfig.json", kubeconfig({ ...EKS, ...NO_CA })) }),
-    findings: { [RULE]: /x509/ },
+    findings: { [RULE]: says("no-ca", "x509") },
     fix: () => provider({ kubeconfig: kubeconfig(EKS) }),
   },
   "the text does not parse": {
     after: () => provider({ kubeconfig: "clusters:\n- name: a\n  cluster: {server: [\nusers: }" }),
-    findings: { [RULE]: /does not load: line 4: / },
+    findings: { [RULE]: says("invalid", "4") },
     fix: () => provider(),
   },
   "the path cannot be read": {
     after: () => provider({ kubeconfig: "missing/kubeconfig" }),
-    warns: { [RULE]: /cannot be read \(ENOENT\)/ },
+    warns: { [RULE]: says("unread", "ENOENT") },
     fix: () => provider({ kubeconfig: file("kubeconfig.json", kubeconfig()) }),
   },
   "it has a CA file": {
@@ -81,8 +82,8 @@ export const scenarios: Record<string, Scenario> = {
     meanwhile: loseCa,
     after: () => cluster(),
     findings: {
-      [RULE]: /the state of cluster "prod" has no certificate authority[^]*pulumi refresh/,
-      "aws-auth-not-replaced": /the state of cluster "prod" has no certificate authority/,
+      [RULE]: says("state", '"prod"'),
+      "aws-auth-not-replaced": says("state", '"prod"'),
       "k8s-provider-not-replaced": /pulumi refresh/,
       "k8s-object-not-lost": /pulumi refresh/,
     },

@@ -1,5 +1,6 @@
 import test from "ava";
 import { k8sProvider, on, replay, resource, secret, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const RULE = "listed-resources-stay";
 const listing = (...resources) => ({ config: { [RULE]: { resources } } });
@@ -8,34 +9,34 @@ const record = resource("cloudflare:index/record:Record", "www");
 
 testCases(test, RULE, [
   ["nothing is listed", [database], [], false],
-  ["a pattern of types", [database], [], /deletes "db"/, listing("aws:rds/**")],
+  ["a pattern of types", [database], [], says("deleted", '"db"'), listing("aws:rds/**")],
   [
     "a type of a provider that the pack does not know",
     [record],
     [record],
-    warns(/Could not tell whether this update replaces "www"/),
+    warns(says("unseen", '"www"')),
     listing(record.type),
   ],
   [
     "an AWS type, in an update with no preview",
     [database],
     [database],
-    warns(/Could not tell/),
+    warns(says("unseen")),
     { ...listing(database.type), mode: "update", args: ["up", "--skip-preview"] },
   ],
   [
     "a list that is no list",
     [database],
     [database],
-    /"resources" is not a list/,
+    says("config", '"resources"'),
     { config: { [RULE]: { resources: "db" } } },
   ],
-  ["a name is listed", [database], [], /deletes "db"/, listing("**::db")],
+  ["a name is listed", [database], [], says("deleted", '"db"'), listing("**::db")],
   [
     "a pattern with one colon",
     [database],
     [database],
-    /protects nothing with "rds:Instance"/,
+    says("pattern", '"rds:Instance"'),
     listing("rds:Instance"),
   ],
   [

@@ -1,5 +1,6 @@
 import { aws, role } from "../../support/building-blocks";
 import { oldCopyOf, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "listed-resources-stay";
 const listing = (...resources) => ({ config: { [RULE]: { resources } } });
@@ -11,20 +12,20 @@ const cases: Record<string, Scenario> = {
     before: database,
     after: () => database("sales"),
     options: { ...listing("aws:rds/instance:Instance"), flags: ["--refresh"] },
-    findings: { [RULE]: /may replace "db"[^]*run `pulumi refresh` as a step of its own/ },
+    findings: { [RULE]: says("replaced", '"db"', "`pulumi refresh`") },
     fix: "waiver",
   },
   "a type is listed as Pulumi prints it": {
     before: database,
     after: () => role("ci"),
     options: listing("aws:rds:Instance"),
-    findings: { [RULE]: /This update deletes "db"/ },
+    findings: { [RULE]: says("deleted", '"db"') },
     fix: "undo",
   },
   "a pattern can match no type": {
     after: () => database(),
     options: listing("aws:rds/*"),
-    findings: { [RULE]: /protects nothing with "aws:rds\/\*"[^]*write "aws:rds\/\*\*"/ },
+    findings: { [RULE]: says("pattern", '"aws:rds/*"', '"aws:rds/**"') },
     fix: "again",
     fixOptions: listing("aws:rds/**"),
   },
@@ -33,7 +34,7 @@ const cases: Record<string, Scenario> = {
     inProcess: { deployed: null },
     after: () => database(),
     options: { ...listing("aws:rds/**"), env: { EKS_GUARD_PROJECT_DIR: "/" } },
-    findings: { [RULE]: /Without the deployed state/ },
+    findings: { [RULE]: says("no-state") },
     fix: "again",
     fixOptions: listing("aws:rds/**"),
   },
@@ -42,7 +43,7 @@ const cases: Record<string, Scenario> = {
     ...oldCopyOf("db"),
     after: () => database(),
     options: listing("aws:rds/**"),
-    findings: { [RULE]: /unfinished replacement left an old copy/ },
+    findings: { [RULE]: says("old-copy") },
   },
 };
 

@@ -1,5 +1,6 @@
 import test from "ava";
 import { k8sProvider, on, resource, testCases, UNKNOWN, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const unknown = (version = "4.25.0", name = "k8s") => k8sProvider({ kubeconfig: UNKNOWN, version }, name);
 const FILE = resource("kubernetes:yaml:ConfigFile", "app");
@@ -14,26 +15,16 @@ const TYPES = [
 ];
 
 testCases(test, "manifests-need-known-kubeconfig", [
-  ...TYPES.map((type) => [
-    type,
-    [],
-    [unknown(), resource(`kubernetes:${type}`, "app")],
-    /cannot be rendered/,
-  ]),
-  [
-    "another input is unknown",
-    [],
-    [k8sProvider({ namespace: UNKNOWN }), FILE],
-    /needs namespace of provider "k8s"/,
-  ],
-  ["Node stopped crashing in 3.21.2", [], [unknown("3.21.2"), FILE], /cannot be rendered/],
-  ["Python crashes until 4.5.5", [], [unknown("4.5.4"), FILE], /about to crash/, { runtime: "python" }],
-  ["Go never crashes", [], [unknown("3.21.1"), FILE], /cannot be rendered/, { runtime: "go" }],
+  ...TYPES.map((type) => [type, [], [unknown(), resource(`kubernetes:${type}`, "app")], says("unknown")]),
+  ["another input is unknown", [], [k8sProvider({ namespace: UNKNOWN }), FILE], says("unknown", '"k8s"')],
+  ["Node stopped crashing in 3.21.2", [], [unknown("3.21.2"), FILE], says("unknown")],
+  ["Python crashes until 4.5.5", [], [unknown("4.5.4"), FILE], says("unknown"), { runtime: "python" }],
+  ["Go never crashes", [], [unknown("3.21.1"), FILE], says("unknown"), { runtime: "go" }],
   [
     "it was emptied, and its own provider is known",
     [k8sProvider(), FILE, CHILD],
     [k8sProvider(), unknown("4.25.0", "other"), FILE],
-    warns(/may be blind/),
+    warns(says("emptied")),
   ],
   ["it has always been empty", [FILE], [unknown(), FILE], false],
 ]);

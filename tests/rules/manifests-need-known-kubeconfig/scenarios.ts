@@ -12,6 +12,7 @@ import {
   settingsManifest,
 } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "manifests-need-known-kubeconfig";
 const unknown = (name?) => provider({ kubeconfig: later(kubeconfig()) }, {}, name);
@@ -32,13 +33,13 @@ const chartWith = (level) =>
 export const scenarios: Record<string, Scenario> = {
   "a ConfigFile is on a new cluster": {
     after: () => configFile(cluster().provider),
-    findings: { [RULE]: /cluster "prod" does not exist yet[^]*deploy the cluster first/ },
+    findings: { [RULE]: says("unknown", '"prod"') },
     fix: [() => cluster(), () => configFile(cluster().provider)],
   },
   "its deployed children show as deletes": {
     before: () => configFile(provider()),
     after: () => configFile(unknown()),
-    findings: { [RULE]: /needs kubeconfig of provider "k8s"[^]*shows 1 deployed resource of it as deleted/ },
+    findings: { [RULE]: says("unknown", '"k8s"', "1") },
     fix: [() => [later(""), configFile(provider())], () => configFile(unknown())],
   },
   "SDK 3.21.1 crashes, and the finding comes first": {
@@ -59,13 +60,13 @@ export const scenarios: Record<string, Scenario> = {
         { files: [settingsManifest(), file("more.yaml", "kind: Namespace")] },
         { provider: unknown() },
       ),
-    findings: { [RULE]: /^(?![^]*Manifest[^]*Manifest)[^]*Manifest "apps"/ },
+    findings: { [RULE]: says("unknown", '"apps"') },
     fix: "waiver",
   },
   "a provider-side ConfigFile is on an unknown provider": {
     inProcess: false,
     after: () => new k8s.yaml.v2.ConfigFile("app", { file: settingsManifest() }, { provider: unknown() }),
-    findings: { [RULE]: /Manifest "app"/ },
+    findings: { [RULE]: says("unknown", '"app"') },
     fix: () => new k8s.yaml.v2.ConfigFile("app", { file: settingsManifest() }, { provider: provider() }),
   },
   "it has children while another provider is unknown": {
@@ -83,27 +84,27 @@ export const scenarios: Record<string, Scenario> = {
   ...onBothClis({
     "a first deployment has it on the user's own provider": {
       after: onOwnProvider,
-      findings: { [RULE]: /needs kubeconfig of provider "own"[^]*warnOnFirstDeployment/ },
+      findings: { [RULE]: says("unknown", '"own"', "warnOnFirstDeployment") },
       fix: [() => cluster(), onOwnProvider],
     },
     "the option makes that a warning": {
       after: onOwnProvider,
       options: LENIENT,
-      warns: { [RULE]: /cannot be rendered/ },
+      warns: { [RULE]: says("unknown") },
       sameFixAs: "a first deployment has it on the user's own provider",
     },
     "the option leaves a deployed manifest blocked": {
       before: () => configFile(provider()),
       after: () => configFile(unknown()),
       options: LENIENT,
-      findings: { [RULE]: /as deleted/ },
+      findings: { [RULE]: says("unknown") },
       sameFixAs: "its deployed children show as deletes",
     },
     "a deployed chart gets an unknown value": {
       inProcess: false,
       before: () => chartWith("info"),
       after: () => chartWith(later("debug")),
-      warns: { [RULE]: /This preview may be blind/ },
+      warns: { [RULE]: says("emptied") },
       fix: [() => [later(""), chartWith("info")], () => chartWith(later("debug"))],
     },
   }),

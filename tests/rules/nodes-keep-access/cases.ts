@@ -2,6 +2,7 @@ import test from "ava";
 import { mapRoles, nodeMapping, roleArn } from "../../support/building-blocks";
 import { mode } from "../../support/changes/world";
 import { awsAuthMap, eksCluster, k8sProvider, on, replay, resource, testCases } from "../../support/replay";
+import { says } from "../../support/says";
 
 const RULE = "nodes-keep-access";
 const nodeClass = resource(
@@ -22,13 +23,7 @@ const entry = resource("aws:eks/accessEntry:AccessEntry", "nodes", {
 });
 
 testCases(test, RULE, [
-  [
-    "an audit lists nodes with no access",
-    [],
-    nodesOn("API"),
-    /have no access to their cluster/,
-    { mode: "audit" },
-  ],
+  ["an audit lists nodes with no access", [], nodesOn("API"), says("entry"), { mode: "audit" }],
   ["and not those with an entry", [], [...nodesOn("API"), entry], false, { mode: "audit" }],
 ]);
 

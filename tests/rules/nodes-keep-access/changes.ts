@@ -1,6 +1,7 @@
 import { nodeMapping } from "../../support/building-blocks";
 import type { Change } from "../../support/changes/change";
 import { mode, NODE_POLICIES } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 const LINUX = { type: "EC2_LINUX" };
 
@@ -14,7 +15,7 @@ function selfManaged(w, args?) {
 export const changes: Record<string, Change> = {
   "the entry of running nodes goes": {
     program: (w) => [w.cluster(), selfManaged(w), w.before && w.entry("nodes", LINUX)],
-    reports: /cuts off the nodes of instance profile[^]*access entry .* is no longer in the program/,
+    reports: says("entry"),
     fix: "undo",
   },
   "the entry is only handed over": {
@@ -23,7 +24,7 @@ export const changes: Record<string, Change> = {
       selfManaged(w),
       w.at(true, false, true, false) && w.entry("nodes", LINUX, { retainOnDelete: w.at(false, false, true) }),
     ],
-    reports: /cuts off the nodes[^]*first move whatever signs in with it/,
+    reports: says("entry"),
     fix: "two steps",
   },
   "the entry changes its principal": {
@@ -32,7 +33,7 @@ export const changes: Record<string, Change> = {
       selfManaged(w),
       w.entry("nodes", { ...LINUX, principalArn: w.arn(w.at("nodes", "other")) }),
     ],
-    reports: /replaced because principalArn changes/,
+    reports: says("entry", "principalArn"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
@@ -42,7 +43,7 @@ export const changes: Record<string, Change> = {
       selfManaged(w),
       w.entry("nodes", w.at(LINUX, {}), { deleteBeforeReplace: true }),
     ],
-    reports: /replaced because type changes/,
+    reports: says("entry"),
     fix: "undo",
   },
   "the nodes go with their entry": {
@@ -58,7 +59,7 @@ export const changes: Record<string, Change> = {
   },
   "the entry goes, and its nodes may be in another stack": {
     program: (w) => [w.cluster(), w.before && w.entry("nodes", LINUX)],
-    warns: /This stack has none, but Karpenter/,
+    warns: says("entry"),
     fix: "undo",
   },
   "a standard entry is put over a node role": {
@@ -67,7 +68,7 @@ export const changes: Record<string, Change> = {
       selfManaged(w),
       !w.before && w.entry("nodes", w.at({}, {}, { type: /type to (\w+)/.exec(w.printed)?.[1] })),
     ],
-    reports: /is not of type EC2_LINUX/,
+    reports: says("type", "EC2_LINUX"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -80,7 +81,7 @@ export const changes: Record<string, Change> = {
   },
   "the role is recreated while the entry stays": {
     program: (w) => [w.cluster(), w.role("remade", { path: w.at("/", "/eks/") }), w.entry("remade", LINUX)],
-    reports: /leaves access entry .* dead[^]*path changes/,
+    reports: says("role"),
     fix: "undo",
   },
   "the role is recreated, and the entry follows it": {
@@ -96,7 +97,7 @@ export const changes: Record<string, Change> = {
       w.fargate(),
       w.before && w.nodeGroup(),
     ],
-    reports: /is the last managed one with their role/,
+    reports: says("unmapped"),
     fix: "undo",
   },
   "the same, where the group's entry outlives it": {

@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const native = (more = {}) => [
   eksCluster(),
@@ -61,13 +62,13 @@ testCases(test, "nodes-not-lost", [
     "its subnets come from another stack, and change there",
     [NETWORK, ...inSubnets("a")],
     inSubnets("b"),
-    /stack acme\/network\/prod[^]*If it has changed for good/,
+    says("deleted-first", "acme/network/prod"),
   ],
   [
     "aws-native: the subnets change their order",
     native(),
     native({ subnets: ["b", "a"] }),
-    /before its replacement exists[^]*subnets changes/,
+    says("deleted-first"),
   ],
   [
     "aws-native: a launch template is named by its id",
@@ -79,7 +80,7 @@ testCases(test, "nodes-not-lost", [
     "a subnet loses the tag that a node class selects",
     karpenter(),
     karpenter({ tags: { team: "a" } }),
-    /selects no subnet of this stack/,
+    says("selector"),
   ],
   [
     "the selector takes any value",
@@ -87,24 +88,19 @@ testCases(test, "nodes-not-lost", [
     karpenter({ wanted: "*", tags: { [DISCOVERY]: "next" } }),
     false,
   ],
-  [
-    "a group's launch template goes",
-    [TEMPLATE, LAUNCHED],
-    [LAUNCHED],
-    /deletes launch template "lt-1", which node group/,
-  ],
-  ["a pool's class goes", karpenter(), karpenter().slice(0, -1), /which NodePool "pool" still names/],
+  ["a group's launch template goes", [TEMPLATE, LAUNCHED], [LAUNCHED], says("template", '"lt-1"')],
+  ["a pool's class goes", karpenter(), karpenter().slice(0, -1), says("class", "NodePool", '"pool"')],
   [
     "two clusters have one name, in two regions of one provider",
     inRegions("us-west-2", "eu-west-1"),
     inRegions("us-west-2", "eu-west-1").slice(0, -1),
-    /leaves cluster "eu-west-1" with no nodes/,
+    says("last", '"eu-west-1"'),
   ],
   [
     "an audit lists a group with a fixed name that is the only one",
     [],
     inSubnets("a"),
-    /one edit from an outage/,
+    says("only-group"),
     { mode: "audit" },
   ],
 ]);
@@ -138,7 +134,7 @@ testCases(test, "nodes-not-lost", [
     "and the pool names Karpenter's, beside Auto Mode's",
     [...poolOf("EC2NodeClass"), OF_KARPENTER, OF_AUTO_MODE],
     [...poolOf("EC2NodeClass"), OF_AUTO_MODE],
-    /which NodePool "pool" still names/,
+    says("class", "NodePool", '"pool"'),
   ],
   ["a selector moves to a wildcard", BY_TAG, selecting({ tags: { [DISCOVERY]: "pr*" } }), false],
   ["to a name", BY_TAG, selecting({ name: "nodes" }), false],
@@ -146,20 +142,20 @@ testCases(test, "nodes-not-lost", [
     "to a name that the stack lacks",
     BY_TAG,
     selecting({ name: "eks-cluster-sg-*" }),
-    warns(/Could not tell/),
+    warns(says("selector")),
   ],
   [
     "to EKS's own tag",
     BY_TAG,
     selecting({ tags: { "aws:eks:cluster-name": "prod" } }),
-    warns(/Could not tell/),
+    warns(says("selector")),
   ],
-  ["to a misspelt tag", BY_TAG, selecting({ tags: { [DISCOVERY]: "prd" } }), /selects no security group/],
+  ["to a misspelt tag", BY_TAG, selecting({ tags: { [DISCOVERY]: "prd" } }), says("selector")],
   [
     "a subnet loses the tag that a wildcard selects",
     karpenter({ wanted: "pr*" }),
     karpenter({ wanted: "pr*", tags: { [DISCOVERY]: "next" } }),
-    /selects no subnet/,
+    says("selector"),
   ],
-  ["a hybrid cluster loses its cloud group", [hybrid, LAUNCHED], [hybrid], warns(/unless its hybrid nodes/)],
+  ["a hybrid cluster loses its cloud group", [hybrid, LAUNCHED], [hybrid], warns(says("last"))],
 ]);

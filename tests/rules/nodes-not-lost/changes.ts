@@ -1,5 +1,6 @@
 import type { Change } from "../../support/changes/change";
 import { autoMode } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 const sized = (desiredSize, maxSize = 3) => ({ scalingConfig: { desiredSize, minSize: 0, maxSize } });
 
@@ -27,12 +28,12 @@ function pools(w, names) {
 export const changes: Record<string, Change> = {
   "the only node group goes": {
     program: (w) => [w.cluster(), w.before && w.nodeGroup()],
-    reports: /with no nodes, so every pod stops/,
+    reports: says("last"),
     fix: "undo",
   },
   "the only Fargate profile goes, on purpose": {
     program: (w) => [w.cluster(), w.before && w.fargate()],
-    reports: /Fargate profile .* is no longer in the program/,
+    reports: says("last"),
     fix: "waiver",
   },
   "an instance profile alone is no capacity": {
@@ -41,7 +42,7 @@ export const changes: Record<string, Change> = {
       w.aws("iam.InstanceProfile", "profile", { role: w.role("idle").name }),
       w.before && w.nodeGroup(),
     ],
-    reports: /with no nodes/,
+    reports: says("last"),
     fix: "undo",
   },
   "one group of two goes": {
@@ -56,7 +57,7 @@ export const changes: Record<string, Change> = {
   },
   "the last group in this stack goes from a cluster of another": {
     program: (w) => w.before && w.nodeGroup(),
-    warns: /no nodes from this stack/,
+    warns: says("last"),
     fix: "undo",
   },
   "the group goes with its cluster": {
@@ -70,14 +71,14 @@ export const changes: Record<string, Change> = {
         ignoreChanges: w.at([], [], ["scalingConfig.desiredSize"]),
       }),
     ],
-    reports: /scalingConfig.desiredSize of node group .* changes to 0/,
+    reports: says("zero", "scalingConfig.desiredSize", "0"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
   "other scaling": { program: (w) => [w.cluster(), w.nodeGroup(w.at(sized(4, 6), sized(3, 3)))] },
   "a group shrinks by a third": {
     program: (w) => [w.cluster(), w.nodeGroup(sized(w.at(3, 2)))],
-    warns: /a third or more/,
+    warns: says("shrinks"),
     fix: "undo",
   },
   "the general group goes, and only tainted nodes stay": {
@@ -86,7 +87,7 @@ export const changes: Record<string, Change> = {
       w.nodeGroup({ taints: [{ key: "gpu", effect: "NO_SCHEDULE" }] }, "gpu"),
       w.before && w.nodeGroup(),
     ],
-    reports: /with only tainted nodes[^]*node group "\w+-workers" is no longer/,
+    reports: says("tainted"),
     fix: "undo",
   },
   "a taint that is only a preference": {
@@ -106,7 +107,7 @@ export const changes: Record<string, Change> = {
         w.nodeGroup({ nodeGroupName: w.name("workers"), ...w.at({}, large, {}) });
       if (w.at(false, false, true)) w.nodeGroup(large, "large");
     },
-    reports: /before its replacement exists[^]*instanceTypes changes/,
+    reports: says("deleted-first", "instanceTypes"),
     stopsWithNoPreview: true,
     fix: "two steps",
   },
@@ -116,18 +117,18 @@ export const changes: Record<string, Change> = {
       const subnetIds = w.at(["a"], ["a", "b"]).map((name, half) => w.subnet(name, half).id);
       w.nodeGroup({ nodeGroupName: w.name("workers"), subnetIds });
     },
-    reports: /replaced because subnetIds is unknown, because subnet "\w+-b" is new/,
+    reports: says("deleted-first", "subnetIds"),
     fix: "undo",
   },
   "Auto Mode is turned off": {
     program: (w) => w.cluster(autoMode(w.before)),
-    reports: /terminates the Auto Mode nodes .* and deletes its load balancers/,
+    reports: says("auto-mode"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "Auto Mode's pools are emptied": {
     program: (w) => w.cluster(autoMode(true, w.at(["system"], []))),
-    reports: /nodePools becomes empty/,
+    reports: says("auto-mode", "nodePools"),
     fix: "undo",
   },
   "Auto Mode gains a pool": {
@@ -135,7 +136,7 @@ export const changes: Record<string, Change> = {
   },
   "the last NodePool is renamed": {
     program: (w) => pools(w, w.at(["blue"], ["green"], ["blue", "green"], ["green"])),
-    reports: /Karpenter then terminates every node/,
+    reports: says("last-pool"),
     fix: "two steps",
   },
   "a named group of size 0 is replaced": {
@@ -144,7 +145,7 @@ export const changes: Record<string, Change> = {
       w.nodeGroup({}, "spare"),
       w.nodeGroup({ nodeGroupName: w.name("workers"), diskSize: w.at(20, 50), ...sized(0) }),
     ],
-    warns: /Could not tell whether node group .* has nodes: its size is 0/,
+    warns: says("deleted-first", "0"),
     fix: "undo",
   },
 };

@@ -1,6 +1,7 @@
 import { k8s, kubeconfig, later, plainCluster, provider } from "../../support/building-blocks";
 import { managedNodes } from "../../support/node-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "nodes-not-lost";
 const options = { config: { [RULE]: "mandatory" } };
@@ -24,7 +25,7 @@ export const scenarios: Record<string, Scenario> = {
     before: () => pool("blue", kubeconfig()),
     after: () => pool("green", later(kubeconfig())),
     options,
-    findings: { [RULE]: /Karpenter then terminates every node[^]*metadata.name changes/ },
+    findings: { [RULE]: says("last-pool", "metadata.name") },
     fix: () => pool("blue", later(kubeconfig())),
   },
   "a group that failed to come up gets another instance type": {
@@ -48,8 +49,7 @@ export const scenarios: Record<string, Scenario> = {
       named({ labels: { team: "a" } }, { replaceOnChanges: ["labels"], deleteBeforeReplace: true }),
     options: { ...options, flags: ["--refresh"] },
     warns: {
-      [RULE]:
-        /Could not tell whether this update replaces NodeGroup "workers"[^]*`pulumi refresh` as a step of its own/,
+      [RULE]: says("deleted-first", "NodeGroup", '"workers"', "`pulumi refresh`"),
     },
     fix: "undo",
   },

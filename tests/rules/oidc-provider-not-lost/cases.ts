@@ -1,6 +1,7 @@
 import test from "ava";
 import { trustOf } from "../../support/changes/world";
 import { eksCluster, resource, testCases } from "../../support/replay";
+import { says } from "../../support/says";
 
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/A";
 const assumeRolePolicy = trustOf(
@@ -19,7 +20,7 @@ testCases(test, "oidc-provider-not-lost", [
     "an audit lists a role that trusts a deleted provider",
     [],
     stack.slice(0, 2),
-    /No pod can assume role "web"/,
+    says("lost", '"web"'),
     AUDIT,
   ],
   ["and not one whose provider is there", [], stack, false, AUDIT],
@@ -27,7 +28,7 @@ testCases(test, "oidc-provider-not-lost", [
     "a role gets another name as its provider goes",
     stack,
     [stack[0], resource("aws:iam/role:Role", "shop", { assumeRolePolicy })],
-    /deletes the OIDC provider that role "shop" trusts/,
+    says("lost", "OIDC", '"shop"'),
   ],
   ["a new role that could not be assumed today either loses nothing", [stack[0]], stack.slice(0, 2), false],
   ["bringing it back is a repair", stack.slice(0, 2), stack, false],

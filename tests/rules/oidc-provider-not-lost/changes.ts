@@ -1,5 +1,6 @@
 import type { Change } from "../../support/changes/change";
 import { trustOf } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 const issuerOf = (cluster) => cluster.identities[0].oidcs[0].issuer;
 const oidc = (w, url, digit = "a", audience = "sts.amazonaws.com") =>
@@ -25,7 +26,7 @@ const withIssuer = (declare) => (w) => declare(w, issuerOf(w.cluster()));
 export const changes: Record<string, Change> = {
   "it goes while a role trusts it": {
     program: withIssuer((w, issuer) => [trusting(w, issuer), w.before && oidc(w, issuer)]),
-    reports: /that role .* trusts. Pods then get InvalidIdentityToken/,
+    reports: says("lost", "InvalidIdentityToken"),
     fix: "undo",
   },
   "its URL changes": {
@@ -33,13 +34,13 @@ export const changes: Record<string, Change> = {
       oidc(w, w.at(issuer, "https://127.0.0.1/other")),
       trusting(w, issuer),
     ]),
-    reports: /url changes/,
+    reports: says("lost"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "it goes, and no role here trusts it": {
     program: withIssuer((w, issuer) => w.before && oidc(w, issuer)),
-    warns: /This stack keeps no such role/,
+    warns: says("lost"),
     fix: "undo",
   },
   "its thumbprint changes": {
@@ -47,7 +48,7 @@ export const changes: Record<string, Change> = {
   },
   "the role goes too": {
     program: withIssuer((w, issuer) => w.before && [oidc(w, issuer), trusting(w, issuer)]),
-    warns: /keeps no such role/,
+    warns: says("lost"),
     also: ["workloads-keep-dependencies"],
     fix: "undo",
   },
@@ -64,7 +65,7 @@ export const changes: Record<string, Change> = {
       oidc(w, issuer, "a", w.at("sts.amazonaws.com", "vault")),
       trusting(w, issuer),
     ]),
-    reports: /no longer has sts.amazonaws.com/,
+    reports: says("audience", "sts.amazonaws.com"),
     stopsWithNoPreview: true,
     fix: "undo",
   },

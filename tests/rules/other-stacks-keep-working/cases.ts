@@ -14,6 +14,7 @@ import {
   warns,
 } from "../../support/replay";
 import { waiversIn } from "../../support/verdict";
+import { says } from "../../support/says";
 
 const RULE = "other-stacks-keep-working";
 const configWith = (more = {}) => ({ [RULE]: { enforcementLevel: "mandatory", run: true, ...more } });
@@ -94,14 +95,14 @@ const CASES = [
     "the disk driver of a stack whose kubeconfig is sealed",
     [CLUSTER, DRIVER],
     [CLUSTER],
-    /That affects PersistentVolumeClaim "orders" in organization\/infra\/app/,
+    says("need", "PersistentVolumeClaim", '"orders"', "organization/infra/app"),
     { app: APP },
   ],
   [
     "and of one whose kubeconfig names the server",
     [CLUSTER, DRIVER],
     [CLUSTER],
-    /That affects/,
+    says("need"),
     { app: [k8sProvider(), CLAIM] },
   ],
   [
@@ -115,42 +116,42 @@ const CASES = [
     "a namespace with another stack's claim",
     [CLUSTER, k8sProvider(), NAMESPACE],
     [CLUSTER, k8sProvider()],
-    /and with it PersistentVolumeClaim "orders" in/,
+    says("need", "PersistentVolumeClaim", '"orders"'),
     { app: APP },
   ],
   [
     "a Secret that another stack's pods read",
     [k8sProvider(), object("core/v1:Secret", "login")],
     [k8sProvider()],
-    /Deployment "web" in organization\/infra\/app uses/,
+    says("need", '"web"', "organization/infra/app"),
     { app: [k8sProvider(), web("web:1")] },
   ],
   [
     "a policy of another stack's nodes",
     [ATTACHMENT],
     [],
-    /from the role of node group "workers" in/,
+    says("need", '"workers"'),
     { cluster: [CLUSTER, nodes()] },
   ],
   [
     "though it is a secret in a stack with no cluster",
     [SECRET_ATTACHMENT],
     [],
-    /from the role of node group "workers" in/,
+    says("need", '"workers"'),
     { cluster: [CLUSTER, nodes()] },
   ],
   [
     "even if that stack attaches it too",
     [ATTACHMENT],
     [],
-    /from the role of node group "workers" in/,
+    says("need", '"workers"'),
     { cluster: [CLUSTER, nodes(), ATTACHMENT] },
   ],
   [
     "a list leaves out a policy that the stack of those nodes declares",
     [],
     [policyList("nodes")],
-    warns(/detaches the policy of policy attachment "ssm" in organization\/infra\/cluster/),
+    warns(says("need", '"ssm"', "organization/infra/cluster")),
     { cluster: [CLUSTER, nodes(), OPTIONAL] },
   ],
   [
@@ -164,14 +165,14 @@ const CASES = [
     "a subnet that the other stack has also read with .get()",
     [SUBNET],
     [],
-    /still uses/,
+    says("need"),
     { cluster: [{ ...SUBNET, external: true }, CLUSTER, nodes()] },
   ],
   [
     "the last nodes of another stack's cluster",
     [nodes()],
     [],
-    /leaves cluster "prod" in organization\/infra\/cluster with no nodes, so/,
+    says("need", '"prod"', "organization/infra/cluster"),
     { cluster: [CLUSTER] },
   ],
   ["which has others", [nodes()], [], false, { cluster: [CLUSTER, nodes()] }],
@@ -179,14 +180,14 @@ const CASES = [
     "a cluster of the same name in another account has them",
     [nodes()],
     [],
-    /cluster "prod" in organization\/infra\/cluster with no/,
+    says("need", '"prod"', "organization/infra/cluster"),
     { a: [clusterIn("999988887777"), nodes({}, "999988887777")], cluster: [CLUSTER] },
   ],
   [
     "an output goes while a stack refers to this one",
     [root({ vpcId: "a", name: "b" })],
     [root({ name: "b" })],
-    warns(/the output "vpcId", which organization\/infra\/app may read/),
+    warns(says("output", '"vpcId"', "organization/infra/app")),
     { app: APP },
   ],
   [
@@ -200,22 +201,22 @@ const CASES = [
     "a stack that cannot be read",
     [SUBNET],
     [],
-    warns(/breaks 1 other stack\. Cause: organization\/infra\/lost: `pulumi stack export` failed/),
+    warns(says("unread", "1", "organization/infra/lost", "`pulumi stack export`")),
     { lost: null },
   ],
-  ["stops no other", [SUBNET], [], /still uses/, { lost: null, cluster: [CLUSTER, nodes()] }],
+  ["stops no other", [SUBNET], [], says("need"), { lost: null, cluster: [CLUSTER, nodes()] }],
   [
     "a stack in the middle of an update",
     [SUBNET],
     [],
-    warns(/busy: it is in the middle/),
+    warns(says("unread")),
     { busy: { resources: [], pending_operations: [{ type: "creating", resource: { urn: "urn" } }] } },
   ],
   [
     "a stack whose subnets are a secret",
     [SUBNET],
     [],
-    warns(/decrypts no other stack/),
+    warns(says("unread")),
     { cluster: [CLUSTER, nodes({ subnetIds: SEALED })] },
   ],
   [
@@ -230,14 +231,14 @@ const CASES = [
     "a CRD whose objects another stack's release lists",
     [k8sProvider(), WIDGETS],
     [k8sProvider()],
-    /the objects of its kind in Release "shop" in organization\/infra\/app/,
+    says("need", '"shop"', "organization/infra/app"),
     { app: [k8sProvider(), WIDGET_RELEASE] },
   ],
   [
     "a Secret goes, and another stack's containers are secret",
     [k8sProvider(), LOGIN],
     [k8sProvider()],
-    warns(/infra\/app: its pods' settings are a secret, and may name Secret "login"/),
+    warns(says("unread", "infra/app", '"login"')),
     { app: [k8sProvider(), SEALED_PODS] },
   ],
   [
@@ -251,11 +252,18 @@ const CASES = [
     "an access entry goes from the cluster of a stack whose kubeconfig is sealed",
     [CLUSTER, ENTRY],
     [CLUSTER],
-    warns(/infra\/app: its kubeconfig is a secret/),
+    warns(says("unread", "infra/app")),
     { app: APP },
   ],
   ["one comes", [CLUSTER], [CLUSTER, ENTRY], false, { app: APP }],
-  ["a pattern that matches none", [SUBNET], [], warns(/matches "prod"/), { app: [] }, { stacks: ["prod"] }],
+  [
+    "a pattern that matches none",
+    [SUBNET],
+    [],
+    warns(says("unread", '"prod"')),
+    { app: [] },
+    { stacks: ["prod"] },
+  ],
 ];
 
 testCases(
@@ -275,7 +283,7 @@ testCases(test, "aws-object-not-lost", [
     "a list leaves out a declared policy of another stack's nodes",
     [OPTIONAL],
     [OPTIONAL, policyList("nodes")],
-    warns(/detaches the policy of policy attachment "ssm"\./),
+    warns(says("listed-out", '"ssm"')),
     { stacks: { cluster: [CLUSTER, nodes()] }, only: ["aws-object-not-lost", RULE] },
   ],
 ]);
@@ -321,7 +329,7 @@ testCases(test, RULE, [
     "an update with no preview decrypts its ids before it changes them",
     [SECRET_ATTACHMENT],
     [],
-    /from the role of node group "workers" in/,
+    says("need", '"workers"'),
     {
       mode: "update",
       args: ["up", "--skip-preview"],

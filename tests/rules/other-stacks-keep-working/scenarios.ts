@@ -11,6 +11,7 @@ import {
   settings,
 } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "other-stacks-keep-working";
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/0123456789ABCDEF";
@@ -79,8 +80,7 @@ export const scenarios: Record<string, Scenario> = {
     meanwhile: beside("shop"),
     after: nothing,
     findings: {
-      [RULE]:
-        /^(?![^]*Cause:[^]*Cause:)[^]*This update deletes the OIDC provider that role "shop" in organization\/infra\/shop trusts\./,
+      [RULE]: says("need", "OIDC", '"shop"', "organization/infra/shop"),
     },
     fix: "waiver",
   },
@@ -88,7 +88,7 @@ export const scenarios: Record<string, Scenario> = {
     before: oidc,
     meanwhile: beside("cluster"),
     after: nothing,
-    warns: { "oidc-provider-not-lost": /keeps no such role/ },
+    warns: { "oidc-provider-not-lost": says("lost") },
     fix: "undo",
   },
   "a subnet that no stack uses": { before: subnet, meanwhile: beside("shop"), after: nothing },
@@ -106,7 +106,7 @@ export const scenarios: Record<string, Scenario> = {
     before: login,
     meanwhile: beside("ambientPods"),
     after: nothing,
-    warns: { [RULE]: /Could not tell.*infra\/ambientPods: it uses a Secret "login" too/ },
+    warns: { [RULE]: says("unread", "infra/ambientPods", '"login"') },
     fix: "undo",
   },
   "a subnet whose id another stack was given": {
@@ -114,8 +114,7 @@ export const scenarios: Record<string, Scenario> = {
     meanwhile: beside("cluster"),
     after: nothing,
     findings: {
-      [RULE]:
-        /deletes subnet "private", which node group "workers" in organization\/infra\/cluster still uses/,
+      [RULE]: says("need", '"private"', '"workers"', "organization/infra/cluster"),
     },
     fix: "undo",
   },

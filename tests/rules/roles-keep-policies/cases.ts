@@ -2,6 +2,7 @@ import test from "ava";
 import { roleArn } from "../../support/building-blocks";
 import { managedPolicy, trustOf } from "../../support/changes/world";
 import { eksCluster, policyList, resource, secret, testCases, UNKNOWN, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const role = (name, inputs = {}, more = {}) => resource("aws:iam/role:Role", name, { name, ...inputs }, more);
 const CNI = managedPolicy("AmazonEKS_CNI_Policy");
@@ -75,21 +76,21 @@ testCases(test, "roles-keep-policies", [
     "that role is another cluster's",
     [...nodes, cniRoleOn("B"), attached],
     [...nodes, cniRoleOn("B")],
-    /cannot give new pods an address/,
+    says("policy"),
   ],
   ["a role of the same name goes in another account", twoAccounts, twoAccounts.slice(0, -1), false],
   [
     "the profile of running nodes gives way to another",
     startedWith("old"),
     startedWith("new"),
-    /deletes instance profile "old"/,
+    says("profile", '"old"'),
   ],
   ["the old one stays", startedWith("old"), [...startedWith("new"), startedWith("old")[2]], false],
   [
     "in a stack with no cluster, a policy's name is a warning",
     [role("nodes"), attached],
     [role("nodes")],
-    warns(/detaches AmazonEKS_CNI_Policy from a role/),
+    warns(says("policy", "AmazonEKS_CNI_Policy")),
   ],
   ["and none if the role goes too", [role("nodes"), attached], [], false],
   ...[
@@ -106,7 +107,7 @@ testCases(test, "roles-keep-policies", [
   ].map(([how, ...update]) => [
     `with no cluster, a role loses that policy ${how}`,
     ...update,
-    warns(/detaches AmazonEKS_CNI_Policy from a role/),
+    warns(says("policy", "AmazonEKS_CNI_Policy")),
   ]),
   [
     "a list that only grows",
@@ -124,7 +125,7 @@ testCases(test, "roles-keep-policies", [
     "a list that is not all known",
     [listedOnRole(CNI)],
     [listedOnRole(UNKNOWN)],
-    warns(/Could not tell whether this update detaches AmazonEKS_CNI_Policy/),
+    warns(says("policy", "AmazonEKS_CNI_Policy")),
   ],
   ["and that still has the policy", [listedOnRole(CNI)], [listedOnRole(CNI, UNKNOWN)], false],
   ["a list that is only dropped", [listedOnRole(CNI)], [role("nodes")], false],
@@ -165,30 +166,25 @@ const SECRET_ROLE = attachment("cni", CNI, secret.inState("nodes"));
 testCases(test, "roles-keep-policies", [
   ...SUCCESSORS.flatMap(([who, stack, old, next]) => [
     [`${who} moves to ${next}`, [...stack, withPolicy(old)], [...stack, withPolicy(next)], false],
-    [`${who} loses ${next}`, [...stack, withPolicy(next)], stack, new RegExp(`detaches ${next} from`)],
+    [`${who} loses ${next}`, [...stack, withPolicy(next)], stack, says("policy", next)],
     [`a role of another stack moves to ${next}`, [withPolicy(old)], [withPolicy(next)], false],
-    [`such a role loses ${next}`, [withPolicy(next)], [], warns(new RegExp(`detaches ${next} from`))],
+    [`such a role loses ${next}`, [withPolicy(next)], [], warns(says("policy", next))],
   ]),
   [
     "beside a cluster, the role of nodes that Karpenter may start loses a policy",
     [cluster, role("nodes"), attached],
     [cluster, role("nodes")],
-    warns(/detaches AmazonEKS_CNI_Policy from a role/),
+    warns(says("policy", "AmazonEKS_CNI_Policy")),
   ],
-  [
-    "a custom policy goes that may be all the CNI has",
-    [...JOINED, CUSTOM],
-    JOINED,
-    warns(/Could not tell.*custom policy/),
-  ],
+  ["a custom policy goes that may be all the CNI has", [...JOINED, CUSTOM], JOINED, warns(says("policy"))],
   ["and one beside every managed policy", [...JOINED, attached, CUSTOM], [...JOINED, attached], false],
   [
     "in a stack of IAM alone, a policy's ARN is secret",
     [attachment("cni", secret.inState(CNI))],
     [],
-    warns(/^(?!.*CNI).*detaches one of the policies that AWS manages for EKS/),
+    warns(says("policy")),
   ],
-  ["or a role's name", [SECRET_ROLE], [], warns(/from a role/)],
+  ["or a role's name", [SECRET_ROLE], [], warns(says("policy"))],
 ]);
 
 testCases(test, "deployed-state-readable", [
@@ -196,7 +192,7 @@ testCases(test, "deployed-state-readable", [
     "a stack of IAM alone that cannot be decrypted is not blocked",
     [role("nodes"), SECRET_ROLE],
     [role("nodes")],
-    warns(/Could not tell whether this update changes a role/),
+    warns(says("secret")),
     { canDecrypt: false },
   ],
 ]);

@@ -1,6 +1,7 @@
 import { pulumi } from "../../support/building-blocks";
-import { type Change, only } from "../../support/changes/change";
+import type { Change } from "../../support/changes/change";
 import { autoMode, managedPolicy, NODE_POLICIES, trustOf } from "../../support/changes/world";
+import { only, says } from "../../support/says";
 
 const [WORKER, CNI, IMAGES] = NODE_POLICIES;
 const CUSTOM = JSON.stringify({
@@ -34,17 +35,17 @@ export const changes: Record<string, Change> = {
       const role = w.role("nodes", { name: pulumi.secret(w.name("nodes")) });
       if (w.before) w.attach(role, "AmazonEKSWorkerNodePolicy");
     },
-    warns: /from a role\. A cluster, its nodes or an add-on may run/,
+    warns: says("policy"),
     fix: "undo",
   },
   "the nodes' role loses its worker policy": {
     program: (w) => nodesWith(w, w.at([WORKER], [])),
-    reports: /detaches AmazonEKSWorkerNodePolicy from the role of node group .*, which then cannot join/,
+    reports: says("policy", "AmazonEKSWorkerNodePolicy"),
     fix: "undo",
   },
   "an attachment changes its policy": {
     program: (w) => w.attach(nodesWith(w, []), w.at(CNI, "AmazonS3ReadOnlyAccess"), "attached"),
-    reports: /cannot give new pods an address[^]*policyArn changes/,
+    reports: says("policy", "policyArn"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
@@ -54,7 +55,7 @@ export const changes: Record<string, Change> = {
       w.cluster({ roleArn: role.arn });
       if (w.before) w.attach(role, "AmazonEKSClusterPolicy");
     },
-    reports: /detaches AmazonEKSClusterPolicy from the role of cluster/,
+    reports: says("policy", "AmazonEKSClusterPolicy"),
     fix: "undo",
   },
   "the Fargate role's list loses its policy": {
@@ -67,7 +68,7 @@ export const changes: Record<string, Change> = {
           .map(managedPolicy),
       }),
     ],
-    reports: /cannot start pods[^]*managedPolicyArns/,
+    reports: says("policy", "managedPolicyArns"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
@@ -86,12 +87,12 @@ export const changes: Record<string, Change> = {
       const role = nodesWith(w, w.at([CNI], []));
       if (!w.before) w.aws("iam.RolePolicy", "custom", { role: role.name, policy: CUSTOM });
     },
-    warns: /unless its new custom policy grants the same/,
+    warns: says("policy"),
     fix: "undo",
   },
   "the role goes, and the group names it as text": {
     program: (w) => [w.cluster(), w.nodeGroup(), w.before && w.attach(w.role("nodes"), WORKER)],
-    reports: only(/deletes role .*, which node group/),
+    reports: only(says("role")),
     fix: "undo",
   },
   "the role goes with its nodes": {
@@ -112,7 +113,7 @@ export const changes: Record<string, Change> = {
           ),
         }),
       }),
-    reports: /no longer lets ec2.amazonaws.com assume it/,
+    reports: says("trust", "ec2.amazonaws.com"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -122,7 +123,7 @@ export const changes: Record<string, Change> = {
       w.attach(role, WORKER);
       w.launched(role, w.before ? undefined : w.name("profile"));
     },
-    reports: /deletes instance profile .*, which launch template .* still names/,
+    reports: says("profile"),
     fix: "undo",
   },
   "the role gains a list that leaves out a separate attachment": {
@@ -130,7 +131,7 @@ export const changes: Record<string, Change> = {
       nodesWith(w, [WORKER], {
         managedPolicyArns: w.at(undefined, [IMAGES], [IMAGES, WORKER])?.map(managedPolicy),
       }),
-    reports: /detaches AmazonEKSWorkerNodePolicy[^]*managedPolicyArns of role .* leaves it out/,
+    reports: says("policy", "AmazonEKSWorkerNodePolicy", "managedPolicyArns"),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -140,7 +141,7 @@ export const changes: Record<string, Change> = {
       const policyArns = w.at([], [IMAGES], [IMAGES, WORKER]).map(managedPolicy);
       if (!w.before) w.aws("iam.RolePolicyAttachmentsExclusive", "only", { roleName, policyArns });
     },
-    reports: only(/detaches AmazonEKSWorkerNodePolicy[^]*policyArns of exclusive list/),
+    reports: only(says("policy", "AmazonEKSWorkerNodePolicy", "policyArns")),
     stopsWithNoPreview: true,
     fix: "one step",
   },
@@ -153,7 +154,7 @@ export const changes: Record<string, Change> = {
           policyArn: managedPolicy("AmazonEC2ContainerRegistryPowerUser"),
         });
     },
-    reports: /cannot pull images/,
+    reports: says("policy"),
     fix: "undo",
   },
   "the nodes' profile gets a role with no access and no policies": {
@@ -164,7 +165,7 @@ export const changes: Record<string, Change> = {
       w.entry("nodes", { type: "EC2_LINUX" });
       w.launched(w.at(...roles));
     },
-    reports: /cannot join the cluster[^]*it gets another role/,
+    reports: says("policy"),
     also: ["nodes-keep-access"],
     stopsWithNoPreview: true,
     fix: "undo",
@@ -181,7 +182,7 @@ export const changes: Record<string, Change> = {
       ),
       w.before && w.role("auto"),
     ],
-    reports: /deletes role "\w+-auto", which cluster/,
+    reports: says("role"),
     fix: "undo",
   },
   "the role of an Auto Mode cluster stops allowing sts:TagSession": {
@@ -192,13 +193,13 @@ export const changes: Record<string, Change> = {
         roleArn: w.role("eks", { assumeRolePolicy: trustOf({ Service: "eks.amazonaws.com" }, actions) }).arn,
       });
     },
-    reports: /no longer lets eks.amazonaws.com call sts:TagSession/,
+    reports: says("trust", "eks.amazonaws.com", "sts:TagSession"),
     fix: "undo",
   },
   "an attachment gives way to a list at once": {
     program: (w) =>
       nodesWith(w, w.at([WORKER], []), { managedPolicyArns: w.at(undefined, [managedPolicy(WORKER)]) }),
-    reports: /detaches AmazonEKSWorkerNodePolicy[^]*policy attachment .* is no longer in the program/,
+    reports: says("policy", "AmazonEKSWorkerNodePolicy"),
     fix: "undo",
   },
 };

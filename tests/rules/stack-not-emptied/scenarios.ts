@@ -1,5 +1,6 @@
 import { k8s, provider } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "stack-not-emptied";
 const common = { standInsOnly: true, options: { config: { [RULE]: "mandatory" } } };
@@ -23,7 +24,7 @@ export const scenarios: Record<string, Scenario> = {
     ...common,
     before: shop,
     after: () => running(["blog"]),
-    findings: { [RULE]: /deletes all that this stack runs: Deployment "\w+", Deployment/ },
+    findings: { [RULE]: says("emptied") },
     fix: () => running(["blog"], { aliases: [{ name: "web" }] }),
   },
   "one of them stays": { ...common, before: shop, after: () => running(["web"]) },

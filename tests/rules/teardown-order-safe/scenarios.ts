@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { kubeconfig, kubeconfigOf, plainCluster, provider, settings } from "../../support/building-blocks";
 import { onBothClis, type Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "teardown-order-safe";
 
@@ -22,7 +23,7 @@ export const scenarios: Record<string, Scenario> = {
     before: plainCluster,
     meanwhile: pasteEndpoint,
     after: () => [plainCluster(), pasted()],
-    findings: { [RULE]: /may delete cluster "prod" before 1 resource on it/ },
+    findings: { [RULE]: says("unordered", '"prod"', "1") },
     fix: () => pasted({ dependsOn: plainCluster() }),
   },
   "the provider is a child of the cluster": {
@@ -36,8 +37,8 @@ export const scenarios: Record<string, Scenario> = {
     meanwhile: pasteEndpoint,
     after: () => pasted(),
     findings: {
-      [RULE]: /leaves 1 resource of provider "k8s" in state after cluster "prod" is gone/,
-      "cluster-not-deleted": /no longer in the program/,
+      [RULE]: says("stranded", "1", '"k8s"', '"prod"'),
+      "cluster-not-deleted": says("deleted"),
     },
     fix: "undo",
   },
@@ -52,8 +53,8 @@ export const scenarios: Record<string, Scenario> = {
       meanwhile: pasteEndpoint,
       after: () => pasted({}, RETAINED),
       findings: {
-        [RULE]: /They are retained, so they can still be removed/,
-        "cluster-not-deleted": /no longer in the program/,
+        [RULE]: says("stranded"),
+        "cluster-not-deleted": says("deleted"),
       },
       fix: "undo",
     },

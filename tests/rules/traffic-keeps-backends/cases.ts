@@ -2,6 +2,7 @@
 import test from "ava";
 import { declared, ingressClass } from "../../evaluation/fixtures";
 import { k8sProvider, objectInWeb, testCases } from "../../support/replay";
+import { says } from "../../support/says";
 
 const template = { metadata: { labels: { app: "blue" } } };
 const SERVICE = [
@@ -27,25 +28,20 @@ testCases(
   "traffic-keeps-backends",
   [
     ["a backend of weight 0 is scaled to zero", [route(0), pods(2)], [route(0), pods(0)], false],
-    ["one that has a weight", [route(1), pods(2)], [route(1), pods(0)], /has 0 replicas/],
-    ["one with no pods gets a weight", [route(0), pods(0)], [route(1), pods(0)], /has 0 replicas/],
+    ["one that has a weight", [route(1), pods(2)], [route(1), pods(0)], says("zero", "0")],
+    ["one with no pods gets a weight", [route(0), pods(0)], [route(1), pods(0)], says("zero", "0")],
     [
       "a port becomes use-annotation",
       [ingress({ number: 80 })],
       [ingress({ name: "use-annotation" })],
       false,
     ],
-    ["or another name", [ingress({ number: 80 })], [ingress({ name: "http" })], /a port that Service/],
+    ["or another name", [ingress({ number: 80 })], [ingress({ name: "http" })], says("port")],
     ["a Rollout takes a Deployment's place", [route(1), pods(2)], [route(1), rollout({ template })], false],
     ["a Rollout runs its pods", [route(1), pods(2)], [route(1), pods(0), rollout(BORROWED)], false],
-    ["that Rollout goes", [route(1), pods(0), rollout(BORROWED)], [route(1), pods(0)], /has 0 replicas/],
-    [
-      "an Ingress loses its class",
-      [CLASS, OF_CLASS],
-      [OF_CLASS],
-      /removes the IngressClass that Ingress "edge" names/,
-    ],
-    ["the Rollout that serves goes", [rollout({ template })], [], /no pods behind it/],
+    ["that Rollout goes", [route(1), pods(0), rollout(BORROWED)], [route(1), pods(0)], says("zero", "0")],
+    ["an Ingress loses its class", [CLASS, OF_CLASS], [OF_CLASS], says("class", "IngressClass", '"edge"')],
+    ["the Rollout that serves goes", [rollout({ template })], [], says("selector")],
   ].map(([title, deployed, program, expected]: any) => [
     title,
     [...SERVICE, ...deployed],

@@ -1,4 +1,5 @@
 import type { Change } from "../../support/changes/change";
+import { says } from "../../support/says";
 
 const service = (w, selector: object = { app: w.name("blue") }, ...ports) =>
   w.object("core.v1.Service", "front", {
@@ -27,12 +28,12 @@ const selecting = (w, ...names) => service(w, { app: w.name(w.at(...names)) });
 export const changes: Record<string, Change> = {
   "an Ingress stays, and its Service goes": {
     program: (w) => [ingress(w), w.before && service(w)],
-    reports: /deletes Service .*, to which Ingress .* still sends requests/,
+    reports: says("service"),
     fix: "undo",
   },
   "a Service comes for pods that go": {
     program: (w) => [w.pods("other"), w.before ? w.pods("blue") : service(w)],
-    reports: /leaves Service .* with no pods behind it/,
+    reports: says("selector"),
     fix: "undo",
   },
   "the route goes too": {
@@ -48,12 +49,12 @@ export const changes: Record<string, Change> = {
         spec: { selector: { app: w.name("blue") }, ports: [{ port: 80, targetPort }] },
       });
     },
-    reports: /targets a port name that none of its pods has/,
+    reports: says("port"),
     fix: "one step",
   },
   "the Service loses the port": {
     program: (w) => [ingress(w), service(w, undefined, ...w.at([80], [8080], [80, 8080]))],
-    reports: /to a port that Service .* does not have/,
+    reports: says("port"),
     fix: "one step",
   },
   "both move to another port": {
@@ -61,7 +62,7 @@ export const changes: Record<string, Change> = {
   },
   "the selector matches nothing": {
     program: (w) => [w.pods("blue"), selecting(w, "blue", "bleu")],
-    reports: /no pods behind it[^]*no longer match/,
+    reports: says("selector"),
     fix: "undo",
   },
   "the pods lose the label": {
@@ -69,12 +70,12 @@ export const changes: Record<string, Change> = {
       w.pods("blue", { labels: w.at({ [w.id]: "front" }, {}) }),
       service(w, { [w.id]: "front" }),
     ],
-    reports: /no pods behind it/,
+    reports: says("selector"),
     fix: "undo",
   },
   "the workload goes": {
     program: (w) => [w.pods("other"), w.before && w.pods("blue"), service(w)],
-    reports: /Deployment .* is no longer in the program/,
+    reports: says("selector"),
     fix: "waiver",
   },
   "blue gives way to green in one update": {
@@ -83,12 +84,12 @@ export const changes: Record<string, Change> = {
       !w.before && w.pods("green"),
       selecting(w, "blue", "green", "blue", "green"),
     ],
-    reports: /moves to pods that do not run yet/,
+    reports: says("switch"),
     fix: "two steps",
   },
   "a routed workload is scaled to zero": {
     program: (w) => [ingress(w), service(w), w.pods("blue", { replicas: w.at(2, 0) })],
-    reports: /has 0 replicas/,
+    reports: says("zero", "0"),
     fix: "undo",
   },
   "no route leads to it": { program: (w) => [service(w), w.pods("blue", { replicas: w.at(2, 0) })] },
@@ -108,7 +109,7 @@ export const changes: Record<string, Change> = {
   },
   "a route moves to a Service that no stack declares": {
     program: (w) => [service(w), ingress(w, 80, w.at("front", "chart"))],
-    warns: /Could not tell whether the Service that Ingress .* now names exists/,
+    warns: says("undeclared"),
     fix: "undo",
   },
 };

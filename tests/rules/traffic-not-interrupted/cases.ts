@@ -1,6 +1,7 @@
 import test from "ava";
 import { declared, deployment, SERVICE } from "../../evaluation/fixtures";
 import { k8sProvider, testCases } from "../../support/replay";
+import { says } from "../../support/says";
 
 function database(serviceName) {
   const { spec, ...rest } = deployment("db");
@@ -13,6 +14,6 @@ testCases(test, "traffic-not-interrupted", [
     "a fixed field of a StatefulSet changes",
     database("a"),
     database("b"),
-    /deletionPropagationPolicy=orphan/,
+    says("replaced", "deletionPropagationPolicy=orphan"),
   ],
 ]);

@@ -1,6 +1,7 @@
 import { k8s } from "../../support/building-blocks";
 import type { Change } from "../../support/changes/change";
 import { directKubeconfig } from "../../support/changes/world";
+import { says } from "../../support/says";
 
 const SCHEME = "service.beta.kubernetes.io/aws-load-balancer-scheme";
 const GROUP = "alb.ingress.kubernetes.io/group.name";
@@ -43,28 +44,28 @@ function withLogin(w, name, provider?) {
 export const changes: Record<string, Change> = {
   "a Deployment's selector changes": {
     program: (w) => [servedBy(w), reselected(w, "Deployment")],
-    reports: /stops every pod of Deployment[^]*spec.selector changes[^]*add a second one beside it/,
+    reports: says("replaced", "spec.selector"),
     stopsWithNoPreview: true,
     fix: "undo",
   },
   "no Service leads to it": {
     program: (w) => reselected(w, "Deployment"),
-    warns: /No Service that the pack has seen leads to it/,
+    warns: says("replaced"),
     fix: "undo",
   },
   "it is recreated for any new image": {
     program: (w) => [servedBy(w), reselected(w, "Deployment", { strategy: { type: "Recreate" } })],
-    warns: /So does any new image/,
+    warns: says("replaced"),
     fix: "undo",
   },
   "a StatefulSet of one pod is replaced": {
     program: (w) => statefulSetWithSettings(w, 1),
-    warns: /So does any new image/,
+    warns: says("replaced"),
     fix: "undo",
   },
   "and one of three": {
     program: (w) => statefulSetWithSettings(w, 3),
-    reports: /stops every pod of StatefulSet[^]*let Pulumi name the ConfigMap/,
+    reports: says("replaced", "StatefulSet", "ConfigMap"),
     fix: "waiver",
   },
   "a named Secret takes its Deployment with it, until Pulumi names it": {
@@ -89,13 +90,13 @@ export const changes: Record<string, Change> = {
   "a rolling update": { program: (w) => w.workload("DaemonSet", {}, {}, w.at("web:1", "web:2")) },
   "a load balancer's Service gets another name": {
     program: (w) => service(w, renamed(w)),
-    reports: /gets a new load balancer/,
+    reports: says("replaced"),
     fix: "waiver",
   },
   "another Service gets another name": { program: (w) => service(w, renamed(w), "ClusterIP") },
   "a Service changes its scheme": {
     program: (w) => service(w, { annotations: { [SCHEME]: w.at("internal", "internet-facing") } }),
-    reports: /aws-load-balancer-scheme changes/,
+    reports: says("load-balancer"),
     fix: "undo",
   },
   "a Service drops its scheme": {
@@ -103,7 +104,7 @@ export const changes: Record<string, Change> = {
   },
   "an Ingress changes its group": {
     program: (w) => ingress(w, { annotations: { [GROUP]: w.at("a", "b") } }),
-    reports: /group.name changes/,
+    reports: says("load-balancer", "group.name"),
     fix: "undo",
   },
   "an Ingress in a group gets another name": {
@@ -120,7 +121,7 @@ export const changes: Record<string, Change> = {
         w.nodeGroup({ instanceTypes: [w.at("t3.medium", "m5.large", "t3.medium")] });
       if (w.at(false, false, true)) w.nodeGroup({ instanceTypes: ["m5.large"] }, "newer");
     },
-    reports: /ignores disruption budgets[^]*instanceTypes changes[^]*add a second group under another name/,
+    reports: says("replaced", "instanceTypes"),
     fix: "two steps",
   },
   "the only node group gets another name": {
@@ -128,7 +129,7 @@ export const changes: Record<string, Change> = {
       w.cluster(),
       ...w.at(["blue"], ["green"], ["blue", "green"], ["green"]).map((name) => w.nodeGroup({}, name)),
     ],
-    warns: /onto nodes that have never run a pod/,
+    warns: says("swapped"),
     fix: "two steps",
   },
   "a new node image": {
@@ -143,7 +144,7 @@ export const changes: Record<string, Change> = {
       w.nodeGroup({}, "spare"),
       w.nodeGroup({ instanceTypes: [w.at("t3.medium", "m5.large")] }),
     ],
-    warns: /ignores disruption budgets/,
+    warns: says("replaced"),
     fix: "undo",
   },
   "a named ConfigMap takes its Deployment with it": {
@@ -154,7 +155,7 @@ export const changes: Record<string, Change> = {
       w.pods("web", { spec: { volumes: [{ name: "settings", configMap: { name: metadata.name } }] } });
       servedBy(w, w.name("web"));
     },
-    reports: /stops every pod of Deployment[^]*Fix: let Pulumi name the ConfigMap/,
+    reports: says("replaced", "ConfigMap"),
     fix: "undo",
   },
 };

@@ -1,5 +1,6 @@
 import test from "ava";
 import { eksCluster, replay, resource, testCases, warns } from "../../support/replay";
+import { says } from "../../support/says";
 
 const RULE = "update-is-previewed";
 const BLOCKED = {
@@ -19,12 +20,12 @@ const deployed = [eksCluster()];
 testCases(test, RULE, [
   ["its preview is blocked", deployed, [], /breaks cluster-not-deleted[^]*\n\[blocks\]/, update()],
   ["its preview passes", deployed, [], false, { ...update(), ownPreview: { result: "passed", remarks: [] } }],
-  ["it needs no config", deployed, [], /breaks cluster-not-deleted/, { ...update(), config: {} }],
+  ["it needs no config", deployed, [], says("blocked"), { ...update(), config: {} }],
   [
     "its preview does not finish",
     deployed,
     [],
-    /did not finish[^]*"finding":"not-run"/,
+    says("not-run"),
     { ...update(), ownPreview: { result: "failed", problem: { cause: "no room.", fix: "make some." } } },
   ],
   ["the update has a preview", deployed, [], false, { ...update(), args: ["up"] }],
@@ -35,21 +36,15 @@ testCases(test, RULE, [
     false,
     { ...update(), mode: "preview", env: { PULUMI_OPTION_SKIP_PREVIEW: "true" }, args: ["preview"] },
   ],
-  ["run is turned off", deployed, [], warns(/sets "run": false/), update([], { run: false })],
-  ["a flag is in doubt", deployed, [], warns(/flags are in doubt/), update(["--new-flag"])],
-  [
-    "the process is hidden",
-    deployed,
-    [],
-    /flags are in doubt/,
-    { ...update([], { required: true }), args: null },
-  ],
-  ["the state cannot be read", null, [], warns(/the export failed/), update()],
+  ["run is turned off", deployed, [], warns(says("not-run", '"run"')), update([], { run: false })],
+  ["a flag is in doubt", deployed, [], warns(says("not-run")), update(["--new-flag"])],
+  ["the process is hidden", deployed, [], says("not-run"), { ...update([], { required: true }), args: null }],
+  ["the state cannot be read", null, [], warns(says("not-run")), update()],
   [
     "the time limit is no number",
     deployed,
     [],
-    /is not a number/,
+    says("not-run"),
     { ...update(), env: { EKS_GUARD_PREVIEW_TIMEOUT: "1h" } },
   ],
 ]);

@@ -1,6 +1,7 @@
 // These programs are inline ones. `tests/cluster/own-preview.test.ts` and `no-preview.test.ts` have those on disk.
 import { aws, awsAuth } from "../../support/building-blocks";
 import type { Scenario } from "../../support/scenario";
+import { says } from "../../support/says";
 
 const RULE = "update-is-previewed";
 const withOptions = (options) => ({
@@ -16,14 +17,14 @@ export const scenarios: Record<string, Scenario> = {
     before: guarded,
     after: guarded,
     ...withOptions({}),
-    warns: { [RULE]: /inline one.*call stack.preview\(\) before stack.up\(\)/ },
+    warns: { [RULE]: says("not-run", "stack.preview", "stack.up") },
     fix: "again",
   },
   "and is stopped if a preview is required": {
     before: guarded,
     after: guarded,
     ...withOptions({ required: true }),
-    findings: { [RULE]: /inline one/ },
+    findings: { [RULE]: says("not-run") },
     fix: "again",
   },
   "a stack with nothing to guard": {

@@ -1,7 +1,8 @@
 import { k8s } from "../../support/building-blocks";
-import { only, type Change } from "../../support/changes/change";
+import type { Change } from "../../support/changes/change";
 import { trustOf } from "../../support/changes/world";
 import { UPSERTS } from "../../support/kubernetes-release";
+import { only, says } from "../../support/says";
 
 const mounting = (w, volume) => w.pods("web", { spec: { volumes: [{ name: "files", ...volume }] } });
 const settings = (w) => w.object("core.v1.ConfigMap", "settings", { data: { level: "info" } });
@@ -40,7 +41,7 @@ function leavingAccount(w, ...specs) {
 export const changes: Record<string, Change> = {
   "a mounted ConfigMap goes": {
     program: (w) => [mounting(w, { configMap: { name: w.name("settings") } }), w.before && settings(w)],
-    reports: /new pods will fail to start[^]*ConfigMap .* is no longer in the program/,
+    reports: says("object", "ConfigMap"),
     fix: "undo",
   },
   "it goes as its workload gets another name": {
@@ -50,7 +51,7 @@ export const changes: Record<string, Change> = {
       }),
       w.before && settings(w),
     ],
-    reports: /deletes ConfigMap .*, which Deployment "[^"]*shop" uses/,
+    reports: says("object", "ConfigMap"),
     fix: "undo",
   },
   "it is optional": {
@@ -80,7 +81,7 @@ export const changes: Record<string, Change> = {
       ];
       w.pods("web", { spec: { containers: [{ name: "web", image: "web:1", env }] } });
     },
-    reports: /ConfigMap "\w+-settings" lacks a key that Deployment/,
+    reports: says("key", "ConfigMap"),
     fix: "one step",
   },
   "a Secret loses one that they mount": {
@@ -91,20 +92,20 @@ export const changes: Record<string, Change> = {
       const secret = { secretName: w.name("login"), items: [{ key: "key", path: "key" }] };
       w.pods("web", { spec: { volumes: [{ name: "login", secret }] } });
     },
-    reports: /Secret "\w+-login" lacks a key that Deployment/,
+    reports: says("key", "-login"),
     fix: "one step",
     inProcess: false,
   },
   "a role for pods goes, whose account may be in a release or deployed by Argo CD": {
     program: (w) =>
       w.before && w.role("web", { assumeRolePolicy: trustOf({ Service: "pods.eks.amazonaws.com" }) }),
-    warns: /which pods can assume[^]*list-pod-identity-associations/,
+    warns: says("role"),
     fix: "undo",
   },
   "a StorageClass goes": {
     program: (w) =>
       w.before && w.object("storage.v1.StorageClass", "fast", { provisioner: "ebs.csi.aws.com" }),
-    warns: /deletes StorageClass "\w+-fast"[^]*kubectl get pvc/,
+    warns: says("class", "StorageClass"),
     fix: "undo",
   },
   "a PriorityClass goes that the pods name": {
@@ -112,7 +113,7 @@ export const changes: Record<string, Change> = {
       if (w.before) w.object("scheduling.v1.PriorityClass", "urgent", { value: 1000 });
       w.pods("web", { spec: { priorityClassName: w.name("urgent") } });
     },
-    reports: only(/deletes PriorityClass "\w+-urgent", which Deployment/),
+    reports: only(says("class", "PriorityClass")),
     fix: "undo",
   },
   "everything goes together": {
@@ -133,21 +134,21 @@ export const changes: Record<string, Change> = {
       ];
       w.pods("web", { spec: { containers: [{ name: "web", image: "web:1", env }] } });
     },
-    reports: /deletes Secret .*, which .* uses[^]*metadata.name changes/,
+    reports: says("object", "metadata.name"),
     fix: "undo",
   },
   "its service account goes, and serviceAccountName is only dropped": {
     program: (w) =>
       leavingAccount(w, { serviceAccountName: w.name("account") }, {}, { serviceAccountName: "default" }),
     ...(UPSERTS && {
-      reports: /deletes ServiceAccount .*, which .* uses[^]*set serviceAccountName: "default"/,
+      reports: says("object", "ServiceAccount", "serviceAccountName", '"default"'),
       fix: "one step",
     }),
   },
   "it goes, and is named by the field's old name": {
     program: (w) =>
       leavingAccount(w, { serviceAccount: w.name("account") }, { serviceAccount: w.name("account") }),
-    reports: /deletes ServiceAccount .*, which .* uses/,
+    reports: says("object", "ServiceAccount"),
     fix: "undo",
   },
   "it goes, and both names of the field are dropped": {
@@ -160,16 +161,16 @@ export const changes: Record<string, Change> = {
       w.object("core.v1.ServiceAccount", "account", { metadata: { annotations } });
       w.pods("web", { spec: { serviceAccountName: w.at(w.name("account"), undefined, w.name("account")) } });
     },
-    ...(!UPSERTS && { reports: /removes the AWS access/, fix: "one step" }),
+    ...(!UPSERTS && { reports: says("identity"), fix: "one step" }),
   },
   "the role of its service account goes": {
     program: (w) => [runningAs(w, "web"), w.before && roleFor(w, "web")],
-    reports: /removes the AWS access of Deployment/,
+    reports: says("role"),
     fix: "undo",
   },
   "the role stops trusting that account": {
     program: (w) => [runningAs(w, "web"), roleFor(w, "web", w.at("account", "other"))],
-    reports: /does not let in their service account/,
+    reports: says("trust"),
     fix: "undo",
   },
   "the role is replaced, and its pods are not restarted": {
@@ -177,7 +178,7 @@ export const changes: Record<string, Change> = {
       runningAs(w, w.at("web", "next"), w.at({}, {}, { restarted: "1" })),
       roleFor(w, w.at("web", "next")),
     ],
-    reports: /running pods of Deployment .*, which it does not restart/,
+    reports: says("restart"),
     fix: "one step",
   },
   "its Pod Identity association goes": {
@@ -197,12 +198,12 @@ export const changes: Record<string, Change> = {
           roleArn,
         });
     },
-    reports: /removes the AWS access[^]*Pod Identity association .* is no longer/,
+    reports: says("identity"),
     fix: "undo",
   },
   "it names a ConfigMap that no stack declares, in the place of its own": {
     program: (w) => [settings(w), mounting(w, { configMap: { name: w.name(w.at("settings", "setings")) } })],
-    warns: /Could not tell whether the ConfigMap that Deployment .* now names exists/,
+    warns: says("undeclared", "ConfigMap"),
     fix: "undo",
   },
 };

@@ -7,6 +7,7 @@ import { replay } from "../replay";
 import { TestStack } from "../stack";
 import { engineSteps, isDefect, score, withPredictions } from "../steps";
 import { assertUndoIsTheFix, policiesOf, waiversIn, warningsOf } from "../verdict";
+import { assertSays, isViolation, isWarned } from "../says";
 import { allChanges, idOf } from "./change";
 
 const FULL = JSON.parse(readFileSync(join(ROOT, "config", "full.json"), "utf8"));
@@ -28,6 +29,9 @@ function saidOf(result, index) {
   return {
     findings,
     warnings,
+    outcomes: (result.outcomes ?? []).filter(({ consequence, cause, resource }) =>
+      isOwn({ message: consequence + cause, urn: resource.urn }),
+    ),
     policies: policiesOf({ findings: all }),
     text: all.map(({ message }) => message).join("\n"),
   };
@@ -144,8 +148,9 @@ function assertVerdicts(t, batch, { index, rule, reports, warns, also = [], fix,
       .filter(({ policy }) => policy === rule)
       .map(({ message }) => message)
       .join("\n");
-  t.regex(own(said.findings), reports ?? /^$/);
-  t.regex(own(said.warnings), warns ?? /^$/);
+  const outcomes = said.outcomes.filter((outcome) => outcome.rule === rule);
+  assertSays(t, reports ?? /^$/, own(said.findings), outcomes.filter(isViolation));
+  assertSays(t, warns ?? /^$/, own(said.warnings), outcomes.filter(isWarned));
   if (fix) t.is(saidOf(batch.firstSteps, index).text + saidOf(batch.fixed, index).text, "");
   if (fix === "undo") assertUndoIsTheFix(t, own([...said.findings, ...said.warnings]));
   return speakers;

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { ROOT } from "../process";
+import type { Expected } from "../says";
 import { sharedPieces, World } from "./world";
 import { refuseUnknown } from "../known-names";
 
@@ -9,8 +10,8 @@ export interface Change {
   /** One program for every stage: see `World`. */
   program: (w: World) => unknown;
   /** What its rule must report, or else warn of. With neither, it must be silent. */
-  reports?: RegExp;
-  warns?: RegExp;
+  reports?: Expected;
+  warns?: Expected;
   /** The other policies that report or warn. */
   also?: string[];
   /** `undo` is stage 0, and `waiver` is stage 1 with the printed waivers. Of two steps, the first is deployed. */
@@ -70,6 +71,3 @@ export function program(stages) {
     if (index in stages)
       change.program(new World(idOf(index), index, stages[index].stage, shared, stages[index].printed));
 }
-
-/** For `reports`: this, and no second finding. */
-export const only = ({ source }: RegExp) => new RegExp(`^(?![^]*Cause:[^]*Cause:)[^]*${source}`);

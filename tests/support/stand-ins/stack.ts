@@ -108,7 +108,7 @@ export class StandInStack {
   private async judge(run, all) {
     const declared = all.filter(({ external }) => !external);
     const verdictOf = async (program, atEnd) => {
-      const { findings, warnings } = await replay({ ...run, program, atEnd });
+      const { findings, warnings, outcomes } = await replay({ ...run, program, atEnd });
 
       const output = [
         ...findings.map(({ message }) => message),
@@ -116,7 +116,12 @@ export class StandInStack {
       ]
         .sort()
         .join("\n");
-      return { findings, output, exitCode: findings.some(({ level }) => level === "mandatory") ? 1 : 0 };
+      return {
+        findings,
+        outcomes,
+        output,
+        exitCode: findings.some(({ level }) => level === "mandatory") ? 1 : 0,
+      };
     };
     // An update that is stopped shows no policy its end.
     const early = run.mode === "update" && (await verdictOf(declared, false));
