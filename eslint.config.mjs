@@ -3,18 +3,19 @@ import tseslint from "typescript-eslint";
 
 /** What each folder of the pack may import, besides itself. */
 const BELOW_PROVIDERS = ["plan", "run", "model", "formats"];
-const BELOW_INVENTORY = ["locate", "providers", ...BELOW_PROVIDERS];
+const BELOW_INVENTORY = ["providers", ...BELOW_PROVIDERS];
 /** A topic's messages use the shared explanations, and those of a rename or a replacement use its model. */
-const TOPICS = ["checks", "explain", "rule", "inventory", ...BELOW_INVENTORY];
+const TOPICS = ["checks", "steps", "explain", "rule", "inventory", ...BELOW_INVENTORY];
 const LAYERS = {
   formats: [],
   model: ["formats"],
   run: ["model", "formats"],
   plan: ["run", "model", "formats"],
   providers: BELOW_PROVIDERS,
-  locate: ["providers", ...BELOW_PROVIDERS],
+
   inventory: BELOW_INVENTORY,
-  checks: TOPICS,
+  checks: TOPICS.filter((part) => !["plan", "steps"].includes(part)),
+  steps: TOPICS,
   explain: TOPICS,
   sources: TOPICS,
   own: TOPICS,
@@ -25,6 +26,12 @@ const LAYERS = {
 };
 const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library", "testing"];
 
+const DELETIONS = {
+  regex: "/plan/targets$",
+  importNames: ["leaves", "deletesObject"],
+  message: "inventory/removals.ts says whether something is deleted.",
+};
+
 function importsOf(layer, allowed, depth = 1) {
   const forbidden = PARTS.filter((part) => part !== layer && !allowed.includes(part));
   const packages =
@@ -34,6 +41,7 @@ function importsOf(layer, allowed, depth = 1) {
       regex: `^(\\.\\./){${depth}}(${forbidden.join("|")})(/|$)`,
       message: "Imports run one way: see docs/design.md.",
     },
+    ...(["plan", "inventory"].includes(layer) ? [] : [DELETIONS]),
     {
       regex: packages,
       allowTypeImports: layer === "providers" || layer === "own",
@@ -88,14 +96,14 @@ export default tseslint.config(
     [1, 2].map((depth) => importsOf(layer, allowed, depth)),
   ),
   {
-    files: ["policies/checks/check.ts", "policies/checks/**/*.check.ts"],
+    files: ["policies/checks/**"],
     rules: {
       "no-restricted-imports": [
         "error",
         {
           patterns: [
             {
-              regex: "/plan/|/inventory/removals$",
+              regex: "/inventory/(removals|cluster-fate|twins)$",
               message: "A state check sees one snapshot, and no step.",
             },
           ],
@@ -105,7 +113,7 @@ export default tseslint.config(
   },
   { rules: { "no-restricted-syntax": ["error", ...PLAIN_LAYOUT] } },
   {
-    files: ["policies/{locate,inventory,checks,explain}/**"],
+    files: ["policies/{inventory,checks,steps,explain,sources}/**"],
     rules: { "no-restricted-syntax": ["error", ...PLAIN_LAYOUT, NO_TIMING] },
   },
   {

@@ -1,6 +1,6 @@
 // The one step of action.yml that does the work. Its inputs arrive as variables, so no shell reads them.
 import { randomUUID } from "node:crypto";
-import { appendFileSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { STAGES } from "../cli/config";
@@ -11,15 +11,14 @@ import { asText } from "../cli/render/text";
 import { exitCodeOf, type Report } from "../cli/report";
 import { up, UP_DEFAULTS } from "../cli/up";
 import { keepComment } from "./comment";
+import { getInput, getMultilineInput, setOutput, summary, warning } from "./runner";
 
 /** Under GitHub's limits of 65,536 characters for a comment, and 1 MiB for a step's summary. */
 const MOST_IN_COMMENT = 60_000;
 const MOST_IN_SUMMARY = 1_000_000;
 
-const input = (name: string): string => process.env[`INPUT_${name}`]?.trim() ?? "";
-
 function choice<T extends string>(name: string, choices: readonly T[], fallback?: T): T {
-  const given = input(name.toUpperCase().replace("-", "_")) || fallback;
+  const given = getInput(name.toUpperCase().replace("-", "_")) || fallback;
   const chosen = choices.find((each) => each === given);
   if (chosen) return chosen;
   throw new Refusal({
@@ -35,19 +34,16 @@ const isClean = ({ result, stacks }: Report): boolean =>
 async function check(): Promise<Report> {
   try {
     const isUpdate = choice("command", ["preview", "up"], "preview") === "up";
-    const flags = input("PULUMI_FLAGS")
-      .split("\n")
-      .map((flag) => flag.trim())
-      .filter(Boolean);
-    const stack = input("STACK") ? [`--stack=${input("STACK")}`] : [];
+    const flags = getMultilineInput("PULUMI_FLAGS").filter(Boolean);
+    const stack = getInput("STACK") ? [`--stack=${getInput("STACK")}`] : [];
     return await (isUpdate ? up : preview)(
       ["--non-interactive", ...stack, ...flags, ...(isUpdate ? ["--yes"] : [])],
       {
         ...UP_DEFAULTS,
         stage: choice("stage", STAGES),
         groupOnly: choice("group-only", ["true", "false"], "false") === "true",
-        pack: input("PACK") || undefined,
-        config: input("CONFIG") || undefined,
+        pack: getInput("PACK") || undefined,
+        config: getInput("CONFIG") || undefined,
         // The runner reads the two streams in no fixed order, and the line that stops its commands is on this one.
         output: process.stdout,
       },
@@ -60,7 +56,7 @@ async function check(): Promise<Report> {
       command: "preview",
       result,
       levels: {},
-      stacks: [{ name: input("STACK"), result, problem: explainError(error), ...nothing }],
+      stacks: [{ name: getInput("STACK"), result, problem: explainError(error), ...nothing }],
     };
   }
 }
@@ -74,34 +70,37 @@ function docsUrl(): string | undefined {
     EKS_GUARD_DOCS_URL: given,
   } = process.env;
   return (
-    input("DOCS_URL") || given || (server && repository && ref && `${server}/${repository}/blob/${ref}/docs`)
+    getInput("DOCS_URL") ||
+    given ||
+    (server && repository && ref && `${server}/${repository}/blob/${ref}/docs`)
   );
 }
 
 async function main(): Promise<void> {
   process.env.EKS_GUARD_DOCS_URL = docsUrl() ?? "";
-  const token = input("GITHUB_TOKEN");
+  const token = getInput("GITHUB_TOKEN");
   // The Pulumi program inherits this environment, and is the pull request's own code.
   delete process.env.INPUT_GITHUB_TOKEN;
   // Pulumi prints names as they are, and the runner takes a line with ::error or ##[error] in it for a command.
   const resume = randomUUID();
   console.log(`::stop-commands::${resume}`);
   const report = await check();
-  const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs, RUNNER_TEMP: temp = tmpdir() } = process.env;
+  const { RUNNER_TEMP: temp = tmpdir() } = process.env;
   console.log(`${asText(report)}\n::${resume}::`);
   const file = join(mkdtempSync(join(temp, "eks-guard-")), "report.json");
   writeFileSync(file, JSON.stringify(report, undefined, 2));
-  if (summary) appendFileSync(summary, `${asMarkdown(report, MOST_IN_SUMMARY)}\n`);
-  if (outputs) appendFileSync(outputs, `result=${report.result}\nreport=${file}\n`);
+  await summary.addRaw(asMarkdown(report, MOST_IN_SUMMARY), true).write();
+  setOutput("result", report.result);
+  setOutput("report", file);
   process.exitCode = exitCodeOf(report);
-  if (input("COMMENT") !== "true") return;
+  if (getInput("COMMENT") !== "true") return;
   await keepComment(
     token,
-    [input("WORKING_DIRECTORY"), input("STACK")],
+    [getInput("WORKING_DIRECTORY"), getInput("STACK")],
     asMarkdown(report, MOST_IN_COMMENT),
     { onlyUpdates: isClean(report) },
   ).catch((error: unknown) => {
-    console.log(`::warning::${lineFor(error)}`);
+    warning(lineFor(error));
   });
 }
 

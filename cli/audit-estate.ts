@@ -46,15 +46,7 @@ export class Estate {
   rulesFor(stack: string): Rule[] {
     const atHome = (plan: Plan, { finding }: Told): Finding | undefined => {
       const resource = plan.program.get(urnAtHome(finding.resource));
-      const plain = (text: string): string => text.replaceAll(`" in ${stack}`, '"');
-      return (
-        resource && {
-          ...finding,
-          resource,
-          consequence: plain(finding.consequence),
-          cause: plain(finding.cause),
-        }
-      );
+      return resource && { ...finding, resource };
     };
     return catalogue.map((rule) => {
       const own = rule.checks.filter(({ on }) => on === "audit");

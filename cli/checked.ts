@@ -1,8 +1,8 @@
 // What one run of Pulumi has shown, from its event log.
+import type { Problem } from "../policies/model/explanation";
 import { groupBy } from "../policies/model/group-by";
 import { parseUrn } from "../policies/model/urn";
 import type { Entry, Judged, Outcome } from "../policies/report/outcome";
-import type { Explanation } from "../policies/rule";
 import type { Config } from "./config";
 import { blocks, type EventLog, keyOfEntry, keyOfEvent, keyOfOutcome } from "./event-log";
 import { asOutcome, noticesOn } from "./own-pack";
@@ -10,18 +10,18 @@ import { summaryOf } from "./plan-summary";
 import { type Applied, type Checked, isAboutState } from "./report";
 import { sourcesOf } from "./sources";
 
-const NOT_ENDED: Explanation = {
+const NOT_ENDED: Problem = {
   cause: "the pack's findings did not arrive whole.",
   fix: "check that some policy is on, and run `pulumi preview --policy-pack` to see them.",
 };
 
-const NO_GROUP: Explanation = {
+const NO_GROUP: Problem = {
   cause: "no policy group runs this version of eks-guard, or a later one, on this stack.",
   fix: "add the stack to such a group, or run the command's own copy.",
 };
 
 /** Unreadable state that no policy reports or is waived for, as in a stack that shows no cluster any more. */
-function unreadState(entries: readonly Entry[]): Explanation | undefined {
+function unreadState(entries: readonly Entry[]): Problem | undefined {
   const problem = entries.find((entry) => entry.status === "unread")?.problem;
   if (!problem || entries.some((entry) => "id" in entry && isAboutState(entry.rule, entry.id)))
     return undefined;
@@ -29,13 +29,13 @@ function unreadState(entries: readonly Entry[]): Explanation | undefined {
 }
 
 /** What keeps a run that did not fail from counting as a check. */
-export function gapIn({ entries, isDamaged }: EventLog): Explanation | undefined {
+export function gapIn({ entries, isDamaged }: EventLog): Problem | undefined {
   if (isDamaged || !entries.some(({ status }) => status === "ended")) return NOT_ENDED;
   return entries.find((entry) => entry.status === "incomplete")?.problem ?? unreadState(entries);
 }
 
 /** A check that this machine cannot run, and that could have blocked. */
-function setupProblemIn({ entries }: EventLog, { policies }: Config): Explanation | undefined {
+function setupProblemIn({ entries }: EventLog, { policies }: Config): Problem | undefined {
   const outcome = entries
     .filter((entry) => "id" in entry)
     .find(({ rule, isSetupProblem }) => isSetupProblem && policies[rule]?.enforcementLevel !== "advisory");
@@ -45,7 +45,7 @@ function setupProblemIn({ entries }: EventLog, { policies }: Config): Explanatio
 export function checkedIn(
   log: EventLog,
   config: Config,
-  failure: Explanation | undefined,
+  failure: Problem | undefined,
   givenName?: string,
 ): Checked {
   const { entries, violations, steps } = log;

@@ -4,8 +4,8 @@ import * as v from "valibot";
 import { catalogue } from "../policies/catalogue";
 import { isRecord } from "../policies/formats/parsed";
 import { MAX_TEXT_MIB, parseYaml } from "../policies/formats/yaml";
+import type { Problem } from "../policies/model/explanation";
 import { readConfig } from "../policies/report/config";
-import type { Explanation } from "../policies/rule";
 import { PACK_FOLDER } from "../policies/run/pages";
 import { policyHint } from "./explain";
 import { Refusal } from "./refusal";
@@ -73,7 +73,7 @@ const withoutLevel = (entry: Entry): Record<string, unknown> =>
   Object.fromEntries(Object.entries(entry).filter(([key]) => key !== "enforcementLevel"));
 
 async function readLayer(file: string, hasOwnPolicies = false): Promise<Layer> {
-  const refuse = ({ cause, fix }: Explanation): never => {
+  const refuse = ({ cause, fix }: Problem): never => {
     throw new Refusal({ cause: `in ${file}, ${cause}`, fix });
   };
   const text = await readTextFile(file, MAX_TEXT_MIB);
@@ -108,7 +108,7 @@ async function readLayer(file: string, hasOwnPolicies = false): Promise<Layer> {
   return { entries: new Map(entries), forEngine: Object.fromEntries(forEngine) };
 }
 
-const NOT_A_MAP: Explanation = {
+const NOT_A_MAP: Problem = {
   cause: "there is no map of policy names.",
   fix: 'write one such as {"nodes-not-lost": "advisory"}.',
 };
@@ -118,7 +118,7 @@ const entrySchema = v.looseObject({ enforcementLevel: v.optional(v.picklist(LEVE
 function entryOf(
   name: string,
   raw: unknown,
-  refuse: (explanation: Explanation) => never,
+  refuse: (explanation: Problem) => never,
   mayBeOwn: boolean,
 ): Entry {
   const rule = catalogue.find((each) => each.name === name);

@@ -1,6 +1,6 @@
 // Where an audit's stacks come from: files, or the backend that the Pulumi CLI is logged in to.
+import type { Problem } from "../policies/model/explanation";
 import { providers } from "../policies/providers";
-import type { Explanation } from "../policies/rule";
 import { listStacks, stackMatcher } from "../policies/run/backend-stacks";
 import {
   type ExportedResource,
@@ -16,7 +16,7 @@ import { readTextFile } from "./text-file";
 interface Read {
   readonly resources: readonly ExportedResource[];
   /** Why some of them cannot be checked. */
-  readonly problem?: Explanation;
+  readonly problem?: Problem;
 }
 
 export interface Source {
@@ -31,7 +31,7 @@ const isSealed = (resources: readonly ExportedResource[]): boolean =>
     providers,
   );
 
-const SEALED: Explanation = {
+const SEALED: Problem = {
   cause: "a value that the rules read is an encrypted secret, so that part was not checked.",
   fix: "audit this stack with --stacks, which decrypts in memory.",
 };

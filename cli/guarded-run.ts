@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Explanation } from "../policies/rule";
+import type { Problem } from "../policies/model/explanation";
 import { type CommandLine, readCommandLine } from "../policies/run/command-line";
 import { firstCsvRecord, variableOf } from "../policies/run/flags";
 import { PACK_FOLDER } from "../policies/run/pages";
@@ -35,7 +35,7 @@ export interface Guard {
   ) => Promise<Checked & { readonly hasFailed: boolean }>;
 }
 
-const REFUSED_FLAGS: Readonly<Record<string, Explanation>> = {
+const REFUSED_FLAGS: Readonly<Record<string, Problem>> = {
   "event-log": { cause: "eks-guard needs --event-log for itself.", fix: "leave that flag out." },
   "show-secrets": {
     cause: "--show-secrets would put secrets in the event log that eks-guard reads.",

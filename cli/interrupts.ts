@@ -2,13 +2,13 @@ import { setMaxListeners } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Explanation } from "../policies/rule";
+import type { Problem } from "../policies/model/explanation";
 import { tempFolderProblem } from "../policies/run/temp-folder";
 import { Refusal } from "./refusal";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-export const interruption = ({ reason }: AbortSignal): Explanation => ({
+export const interruption = ({ reason }: AbortSignal): Problem => ({
   cause: `it was interrupted (${String(reason)}).`,
   fix: "run it again.",
 });

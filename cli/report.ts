@@ -1,11 +1,11 @@
 // What a command found, as data. schema/report.json describes it, and `render/` turns it into words.
 import { catalogue } from "../policies/catalogue";
-import { NO_STATE } from "../policies/report/failure";
+import type { Problem } from "../policies/model/explanation";
 import { parseUrn } from "../policies/model/urn";
 import { readConfig, type Waiver } from "../policies/report/config";
+import { NO_STATE } from "../policies/report/failure";
 import { type Offers, offersFor } from "../policies/report/message";
 import type { Entry, Judged, Outcome } from "../policies/report/outcome";
-import type { Explanation } from "../policies/rule";
 import { deployedStateReadable } from "../policies/rules/deployed-state-readable";
 import type { Link } from "../policies/sources/stacks/links";
 import { type Config, type EngineLevel, settingsOf } from "./config";
@@ -37,7 +37,7 @@ export interface StackReport {
   readonly name: string;
   readonly result: Result;
   /** Why the stack was not checked, or not all of it. */
-  readonly problem?: Explanation;
+  readonly problem?: Problem;
   readonly plan?: PlanSummary;
   readonly outcomes: readonly ReportedOutcome[];
   readonly skipped: readonly string[];
@@ -60,7 +60,7 @@ export interface Report {
 export interface Checked {
   readonly name: string;
   readonly entries: readonly Entry[];
-  readonly problem?: Explanation;
+  readonly problem?: Problem;
   readonly appliedTo?: (outcome: Outcome & Judged) => Partial<Applied> | undefined;
   readonly isBlockedElsewhere?: boolean;
   readonly plan?: PlanSummary;
@@ -135,7 +135,7 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
   return {
     name,
     result: isBlocked ? "blocked" : problem || outcomes.some(isUnchecked) ? "could-not-check" : "passed",
-    problem,
+    problem: problem && { cause: problem.cause, fix: problem.fix },
     plan,
     outcomes,
     skipped,

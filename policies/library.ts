@@ -1,10 +1,9 @@
 import { catalogue } from "./catalogue";
 import { realHost } from "./crossguard/host";
 import { type GuardPolicy, policyMaker } from "./crossguard/policies";
-import type { Change, ChangePolicyArgs, ResourceClass } from "./own/change";
+import type { ChangePolicyArgs, ResourceClass } from "./own/change";
 import { providersFor, ruleOf } from "./own/registry";
 import { toRule } from "./own/rule";
-import type { Waiver } from "./report/config";
 import type { Rule } from "./rule";
 
 export type { Waiver } from "./report/config";

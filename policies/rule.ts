@@ -1,3 +1,7 @@
+import type { Text } from "./formats/phrase";
+import type { Reads } from "./inventory/reads";
+import type { Explanation } from "./model/explanation";
+import type { Query } from "./model/query";
 import type { Desired, DesiredResource, Resource } from "./model/resource";
 import type { Instance, ResourceType } from "./model/resource-type";
 import type { Props } from "./model/value";
@@ -5,17 +9,11 @@ import type { Plan } from "./plan/plan";
 import type { Loss } from "./plan/step";
 import type { DeployedState } from "./run/state-reader";
 
-/** Why something happens, followed to its root, and what to do about it. Rules that share a cause share its explanation. */
-export interface Explanation {
-  readonly cause: string;
-  readonly fix: string;
-}
-
 export interface Finding extends Explanation {
   /** Tells it from the policy's other findings on the resource. Waivers name it, so it never changes. */
   readonly id: string;
   readonly resource: Resource;
-  readonly consequence: string;
+  readonly consequence: Text;
   /** Someone may mean to do this, so the message offers a waiver to paste. */
   readonly canBeDeliberate?: boolean;
   /** Printed as a warning, whatever the policy's level. */
@@ -30,17 +28,18 @@ export interface Finding extends Explanation {
   readonly scope?: WaiverScope;
   /** This machine lacks something that the check needs. The `eks-guard` command then exits 2. */
   readonly isSetupProblem?: boolean;
-  /** The fix is about the policy config, or is a user's own text, so it is the same in every language. */
-  readonly isFixVerbatim?: boolean;
+
   /** The runner sets this on a finding of `onLost`. */
   readonly lost?: Resource;
   /** The policies whose finding on the same loss it is shown with, under that one's waiver. See `evaluate/groups.ts`. */
   readonly foldsUnder?: readonly string[];
   /** The consequences of the findings that are shown with this one. The runner sets it. */
-  readonly also?: readonly string[];
+  readonly also?: readonly Text[];
 
   /** Those whom it harms, where the finding names them. */
   readonly hits?: readonly Resource[];
+  /** What the answers behind it read. A source may have more to say of that. */
+  readonly reads?: readonly Reads[];
   /** More lines to show, as they are. */
   readonly details?: readonly string[];
 }
@@ -150,8 +149,18 @@ export interface StateAccess {
 
 /** Objects that the engine does not show: what Helm releases render, and what other stacks hold. */
 export interface Source {
-  /** The plan with those that this update could harm, or the same plan. It is asked until no source adds any more. */
-  readonly load: (plan: Plan, settings: Settings, state: StateAccess) => Promise<Plan>;
+  /**
+   * The plan with its objects that answer these queries, and with what it has read in full as `coverage`. It returns the
+   * same plan if it has nothing to add, and is asked until no source adds any more.
+   */
+  readonly load: (
+    plan: Plan,
+    queries: readonly Query[],
+    settings: Settings,
+    state: StateAccess,
+  ) => Promise<Plan>;
+  /** What it was asked for and could not read, as findings of its own policy. */
+  readonly gaps: (plan: Plan) => Finding[];
   /** In an update: one resource with its objects, as a plan that can be judged before its step. */
   readonly loadBeforeStep?: (
     plan: Plan,

@@ -1,4 +1,4 @@
-// Two files that hold some of their dependencies, the served pack and the action's client for GitHub, and the lock file.
+// The files that hold some of their dependencies, and the lock file.
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
@@ -23,9 +23,9 @@ const onlyThePolicySdk: Plugin = {
   },
 };
 
-/** Only the action needs that client, so no other user has to install it. */
-const onlyGitHubsClient: Plugin = {
-  name: "only-githubs-client",
+/** Few runs need these packages, so nobody has to install them. */
+const onlyPackages: Plugin = {
+  name: "only-packages",
   setup(bundler): void {
     bundler.onResolve({ filter: /^\.\.\// }, ({ path, importer }) =>
       importer.includes("node_modules") ? undefined : { path, external: true },
@@ -57,5 +57,6 @@ async function bundle(entry: string, outfile: string, plugin: Plugin): Promise<v
 }
 
 void bundle("./policies/index.ts", "dist/pack.js", onlyThePolicySdk);
-void bundle("./action/comment.ts", "dist/action/comment.js", onlyGitHubsClient);
+void bundle("./action/comment.ts", "dist/action/comment.js", onlyPackages);
+void bundle("./action/runner.ts", "dist/action/runner.js", onlyPackages);
 shipLock();

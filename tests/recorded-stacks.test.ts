@@ -36,7 +36,7 @@ for (const { name, file } of recordedStacks(test)) {
     const { findings, text } = await replay({ deployed, program });
     // A mutable provider writes in place, which drops the role that EKS mapped.
     if (deployed.some(({ inputs }) => inputs?.enableConfigMapMutable === "true"))
-      return t.regex(text, /^This update cuts off the nodes[^]*"system:node-proxier"/);
+      return t.regex(text, /^Writing aws-auth .* cuts off the nodes[^]*"system:node-proxier"/);
     t.deepEqual(
       findings.map(({ policy }) => policy),
       ["aws-auth-not-replaced"],

@@ -1,9 +1,11 @@
 // A state check asks one snapshot about one subject. `evaluate/state-check.ts` compares its results before and after.
+import type { Text } from "../formats/phrase";
 import type { Snapshot } from "../inventory/snapshot";
+import type { Explanation } from "../model/explanation";
 import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
-import type { Finding, Explanation, Wait } from "../rule";
+import type { Finding } from "../rule";
 
 export interface Pass {
   readonly state: "pass" | "unknown";
@@ -15,8 +17,8 @@ export interface Fail extends Explanation, Pick<Finding, "onlyWarns" | "couldNot
   readonly state: "fail";
   /** The finding's id, which may depend on the resource whose step is the cause. */
   readonly id: string | ((culprit: Resource) => string);
-  /** The consequence. `who` names those affected. */
-  readonly consequence: (who: string, culprit: Resource) => string;
+  /** `who` names those affected. `edit` names the cause, as in `Deleting route "nat"`, and opens the sentence. */
+  readonly consequence: (who: string, edit: string, culprit: Resource) => string;
   /** The same for an audit. Without it, a stack does not prove that the check fails today. */
   readonly fault?: (who: string) => string;
   /** Where it breaks, if that is known. `cause` and `fix` are for an edit: a loss has an explanation of its own. */
@@ -25,7 +27,7 @@ export interface Fail extends Explanation, Pick<Finding, "onlyWarns" | "couldNot
   readonly through?: readonly Resource[];
   readonly affected?: readonly Resource[];
   /** Adds to the fix of a loss, or replaces it. */
-  readonly amendFix?: (fix: string, culprit: Resource) => string;
+  readonly amendFix?: (fix: Text, culprit: Resource) => Text;
   /** `cause` and `fix` are for a loss too. */
   readonly explainsLoss?: boolean;
   /** An edit causes it, so `cause` and `fix` hold even if another edit replaces the same resource. */
@@ -62,10 +64,10 @@ export interface StateCheck<Subject> {
   readonly evaluate: (subject: Subject, snapshot: Snapshot) => Results;
   /** What it means if it is broken only while a replacement is under way. By default, nothing. */
   readonly inGap?: "blocks" | "warns";
-  /** The types whose steps it may judge before the program has ended, with what each waits for. */
-  readonly stops?: Partial<Record<Wait, readonly ResourceType[]>>;
-  /** Those of them that it judges early only for an edit in place. */
-  readonly awaitsUsers?: readonly ResourceType[];
+  /** The harm comes with the step, or cannot be undone. So an update is stopped before each step that its answer read. */
+  readonly isUrgent?: boolean;
+  /** But for steps of these types, which usually come before what makes up for them. */
+  readonly waitsAfter?: readonly ResourceType[];
 }
 
 /** Only the check itself looks at its subjects, so a list of checks need not know their types. */

@@ -2,7 +2,7 @@ import { credentials } from "@grpc/grpc-js";
 import { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { LogRequest, LogSeverity } from "@pulumi/pulumi/proto/engine_pb";
 import type { Host } from "../evaluate/host";
-import { newMark, toJournalLine } from "../report/journal-line";
+import { newMark, quotedBy, toJournalLine } from "../report/journal-line";
 import { stepsBefore } from "../run/engine-events";
 
 /** Pulumi's runner takes the engine's address out of `process.argv`, and Node still has the whole command line. */
@@ -26,8 +26,18 @@ export function engineJournal(logFile?: string): Pick<Host, "observe" | "readEng
     });
   const packFolder = process.cwd();
   const mark = newMark();
+  // A notice repeats the problem of an earlier entry.
+  const quoted = new Set<string>();
   return {
-    observe: (entries) => send(toJournalLine(entries.map((entry) => ({ ...entry, packFolder })))),
+    observe(entries): Promise<void> {
+      for (const value of entries.flatMap(quotedBy)) quoted.add(value);
+      return send(
+        toJournalLine(
+          entries.map((entry) => ({ ...entry, packFolder })),
+          quoted,
+        ),
+      );
+    },
     readEngineSteps: logFile
       ? (): ReturnType<typeof stepsBefore> => send(mark).then(() => stepsBefore(logFile, mark))
       : undefined,

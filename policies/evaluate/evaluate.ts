@@ -1,11 +1,14 @@
-// One evaluation: load the sources, call each policy's checks once, and give each finding to the policy that reports it.
+// One evaluation: call each policy's checks, load what their answers lack, and give each finding to the policy that reports it.
+import { queriesOfChanges } from "../inventory/queries";
+import { queriesIn, type Reads } from "../inventory/reads";
+import type { Query } from "../model/query";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
+import { isFailure, misshapenFindings } from "../report/failure";
 import { type Finding, isWarning, type Rule, type StateAccess } from "../rule";
-import { misshapenFindings, isFailure } from "../report/failure";
 import { couldNotTell, hypothesesOf } from "./hypotheses";
 import type { RuleContext } from "./rule-context";
-import { callsAtEnd, isSkipped, repeatedCalls } from "./timing";
+import { callsAtEnd, isSkipped } from "./timing";
 
 export interface Evaluated {
   /** The policy that reports it. */
@@ -23,17 +26,53 @@ const withSource = (contexts: readonly RuleContext[]): RuleContext[] =>
     .sort((a, b) => a.rule.name.localeCompare(b.rule.name));
 
 /** One source may bring what another has to open, as another stack brings its releases. */
-export async function loadSources(
+async function loadSources(
   plan: Plan,
+  asked: readonly Query[],
   contexts: readonly RuleContext[],
   state: StateAccess,
 ): Promise<Plan> {
   let loaded = plan;
-  for (const context of withSource(contexts))
+  let queries: Query[] | undefined;
+  for (const context of withSource(contexts)) {
+    const given = loaded;
     loaded =
-      (await context.load(loaded, (source, settings) => source.load(loaded, settings, state))) ?? loaded;
-  return loaded === plan ? plan : loadSources(loaded, contexts, state);
+      (await context.load(given, (source, settings) =>
+        source.load(given, (queries ??= [...asked, ...queriesOfChanges(given)]), settings, state),
+      )) ?? given;
+    if (loaded !== given) queries = undefined;
+  }
+  return loaded === plan ? plan : loadSources(loaded, asked, contexts, state);
 }
+
+export interface Evaluation {
+  /** The plan with what the sources have added. */
+  readonly loaded: Plan;
+  readonly evaluated: Evaluated[];
+}
+
+/** An answer that a source could change is asked again once that is loaded. With no such answer, each is asked once. */
+export async function evaluateWithSources(
+  plan: Plan,
+  contexts: readonly RuleContext[],
+  root: Resource,
+  state: StateAccess,
+): Promise<Evaluation> {
+  let loaded = await loadSources(plan, [], contexts, state);
+  for (;;) {
+    const reads: Reads[] = [];
+    const evaluated = evaluate(plan, loaded, contexts, root, reads);
+    const asked = queriesIn(reads);
+    const next = asked.length > 0 ? await loadSources(loaded, asked, contexts, state) : loaded;
+    if (next === loaded) return { loaded, evaluated: [...evaluated, ...gapsIn(loaded, contexts)] };
+    loaded = next;
+  }
+}
+
+const gapsIn = (plan: Plan, contexts: readonly RuleContext[]): Evaluated[] =>
+  withSource(contexts).flatMap((context) =>
+    context.gapsIn(plan).map((finding) => asEvaluated(context, finding)),
+  );
 
 /** A user's own rule is promised the stack's resources, and no others. */
 const seesSources = ({ needsState, isOwnStackOnly, watches }: Rule): boolean =>
@@ -45,32 +84,33 @@ export const asEvaluated = (context: RuleContext, finding: Finding): Evaluated =
   origin: { policy: context.rule.name, finding },
 });
 
-/** `loaded` is `plan` with what the sources have added. */
-export function evaluate(
+/** `loaded` is `plan` with what the sources have added. `reads` is given what the answers read that a source could change. */
+function evaluate(
   plan: Plan,
   loaded: Plan,
   contexts: readonly RuleContext[],
   root: Resource,
+  reads: Reads[] = [],
 ): Evaluated[] {
   const hypotheses = new Map([...new Set([plan, loaded])].map((each) => [each, hypothesesOf(each)]));
   const sources = withSource(contexts);
   return contexts.flatMap((context) => {
     const seen = seesSources(context.rule) ? loaded : plan;
-    const findingsOn = (on: Plan): Finding[] => context.attempt(on, (check) => callsAtEnd(on, check, root));
+    const findingsOn = (on: Plan): Finding[] => {
+      const own = seesSources(context.rule) ? reads : undefined;
+      const found = context.attempt(on, (check) => callsAtEnd(on, check, root), own);
+      for (const each of found.flatMap((finding) => finding.reads ?? [])) own?.push(each);
+      return found;
+    };
     const findings = findingsOn(seen);
     const doubts = (hypotheses.get(seen) ?? []).flatMap((hypothesis) =>
       couldNotTell(hypothesis, findingsOn(hypothesis.plan)),
     );
     const misshapen = isSkipped(context.rule, plan) ? [] : misshapenFindings(plan, context.rule);
     const all = withoutWeaker([...findings, ...doubts, ...misshapen]);
-    if (seen === plan) return all.map((finding) => asEvaluated(context, finding));
-    const repeated = context.attempt(seen, (check) => repeatedCalls(seen, check));
-    return [
-      ...all.flatMap((finding) => assign(seen, sources, context, finding)),
-      ...repeated
-        .flatMap((finding) => assign(seen, sources, context, finding))
-        .filter((each) => each.context !== context),
-    ];
+    return all.flatMap((finding) =>
+      seen === plan ? asEvaluated(context, finding) : assign(seen, sources, context, finding),
+    );
   });
 }
 

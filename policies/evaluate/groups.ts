@@ -1,11 +1,12 @@
 // Findings with one cause are shown together, under one waiver. None is dropped, and no rule is quiet for another's sake.
+import { plain } from "../formats/spelling";
 import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { originOf } from "../plan/reasons";
+import { isFailure } from "../report/failure";
 import { isWarning } from "../rule";
 import type { Evaluated } from "./evaluate";
-import { isFailure } from "../report/failure";
 
 export class Groups {
   /** By the policy of its check and a resource. */
@@ -21,9 +22,8 @@ export class Groups {
     };
 
     return [...groupBy(evaluated, (each) => outermost(each))].map(([lead, members]) => {
-      const also = [
-        ...new Set(members.filter((each) => each !== lead).map(({ finding }) => finding.consequence)),
-      ];
+      const others = members.filter((each) => each !== lead).map(({ finding }) => finding.consequence);
+      const also = [...new Map(others.map((text) => [plain(text), text])).values()];
       return also.length === 0 ? lead : { ...lead, finding: { ...lead.finding, also } };
     });
   }

@@ -1,11 +1,13 @@
 // Where a preview's outputs fit both a replacement and something harmless, the rules are asked about the replacement too.
+import { phrase } from "../formats/phrase";
+import type { Explanation } from "../model/explanation";
 import { groupBy } from "../model/group-by";
 import type { DesiredResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { type Doubt, doubtOf } from "../plan/step";
 import { someNames } from "../report/fold";
-import { type Finding, isWarning, type Explanation } from "../rule";
+import { type Finding, isWarning } from "../rule";
 
 const EXPLANATIONS: Readonly<Record<Doubt, Explanation>> = {
   refresh: {
@@ -44,7 +46,7 @@ export function couldNotTell({ doubt, resources }: Hypothesis, feared: readonly 
       id,
       resource,
       ...EXPLANATIONS[doubt],
-      consequence: `Could not tell whether this update replaces ${someNames(doubted.has(resource.urn) ? [resource] : resources)}. If so: ${consequence}`,
+      consequence: phrase`Could not tell whether this update replaces ${someNames(doubted.has(resource.urn) ? [resource] : resources)}. If it does: ${consequence}`,
       couldNotTell: true,
     }));
 }

@@ -1,8 +1,9 @@
 // From a check that an update makes fail to the step that is to blame.
 import type { Fail } from "../checks/check";
-import { allNamed, explainLoss } from "../explain/loss";
-import { named } from "../explain/wording";
-import { removalOf, cascadeSourceOf } from "../inventory/removals";
+import { eachNamed, explainLoss } from "../explain/loss";
+import { editOf, named } from "../explain/wording";
+import type { Reads } from "../inventory/reads";
+import { cascadeSourceOf, removalOf } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
 import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
@@ -16,6 +17,7 @@ export interface Regression {
   readonly affected: readonly Resource[];
   /** It is broken only while a replacement is under way. */
   readonly gap?: "blocks" | "warns";
+  readonly reads?: Reads;
 }
 
 /** A loss is likelier to be the cause than an edit, and the place where it breaks likelier than the way there. */
@@ -53,15 +55,10 @@ export function findingsFor(plan: Plan, regressions: readonly Regression[]): Fin
     const blocking = group.filter(({ regression }) => !warnsOnly(regression));
     const told = blocking.length > 0 ? blocking : group;
     const [first] = told;
-    return first
-      ? findingFor(
-          plan,
-          first.id,
-          first.culprit,
-          first.regression,
-          told.flatMap(({ regression }) => regression.affected),
-        )
-      : [];
+    if (!first) return [];
+    const affected = told.flatMap(({ regression }) => regression.affected);
+    const reads = group.flatMap(({ regression }) => regression.reads ?? []);
+    return { ...findingFor(plan, first.id, first.culprit, first.regression, affected), reads };
   });
 }
 
@@ -86,14 +83,14 @@ function findingFor(
       : isList
         ? leftOutOf(culprit)
         : result;
-  const consequence = result.consequence(allNamed(plan, affected), culprit);
+  const consequence = result.consequence(eachNamed(plan, affected), editOf(plan, culprit), culprit);
   return {
     id,
     cause,
     resource: culprit,
     lost: loss?.prior,
     hits: affected,
-    consequence: gap ? `${consequence} That lasts until its replacement is there.` : consequence,
+    consequence: gap ? `${consequence} That lasts until its replacement has been created.` : consequence,
     fix: (loss && result.amendFix?.(fix, culprit)) ?? fix,
     canBeDeliberate: !result.isNeverMeant,
     onlyWarns: warnsOnly(regression),

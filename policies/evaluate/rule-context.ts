@@ -1,8 +1,10 @@
+import { type Reads, recording } from "../inventory/reads";
+import { isChanged } from "../plan/changed";
 import type { Plan } from "../plan/plan";
 import type { PolicyConfig } from "../report/config";
+import { failureFinding } from "../report/failure";
 import type { Reporter } from "../report/reporter";
 import type { Check, Finding, Rule, Settings, Source } from "../rule";
-import { failureFinding } from "../report/failure";
 import { type Call, checksFor } from "./timing";
 
 /** An enabled rule, and what the run has learnt about it. A rule that throws has a finding of its own, and stops no other. */
@@ -39,15 +41,31 @@ export class RuleContext {
     }
   }
 
-  attempt(plan: Plan, callsOf: (check: Check) => Call | Call[]): Finding[] {
-    const { settings, fault } = this;
+  /** What its source could not read, or what it threw. */
+  gapsIn(plan: Plan): Finding[] {
+    const [root] = plan.program.all();
+    if (!root || !plan.state.resources) return [];
+    try {
+      if (this.fault) throw this.fault.error;
+      return this.rule.source?.gaps(plan) ?? [];
+    } catch (error) {
+      return [failureFinding(root, error)];
+    }
+  }
+
+  /** `reads` is given what the calls read. */
+  attempt(plan: Plan, callsOf: (check: Check) => Call | Call[], reads?: Reads[]): Finding[] {
+    const { settings } = this;
     if (!settings) return [];
     return checksFor(this.rule, plan)
       .flatMap(callsOf)
       .flatMap(({ resource, run }) => {
         try {
-          if (fault) throw fault.error;
-          return [run(settings)].flat().filter((finding) => finding !== undefined);
+          // What a rule reads about an edit or a removal, a source may know more of.
+          const isRecorded = reads && plan.pairOf(resource).prior && isChanged(plan, resource);
+          const [findings, own] = isRecorded ? recording(() => run(settings)) : [run(settings)];
+          if (own) reads?.push(own);
+          return [findings].flat().filter((finding) => finding !== undefined);
         } catch (error) {
           return failureFinding(resource, error);
         }

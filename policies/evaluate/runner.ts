@@ -5,14 +5,14 @@ import { recordEngineSteps } from "../plan/engine-plan";
 import { Plan } from "../plan/plan";
 import { recordEnd, recordResource, type ShownAtEnd, type ShownResource, toDesired } from "../plan/record";
 import { type PolicyConfig, readConfig } from "../report/config";
+import { failureFinding, faultIn, mistakeFinding, NO_ENGINE_STEPS, noStateFinding } from "../report/failure";
 import type { Outcome } from "../report/outcome";
 import { Reporter } from "../report/reporter";
 import { StackWaivers } from "../report/stack-waivers";
 import type { Finding, Rule } from "../rule";
 import type { Baseline } from "../run/state-reader";
 import { Emitter, type Violation } from "./emitter";
-import { type Evaluated, evaluateBeforeStep, asEvaluated, loadSources, evaluate } from "./evaluate";
-import { failureFinding, faultIn, mistakeFinding, NO_ENGINE_STEPS, noStateFinding } from "../report/failure";
+import { asEvaluated, evaluateBeforeStep, type Evaluated, evaluateWithSources } from "./evaluate";
 import { Groups } from "./groups";
 import type { Host } from "./host";
 import { closingNotices, openingNotices } from "./notices";
@@ -97,7 +97,13 @@ export class Runner {
         if (context.fault)
           evaluated.push(asEvaluated(context, failureFinding(resource, context.fault.error)));
       }
-      if (!config.mistake && !mayConcern(rule, resource) && !mayConcern(rule, prior)) continue;
+      if (
+        !config.mistake &&
+        !plan.state.problem &&
+        !mayConcern(plan, rule, resource) &&
+        !mayConcern(plan, rule, prior)
+      )
+        continue;
       if (rule.previewsFirst && RootStack.is(resource)) await this.preview(plan, config);
 
       let findings = check(rule, plan);
@@ -135,11 +141,8 @@ export class Runner {
     const [root] = plan.program.all();
     if (!root) return new Map();
     const contexts = rules.map((rule) => this.contextOf(rule));
-    const loaded = await loadSources(plan, contexts, baseline);
-    const byContext = groupBy(
-      this.groups.group(loaded, evaluate(plan, loaded, contexts, root)),
-      ({ context }) => context.rule,
-    );
+    const { loaded, evaluated } = await evaluateWithSources(plan, contexts, root, baseline);
+    const byContext = groupBy(this.groups.group(loaded, evaluated), ({ context }) => context.rule);
     const outcomesOf = (rule: Rule): Outcome[] =>
       isSkipped(rule, plan)
         ? [{ rule: rule.name, status: "skipped" }]

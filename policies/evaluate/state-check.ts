@@ -1,17 +1,16 @@
 // Compares the results of a state check before and after the update.
-import { type Results, type Fail, type StateCheck, NOT_VISIBLE } from "../checks/check";
+import { type Fail, NOT_VISIBLE, type Results, type StateCheck } from "../checks/check";
 import { allNamed } from "../explain/loss";
-import { Reads } from "../inventory/reads";
-import { removalOf } from "../inventory/removals";
-import { snapshotsOf, auditedSnapshot } from "../inventory/snapshot";
-import type { Resource } from "../model/resource";
-import { SEALED } from "../model/value";
+import { recording } from "../inventory/reads";
+import { auditedSnapshot, snapshotsOf } from "../inventory/snapshot";
+import type { DesiredResource, Resource } from "../model/resource";
 import { isChanged } from "../plan/changed";
 import { perPlanState, remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
-import { ConfigMap } from "../providers/kubernetes/config";
-import { type Check, type Finding, onProgram, onDeclared, type Wait, onAudit } from "../rule";
-import { type Regression, findingsFor } from "./regression";
+import { hidesKeys } from "../providers/kubernetes/config";
+import { type Check, type Finding, onAudit, onDeclared, onProgram } from "../rule";
+import { mayBeFollowed, subjectsTouchedBy, waitBeforeStep } from "./before-step";
+import { findingsFor, type Regression } from "./regression";
 
 const failuresIn = (results: Results): [string, Fail][] =>
   Object.entries(results).filter((entry): entry is [string, Fail] => entry[1]?.state === "fail");
@@ -65,54 +64,51 @@ function regressionsOfNew<Subject>(
   });
 }
 
-/** State does not show the keys of a ConfigMap whose data is one secret, so an edit of them cannot be seen. */
-const mayHideEdit = (resource: Resource): boolean =>
-  ConfigMap.is(resource) && resource.inputs.data === SEALED;
-
 const changesAnything = perPlanState((plan) =>
-  [...plan.program.all(), ...plan.deployed.all()].some((each) => isChanged(plan, each) || mayHideEdit(each)),
+  [...plan.program.all(), ...plan.deployed.all()].some((each) => isChanged(plan, each) || hidesKeys(each)),
 );
 
-/** What a rule lists for its state checks. They run at the end of a program, before the steps that they `stop`, and in an audit. */
+/** What a rule lists for its state checks. They run at the end of a program, in an audit and, if urgent, before steps. */
 export const callbacksOf = (...checks: readonly StateCheck<unknown>[]): Check[] =>
   checks.flatMap(callbacksFor);
 
+/** Few answers fail, and only those are asked again, to learn what they read. */
+function withReads(ask: () => Regression[]): Regression[] {
+  if (ask().length === 0) return [];
+  const [regressions, reads] = recording(ask);
+  return regressions.map((regression) => ({ ...regression, reads }));
+}
+
 function callbacksFor<Subject>(definition: StateCheck<Subject>): Check[] {
-  const { subjects, newcomers, evaluate, stops = {} } = definition;
-  const findingsOf = (plan: Plan, old: readonly Subject[], fresh: readonly Subject[] = []): Finding[] =>
-    findingsFor(plan, [
-      ...old.flatMap((subject) => regressionsOf(plan, definition, subject)),
-      ...fresh.flatMap((subject) => regressionsOfNew(plan, definition, subject)),
-    ]);
+  const { subjects, newcomers, evaluate, isUrgent, waitsAfter = [] } = definition;
 
   const atEnd = (plan: Plan): Finding[] => {
+    if (!changesAnything(plan, undefined)) return [];
     const { before, after } = snapshotsOf(plan);
-    return changesAnything(plan, undefined) ? findingsOf(plan, subjects(before), newcomers?.(after)) : [];
+    return findingsFor(plan, [
+      ...subjects(before).flatMap((subject) => withReads(() => regressionsOf(plan, definition, subject))),
+      ...(newcomers?.(after) ?? []).flatMap((subject) =>
+        withReads(() => regressionsOfNew(plan, definition, subject)),
+      ),
+    ]);
   };
 
-  const readsOf = remembered((_, plan: Plan) => {
-    const { before } = snapshotsOf(plan);
-    const reads = new Reads();
-    const recorded = before.recordedIn(reads);
-    const all = subjects(before);
-    const asked = new Set<unknown>(all);
-    for (const subject of all) reads.by(subject, () => evaluate(subject, recorded));
-    return { reads, isSubject: (reader: unknown): reader is Subject => asked.has(reader) };
-  });
-
+  const touchedBy = remembered((_, plan: Plan) => subjectsTouchedBy(plan, definition));
   /** Asks only those whose answer rests on what this step touches, and tells only what this step is to blame for. */
-  const beforeStep = (resource: Resource, plan: Plan): Finding[] => {
-    // Those that refer to an object which is recreated come later, and may follow it.
-    if (
-      !isChanged(plan, resource) ||
-      (definition.awaitsUsers?.some((type) => type.is(resource)) && removalOf(plan, resource))
-    )
-      return [];
-    const sides = [resource, plan.pairOf(resource).prior ?? []].flat();
-    const { inventory } = snapshotsOf(plan).before;
-    const { reads, isSubject } = readsOf(plan, plan);
-    const touched = reads.readersOf(sides.flatMap((side) => [side.urn, ...inventory.indexKeysOf(side)]));
-    return findingsOf(plan, [...touched].filter(isSubject)).filter(
+  const beforeStep = (resource: DesiredResource, plan: Plan): Finding[] => {
+    if (waitsAfter.some((type) => type.is(resource)) || !isChanged(plan, resource)) return [];
+    const prior = plan.priorOf(resource);
+    const sides = [resource, prior ?? []].flat();
+    const regressions = touchedBy(
+      plan,
+      plan,
+    )(sides).flatMap((subject) =>
+      withReads(() => regressionsOf(plan, definition, subject)).filter(({ result, reads }) =>
+        // What a subject's own edit needs may come after it. Nothing that comes later undoes its own removal.
+        subject === prior ? result.by?.includes(prior) : !(reads && mayBeFollowed(plan, resource, reads)),
+      ),
+    );
+    return findingsFor(plan, regressions).filter(
       (finding) => !finding.couldNotTell && sides.some(({ urn }) => urn === finding.resource.urn),
     );
   };
@@ -128,7 +124,13 @@ function callbacksFor<Subject>(definition: StateCheck<Subject>): Check[] {
         return {
           id: typeof id === "string" ? id : id(resource),
           resource,
-          consequence: fault(allNamed(plan, affected)),
+          // The audit lists it under its own stack.
+          consequence: fault(
+            allNamed(
+              plan,
+              affected.map((each) => ({ ...each, inStack: undefined })),
+            ),
+          ),
           cause,
           fix,
           onlyWarns,
@@ -139,10 +141,7 @@ function callbacksFor<Subject>(definition: StateCheck<Subject>): Check[] {
 
   return [
     onProgram(atEnd),
-    ...Object.entries(stops).map(([wait, types]) => ({
-      ...onDeclared(types, beforeStep, wait as Wait),
-      isOnlyEarly: true,
-    })),
+    ...(isUrgent ? [{ ...onDeclared([], beforeStep, waitBeforeStep), isOnlyEarly: true }] : []),
     onAudit(faults),
   ];
 }

@@ -1,4 +1,5 @@
 // When a check runs: as soon as nothing later can change its verdict, and in an update never for what its preview judged.
+import { phrase } from "../formats/phrase";
 import type { DesiredResource, Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
 import { isChanged } from "../plan/changed";
@@ -49,19 +50,23 @@ const isHeldBack = (plan: Plan, resource: DesiredResource): boolean =>
 const lacksRoot = (plan: Plan, step: Replace): boolean =>
   plan.run.mode === "preview" && step.cause.kind === "input" && step.cause.unknown && !upstreamOf(plan, step);
 
-const concerns = new WeakMap<Rule, Map<ResourceType, boolean>>();
+const concerns = new WeakMap<Rule, Map<ResourceType, readonly Check[]>>();
 
 /** Most rules have no check for most resources, and asking each check would be much of the pack's time. */
-export function mayConcern(rule: Rule, resource: Resource | undefined): boolean {
+export function mayConcern({ run }: Plan, rule: Rule, resource: Resource | undefined): boolean {
   if (!resource) return false;
   let byKind = concerns.get(rule);
-  if (!byKind) concerns.set(rule, (byKind = new Map<ResourceType, boolean>()));
-  if (!byKind.has(resource.kind))
+  if (!byKind) concerns.set(rule, (byKind = new Map<ResourceType, readonly Check[]>()));
+  let checks = byKind.get(resource.kind);
+  if (!checks)
     byKind.set(
       resource.kind,
-      rule.checks.some((check) => isOfResources(check) && isAbout(check, resource)),
+      (checks = rule.checks.filter((check) => isOfResources(check) && isAbout(check, resource))),
     );
-  return byKind.get(resource.kind) === true;
+  // Only an update calls a check that waits before the program has ended.
+  return checks.some(
+    ({ waitsFor, isOnlyEarly }) => run.mode === "update" || (!isOnlyEarly && typeof waitsFor !== "string"),
+  );
 }
 
 /** The call to make before the engine touches this resource, if one is due. */
@@ -95,7 +100,7 @@ const withPreviewAgain = (findings: Findings): Findings =>
     (finding) =>
       finding && {
         ...finding,
-        fix: `${finding.fix} The preview may not have known this value: if the next one passes, so will its update.`,
+        fix: phrase`${finding.fix} The preview may not have known this value: if the next one passes, so will its update.`,
       },
   );
 
@@ -131,19 +136,8 @@ export function callsAtEnd(plan: Plan, check: Check, root: Resource): Call[] {
   }));
 }
 
-/** A check that waits for nothing has run before any source was loaded. */
-export function repeatedCalls(plan: Plan, check: Check): Call[] {
-  if (check.on !== "declared" || check.isOnlyEarly || plan.run.mode !== "preview") return [];
-  return plan.program
-    .of(...check.types)
-    .filter((resource) => !resource.renderedBy && isChanged(plan, resource))
-    .map((resource) => ({
-      resource,
-      run: (settings) => (waitOf(check, resource, plan) ? undefined : check.run(resource, plan, settings)),
-    }));
-}
-
 export const checksFor = ({ needsState, checks }: Rule, { state, run }: Plan): readonly Check[] =>
   needsState && !state.resources ? checks.filter(({ on }) => on === "audit" && run.mode === "audit") : checks;
 
-export const isSkipped = (rule: Rule, plan: Plan): boolean => checksFor(rule, plan).length === 0;
+export const isSkipped = (rule: Rule, plan: Plan): boolean =>
+  rule.needsState === true && !plan.state.resources && checksFor(rule, plan).length === 0;

@@ -1,4 +1,6 @@
-import { isLeftBehind, renamedCluster } from "../locate/cluster-fate";
+import { input, phrase, quote, setting } from "../formats/phrase";
+import { isLeftBehind, renamedCluster } from "../inventory/cluster-fate";
+import type { Explanation } from "../model/explanation";
 import type { Deployed } from "../model/resource";
 import { at, type Value, valueAt } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -6,7 +8,6 @@ import { replacementOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import { isNative } from "../providers/aws/aws-type";
 import { Cluster, CREATOR_FLAG } from "../providers/aws/cluster";
-import type { Explanation } from "../rule";
 import { pageAt } from "../run/pages";
 import { otherStackFix, referenceBehind } from "./other-stack";
 import { explainRename } from "./rename";
@@ -15,7 +16,7 @@ import { clusterName } from "./wording";
 
 const IF_MEANT = `To replace the cluster on purpose, follow ${pageAt("guides/replacing-a-cluster.md")}.`;
 
-export const KEEP_CREATOR = "set bootstrapClusterCreatorAdminPermissions: true in accessConfig.";
+export const KEEP_CREATOR = phrase`set ${setting("bootstrapClusterCreatorAdminPermissions", true)} in ${input("accessConfig")}.`;
 
 export const explainRegion = (plan: Plan, cluster: Cluster): Explanation => ({
   cause: `${clusterName(plan, cluster)} is replaced because its provider's region changes.`,
@@ -36,30 +37,30 @@ export function explainClusterReplacement(plan: Plan, step: Replace<Cluster>): E
   }
   if (replacement.kind !== "input") {
     const { cause, fix } = explainCause(plan, step);
-    return { cause: `${subject} is replaced because ${cause}`, fix: `${fix} ${IF_MEANT}` };
+    return { cause: phrase`${subject} is replaced because ${cause}`, fix: phrase`${fix} ${IF_MEANT}` };
   }
   const { path, unknown } = replacement;
-  const input = path.join(".");
-  if (input === CREATOR_FLAG && valueAt(cluster.inputs, path) === undefined && !isNative(cluster)) {
+  const property = input(path);
+  if (path.join(".") === CREATOR_FLAG && valueAt(cluster.inputs, path) === undefined && !isNative(cluster)) {
     return {
       cause: `${subject} is replaced because accessConfig lacks bootstrapClusterCreatorAdminPermissions, which then counts as false.`,
-      fix: `${KEEP_CREATOR} ${IF_MEANT}`,
+      fix: phrase`${KEEP_CREATOR} ${IF_MEANT}`,
     };
   }
   const reference = unknown ? undefined : referenceBehind(plan, cluster, path[0]);
   if (reference)
     return {
-      cause: `${subject} is replaced because ${input} changes, and came from stack ${reference.id}.`,
-      fix: `${otherStackFix(reference, `write the deployed value of ${input} here.`)} ${IF_MEANT}`,
+      cause: phrase`${subject} is replaced because ${property} changes, and came from stack ${quote(reference.id)}.`,
+      fix: phrase`${otherStackFix(reference, phrase`write the deployed value of ${property} here.`)} ${IF_MEANT}`,
     };
   if (!unknown)
     return {
-      cause: `${subject} is replaced because ${input} changes.`,
-      fix: `restore ${input} to its deployed value. ${IF_MEANT}`,
+      cause: phrase`${subject} is replaced because ${property} changes.`,
+      fix: phrase`restore ${property} to its deployed value. ${IF_MEANT}`,
     };
   return {
-    cause: `${subject} is replaced because ${input} is unknown: it comes from a resource that this update creates or replaces.`,
-    fix: `keep the resource that ${input} came from; if you renamed it, give it an alias. ${IF_MEANT}`,
+    cause: phrase`${subject} is replaced because ${property} is unknown: it comes from a resource that this update creates or replaces.`,
+    fix: phrase`keep the resource that ${property} came from; if you renamed it, give it an alias. ${IF_MEANT}`,
   };
 }
 
@@ -68,7 +69,7 @@ export function explainClusterDeletion(plan: Plan, prior: Deployed<Cluster>): Ex
   if (renamed) return explainRename(plan, prior, renamed);
   return {
     cause: `${clusterName(plan, prior)} is no longer in the program.`,
-    fix: `put it back. To stop managing it, or to read it with .get() instead, first deploy retainOnDelete: true on it. To take it down on purpose, follow ${pageAt("guides/taking-a-cluster-down.md")}.`,
+    fix: phrase`put it back. To stop managing it, or to read it with .get() instead, first deploy ${setting("retainOnDelete", true)} on it. To take it down on purpose, follow ${pageAt("guides/taking-a-cluster-down.md")}.`,
   };
 }
 

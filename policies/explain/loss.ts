@@ -1,4 +1,6 @@
+import { phrase, setting } from "../formats/phrase";
 import { victimOf } from "../inventory/twins";
+import type { Explanation } from "../model/explanation";
 import type { DeployedResource, Resource } from "../model/resource";
 import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
@@ -8,10 +10,9 @@ import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { isAutoNamed } from "../providers/kubernetes/model";
 import { KubernetesObject } from "../providers/kubernetes/object";
-import type { Explanation } from "../rule";
 import { optionOn } from "./option-fix";
 import { explainObjectRename, explainRename } from "./rename";
-import { safeReplacement, safeRemoval, isWorthRetaining } from "./safe-change";
+import { isWorthRetaining, safeRemoval, safeReplacement } from "./safe-change";
 import { explainCause } from "./step";
 import { clusterName, listed, named, quoted, sentences } from "./wording";
 
@@ -40,7 +41,7 @@ export function explainLoss(plan: Plan, loss: Loss): Explanation {
   if (loss.op === "replace") {
     const { cause, fix } = explainCause(plan, loss);
     return {
-      cause: `${named(prior)} is replaced because ${cause}`,
+      cause: phrase`${named(prior)} is replaced because ${cause}`,
       fix: sentences(fix, safeReplacement(loss)),
     };
   }
@@ -53,7 +54,9 @@ export function explainLoss(plan: Plan, loss: Loss): Explanation {
     .ancestorsOf(prior)
     .filter((ancestor) => stepOf(plan, ancestor).op === "delete")
     .pop();
-  const retain = outermost ? "retainOnDelete: true on it" : optionOn(plan, prior, "retainOnDelete", "it");
+  const retain = outermost
+    ? phrase`${setting("retainOnDelete", true)} on it`
+    : optionOn(plan, prior, "retainOnDelete", "it");
 
   return {
     cause: `${named(prior)} is no longer in the program${outermost ? `, nor is its parent ${quoted(outermost)}` : ""}.`,
@@ -61,7 +64,7 @@ export function explainLoss(plan: Plan, loss: Loss): Explanation {
       "if that was not meant, put it back.",
       mayBeRenamed(plan, prior) && "If you only renamed it, give it an alias.",
       safeRemoval(prior),
-      isWorthRetaining(prior) && `To keep it and stop managing it, first deploy ${retain}.`,
+      isWorthRetaining(prior) && phrase`To keep it and stop managing it, first deploy ${retain}.`,
     ),
   };
 }
@@ -70,11 +73,15 @@ export function explainLoss(plan: Plan, loss: Loss): Explanation {
 export const allNamed = (plan: Plan, resources: readonly Resource[]): string =>
   listed([...new Set(resources.map((each) => (Cluster.is(each) ? clusterName(plan, each) : named(each))))]);
 
-export const OTHER_STACKS = "The pack does not see what is set up outside the stacks that it has read.";
+/** The same, in words that take a verb in the singular. */
+export const eachNamed = (plan: Plan, resources: readonly Resource[]): string =>
+  `${new Set(resources.map(named)).size > 1 ? "each of " : ""}${allNamed(plan, resources)}`;
+
+export const OTHER_STACKS = "Anything that is set up outside the stacks that were read was not checked.";
 
 /** Only the cluster can show that nothing uses a shared object. */
 export const CLUSTER_UNREAD =
-  "The pack does not read the cluster, where Argo CD, Flux, Helm or an operator may have put others.";
+  "The cluster was not checked for objects that Argo CD, Flux, Helm or an operator has deployed.";
 
 /** The fix for the loss of something whose users the pack cannot see. `command` lists them. */
 export const lookFirst = (command: string): string =>

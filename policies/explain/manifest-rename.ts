@@ -1,8 +1,9 @@
+import { input, phrase, setting } from "../formats/phrase";
+import type { Explanation } from "../model/explanation";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { parseUrn } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { isProviderSideManifest } from "../providers/components";
-import type { Explanation } from "../rule";
 import { quoted } from "./wording";
 
 /** A manifest names each child `<prefix><namespace>/<name>`, or leaves the namespace out. */
@@ -26,12 +27,12 @@ export function explainManifestRename(
     ? " Its name input, which defaults to the resource's name, must still be the deployed release's."
     : "";
   if (isProviderSideManifest(manifest.type) && typesOf(prior) === typesOf(desired)) {
-    const prefix = JSON.stringify(oldPrefix.replace(/:$/, ""));
-    return { cause, fix: `set resourcePrefix: ${prefix} on ${quoted(manifest)}.${keepsRelease}` };
+    const prefix = setting("resourcePrefix", oldPrefix.replace(/:$/, ""));
+    return { cause, fix: phrase`set ${prefix} on ${quoted(manifest)}.${keepsRelease}` };
   }
   if ((plan.run.project?.runtime ?? "nodejs") !== "nodejs") {
     const example = `For ${quoted(desired)} that is ${JSON.stringify(prior.urn)}.`;
-    const fix = `add a transform to the options of ${quoted(manifest)} that gives each of its resources its old URN as an alias, and leaves deleteBeforeReplace unset. ${example}${keepsRelease}`;
+    const fix = phrase`add a transform to the options of ${quoted(manifest)} that gives each of its resources its old URN as an alias, and leaves ${input("deleteBeforeReplace")} unset. ${example}${keepsRelease}`;
     return { cause, fix };
   }
   const beforeType = prior.urn.slice(0, -`${prior.type}::${prior.name}`.length);

@@ -1,4 +1,5 @@
-import { componentOf } from "../locate/clusters";
+import { input, phrase, setting, type Text } from "../formats/phrase";
+import { componentOf } from "../inventory/clusters";
 import { type Desired, isDefaultProvider } from "../model/resource";
 import { at, UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -22,32 +23,33 @@ export function whyReplaced(awsAuth: Desired<AwsAuth>, provider: KubernetesProvi
 }
 
 /** How to make this aws-auth update in place, in this stack's terms. */
-export function mutableFix(plan: Plan, awsAuth: Desired<AwsAuth>, provider: KubernetesProvider): string {
+export function mutableFix(plan: Plan, awsAuth: Desired<AwsAuth>, provider: KubernetesProvider): Text {
   if (isImmutable(awsAuth, provider)) {
     return plan.priorOf(awsAuth)?.inputs.immutable === true
       ? `Kubernetes cannot edit an immutable ConfigMap. Keep its data as it is and grant access with access entries: see ${pageAt("guides/access-entries.md")}.`
-      : "leave immutable out, and set enableConfigMapMutable: true on its provider.";
+      : phrase`leave immutable out, and set ${setting("enableConfigMapMutable", true)} on its provider.`;
   }
   const step = switchOn(plan, awsAuth, provider);
   return knowsMutableConfigMaps(provider)
-    ? `${step}.`
-    : `upgrade the Kubernetes provider to 3.17.0 or later, and ${step}.`;
+    ? phrase`${step}.`
+    : phrase`upgrade the Kubernetes provider to 3.17.0 or later, and ${step}.`;
 }
 
-function switchOn(plan: Plan, awsAuth: Desired<AwsAuth>, provider: KubernetesProvider): string {
+function switchOn(plan: Plan, awsAuth: Desired<AwsAuth>, provider: KubernetesProvider): Text {
   const component = componentOf(plan, provider);
   if (isUnknownFlag(provider))
-    return `write enableConfigMapMutable: true on provider ${quoted(provider)} as a plain value`;
+    return phrase`write ${setting("enableConfigMapMutable", true)} on provider ${quoted(provider)} as a plain value`;
   if (isDefaultProvider(provider)) return "run `pulumi config set kubernetes:enableConfigMapMutable true`";
-  if (!component) return `set enableConfigMapMutable: true on provider ${quoted(provider)}`;
+  if (!component)
+    return phrase`set ${setting("enableConfigMapMutable", true)} on provider ${quoted(provider)}`;
   // eks 2.3 brought the argument, and this annotation with it. The argument never reaches the exported provider.
   const hasArgument =
     hasVersion(provider, ">=4") && at(awsAuth.inputs, "metadata", "annotations", "pulumi.com/patchForce");
   return hasArgument && provider.name.endsWith("-eks-k8s")
-    ? `set enableConfigMapMutable: true on eks.Cluster ${quoted(component)}`
+    ? phrase`set ${setting("enableConfigMapMutable", true)} on eks.Cluster ${quoted(component)}`
     : VARIABLE;
 }
 
 /** Where the user lists who may sign in. */
-export const mappingsArgument = (plan: Plan, awsAuth: AwsAuth): string =>
-  componentOf(plan, awsAuth) ? "roleMappings" : "mapRoles";
+export const mappingsArgument = (plan: Plan, awsAuth: AwsAuth): Text =>
+  componentOf(plan, awsAuth) ? input("roleMappings") : "mapRoles";

@@ -1,3 +1,4 @@
+import { input, phrase, type Text } from "../formats/phrase";
 import type { Resource } from "../model/resource";
 import { valueAt } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -10,7 +11,7 @@ import { type ProviderFlag, switchOnFlags } from "./provider-flags";
 import { quoted } from "./wording";
 
 /** If new data in a ConfigMap or a Secret with a fixed name is what replaces this workload: how to roll it instead. */
-export function newDataFix(plan: Plan, workload: Resource): string | undefined {
+export function newDataFix(plan: Plan, workload: Resource): Text | undefined {
   const source = originOf(plan, workload);
   const step = source && replacementOf(plan, source);
   if (!source || !step || (!ConfigMap.is(source) && !Secret.is(source)) || isAutoNamed(source))
@@ -18,13 +19,13 @@ export function newDataFix(plan: Plan, workload: Resource): string | undefined {
   const { cause } = step;
   if (cause.kind !== "outputs" && (cause.kind !== "input" || isRenaming(cause.path))) return undefined;
   const provider = providerOfObject(plan, source);
-  const letPulumiName = `let Pulumi name the ${source.kind.noun} ${quoted(source)}, by leaving out metadata.name`;
+  const letPulumiName = phrase`let Pulumi name the ${source.kind.noun} ${quoted(source)}, by leaving out ${input("metadata.name")}`;
   const canBeEdited =
     valueAt(step.prior.inputs, ["immutable"]) !== true &&
     !(cause.kind === "input" && cause.path[0] === "type");
-  if (!provider || !canBeEdited) return `${letPulumiName}.`;
+  if (!provider || !canBeEdited) return phrase`${letPulumiName}.`;
   const flag: ProviderFlag = Secret.is(source)
     ? ["enableSecretMutable", "ENABLE_SECRET_MUTABLE"]
     : ["enableConfigMapMutable", "ENABLE_CONFIGMAP_MUTABLE"];
-  return `${letPulumiName}, so that new data rolls the pods. Or ${switchOnFlags(plan, provider, [flag])}, and restart them yourself.`;
+  return phrase`${letPulumiName}, so that new data rolls the pods. Or ${switchOnFlags(plan, provider, [flag])}, and restart them yourself.`;
 }

@@ -1,5 +1,6 @@
+import type { Explanation } from "../model/explanation";
 import type { Resource } from "../model/resource";
-import type { Finding, Explanation } from "../rule";
+import type { Finding } from "../rule";
 import { named } from "./wording";
 
 export const OLD_COPY: Explanation = {

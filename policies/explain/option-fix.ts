@@ -1,4 +1,6 @@
 // How to give a resource an option. The program cannot pass one to a child of eks.Cluster, so there it takes a transform.
+import { alias, phrase, setting, type Text } from "../formats/phrase";
+import { capitalised, snake } from "../formats/spelling";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { quoted } from "./wording";
@@ -10,9 +12,6 @@ type Option =
 
 /** Its arguments are string literals. */
 type Transform = (type: string, name: string, option: Option) => string;
-
-const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-const capitalised = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1);
 
 const TRANSFORMS: Readonly<Record<string, Transform>> = {
   // Node's transforms are given deleteBeforeReplace: false where nothing set it, and that changes a replacement's order.
@@ -49,7 +48,7 @@ function makerOf(plan: Plan, resource: Resource): Resource | undefined {
   return isOwn ? components.at(-1) : undefined;
 }
 
-function throughTransform(plan: Plan, resource: Resource, option: Option): string | undefined {
+function throughTransform(plan: Plan, resource: Resource, option: Option): Text | undefined {
   const maker = makerOf(plan, resource);
   if (!maker) return undefined;
   const runtime = plan.run.project?.runtime ?? "nodejs";
@@ -59,8 +58,12 @@ function throughTransform(plan: Plan, resource: Resource, option: Option): strin
       ? TRANSFORMS.nodejs
       : undefined;
   if (!write)
-    return `${option.switchOn ? `${option.switchOn}: true` : `aliases: [${option.alias}]`} on ${quoted(resource)} (this language has no transforms, so declare it outside ${quoted(maker)})`;
-  const code = write(JSON.stringify(resource.type), JSON.stringify(resource.name), option);
+    return phrase`${option.switchOn ? setting(option.switchOn, true) : alias(option.alias)} on ${quoted(resource)} (this language has no transforms, so declare it outside ${quoted(maker)})`;
+  const code = write(
+    JSON.stringify(resource.type),
+    JSON.stringify(resource.name),
+    option.switchOn ? option : { alias: JSON.stringify(option.alias) },
+  );
   return `\`${code}\` ${option.switchOn ? "in" : "to"} the options of ${quoted(plan.latest(maker))}`;
 }
 
@@ -70,9 +73,9 @@ export const optionOn = (
   resource: Resource,
   switchOn: Switch,
   subject = quoted(resource),
-): string => throughTransform(plan, resource, { switchOn }) ?? `${switchOn}: true on ${subject}`;
+): Text => throughTransform(plan, resource, { switchOn }) ?? phrase`${setting(switchOn, true)} on ${subject}`;
 
 /** Words that can follow "add". */
-export const aliasOn = (plan: Plan, resource: Resource, oldUrn: string): string =>
-  throughTransform(plan, resource, { alias: JSON.stringify(oldUrn) }) ??
-  `aliases: [${JSON.stringify(oldUrn)}] to the options of ${quoted(resource)}`;
+export const aliasOn = (plan: Plan, resource: Resource, oldUrn: string): Text =>
+  throughTransform(plan, resource, { alias: oldUrn }) ??
+  phrase`${alias(oldUrn)} to the options of ${quoted(resource)}`;

@@ -1,3 +1,4 @@
+import { phrase, quote, type Text } from "../formats/phrase";
 import type { DeployedResource, Resource } from "../model/resource";
 import { StackReference } from "../model/resource-type";
 import { closure } from "../plan/dependencies";
@@ -18,5 +19,5 @@ export function referenceBehind(
 }
 
 /** No edit of this program restores such a value. `forGood` says what to do if the other stack keeps it. */
-export const otherStackFix = ({ id }: DeployedResource, forGood: string): string =>
-  `point the reference at stack ${id} again. If it still does, that stack's output has changed: restore it there. If it has changed for good, ${forGood}`;
+export const otherStackFix = ({ id }: DeployedResource, forGood: Text): Text =>
+  phrase`point the reference at stack ${quote(id)} again. If it still does, that stack's output has changed: restore it there. If it has changed for good, ${forGood}`;

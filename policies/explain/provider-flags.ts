@@ -1,4 +1,5 @@
-import { componentOf } from "../locate/clusters";
+import { joined, phrase, setting, type Text } from "../formats/phrase";
+import { componentOf } from "../inventory/clusters";
 import { isDefaultProvider } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import type { KubernetesProvider } from "../providers/kubernetes/provider";
@@ -12,11 +13,11 @@ export function switchOnFlags(
   plan: Plan,
   provider: KubernetesProvider,
   flags: readonly ProviderFlag[],
-): string {
-  const each = (spell: (flag: ProviderFlag) => string): string => flags.map(spell).join(" and ");
+): Text {
+  const each = (spell: (flag: ProviderFlag) => Text): Text => joined(flags.map(spell), " and ");
   if (isDefaultProvider(provider))
-    return `run ${each(([input]) => `\`pulumi config set kubernetes:${input} true\``)}`;
+    return phrase`run ${each(([input]) => `\`pulumi config set kubernetes:${input} true\``)}`;
   if (componentOf(plan, provider))
-    return `set ${each(([, variable]) => `PULUMI_K8S_${variable}=true`)} where Pulumi runs`;
-  return `set ${each(([input]) => `${input}: true`)} on provider ${quoted(provider)}`;
+    return phrase`set ${each(([, variable]) => `PULUMI_K8S_${variable}=true`)} where Pulumi runs`;
+  return phrase`set ${each(([name]) => setting(name, true))} on provider ${quoted(provider)}`;
 }

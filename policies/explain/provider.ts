@@ -1,11 +1,12 @@
-import { clusterOfProvider } from "../locate/clusters";
+import { idiom, input, phrase, setting, type Text } from "../formats/phrase";
+import { clusterOfProvider } from "../inventory/clusters";
+import type { Explanation } from "../model/explanation";
 import { isDefaultProvider } from "../model/resource";
 import { differs } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { tookVariable } from "../providers/kubernetes/ambient";
 import { formerDefault, type KubernetesProvider } from "../providers/kubernetes/provider";
 import { type ProviderChange, reachesSameServer } from "../providers/kubernetes/provider-diff";
-import type { Explanation } from "../rule";
 import { pageAt } from "../run/pages";
 import { explainCluster, explainMissingCa } from "./cluster";
 import { otherStackFix, referenceBehind } from "./other-stack";
@@ -18,9 +19,9 @@ export const EMPTIED: Explanation = {
   fix: "if it is not meant to be empty, create what that input depends on in an earlier update.",
 };
 
-export function explainUnknownProvider(plan: Plan, provider: KubernetesProvider, input: string): Explanation {
+export function explainUnknownProvider(plan: Plan, provider: KubernetesProvider, name: string): Explanation {
   const cluster = clusterOfProvider(plan, provider);
-  const cause = `${input} of provider ${quoted(provider)} is unknown in this preview`;
+  const cause = `${name} of provider ${quoted(provider)} is unknown in this preview`;
   const root =
     explainCluster(plan, clusterOfProvider(plan, plan.pairOf(provider).prior)) ??
     explainCluster(plan, cluster);
@@ -34,7 +35,7 @@ export function explainUnknownProvider(plan: Plan, provider: KubernetesProvider,
   return (
     explainMissingCa(plan, cluster) ?? {
       cause: `${cause}: it depends on a resource that this update creates or changes.`,
-      fix: `create or change that resource in one update, and let ${input} refer to it in the next.`,
+      fix: phrase`create or change that resource in one update, and let ${input(name)} refer to it in the next.`,
     }
   );
 }
@@ -50,10 +51,13 @@ export function explainProvider(plan: Plan, change: ProviderChange): Explanation
   const subject = moves
     ? `it moves from provider ${quoted(before)} to ${quoted(after)}`
     : `provider ${quoted(after)} is replaced`;
-  const undo = (what: string): string =>
-    moves ? `keep it on provider ${quoted(before)}.` : `restore ${what}.`;
+  const undo = (what: Text): Text =>
+    moves ? `keep it on provider ${quoted(before)}.` : phrase`restore ${what}.`;
   if (change.kind === "input")
-    return { cause: `${subject}, and ${change.input} differs.`, fix: undo(`the provider's ${change.input}`) };
+    return {
+      cause: `${subject}, and ${change.input} differs.`,
+      fix: undo(phrase`the provider's ${input(change.input)}`),
+    };
   if (change.losesCa) {
     const cause = `${subject}, and the new kubeconfig has lost its certificate authority.`;
     return (
@@ -62,40 +66,40 @@ export function explainProvider(plan: Plan, change: ProviderChange): Explanation
   }
   if (!moves && reachesSameServer(plan, before, after) === false) {
     const { cause, fix } = explainOtherServer(plan, before, after);
-    return { cause: `${subject}: ${cause}.`, fix };
+    return { cause: phrase`${subject}: ${cause}.`, fix };
   }
   const fields = listed(change.fields);
   const cause = `${subject}, and the kubeconfig's active cluster differs in ${fields}.`;
   const fix = undo(`${fields} in the kubeconfig`);
   if (!reachesSameServer(plan, before, after)) return { cause, fix };
   const upsert = upsertFix(plan, after);
-  const carry = `first deploy retainOnDelete: true on the provider's resources, ${upsert ? `then ${upsert}, ` : ""}and waive this once.`;
+  const carry = phrase`first deploy ${setting("retainOnDelete", true)} on the provider's resources, ${upsert ? phrase`then ${upsert}, ` : ""}and waive this once.`;
   const rotation = change.fields.includes("certificate-authority-data")
     ? ` If EKS has rotated its CA, follow ${pageAt("guides/ca-rotation.md")}.`
     : "";
   const reference = moves ? undefined : referenceBehind(plan, before);
   return {
     cause,
-    fix: (reference ? otherStackFix(reference, carry) : `${fix} If the edit is needed, ${carry}`) + rotation,
+    fix: phrase`${reference ? otherStackFix(reference, carry) : phrase`${fix} If the edit is needed, ${carry}`}${rotation}`,
   };
 }
 
 export function explainLostChoice(
   before: KubernetesProvider,
   after: KubernetesProvider,
-  input: string,
+  name: string,
 ): Explanation {
-  if (input !== "kubeconfig")
+  if (name !== "kubeconfig")
     return {
-      cause: `its ${input} changes or is removed, and it has no kubeconfig.`,
-      fix: `restore the provider's ${input}.`,
+      cause: `its ${name} changes or is removed, and it has no kubeconfig.`,
+      fix: phrase`restore the provider's ${input(name)}.`,
     };
   if (isDefaultProvider(after))
     return { cause: "the stack's config no longer has kubernetes:kubeconfig.", fix: "restore that setting." };
   const isFromStack = before.dependencies.some((urn) => urn.includes("pulumi:pulumi:StackReference::"));
   return {
     cause: `it has lost its kubeconfig${isFromStack ? ", which came from a stack reference" : ""}.`,
-    fix: "restore it. A stack output that is misspelt or gone is undefined: read it with requireOutput, which fails instead.",
+    fix: phrase`restore it. A stack output that is misspelt or gone is undefined: read it with ${idiom("requireOutput")}, which fails instead.`,
   };
 }
 
@@ -110,13 +114,13 @@ export function explainOtherServer(
       "it has lost its kubeconfig, so it takes the one in $KUBECONFIG, which names another server";
     return { cause, fix: explainLostChoice(before, after, "kubeconfig").fix };
   }
-  const input = (["context", "cluster"] as const).find((key) =>
+  const choice = (["context", "cluster"] as const).find((key) =>
     differs(before.inputs[key], after.inputs[key]),
   );
-  if (input)
+  if (choice)
     return {
-      cause: `its ${input} changes, and picks another server`,
-      fix: `restore the provider's ${input}.`,
+      cause: `its ${choice} changes, and picks another server`,
+      fix: phrase`restore the provider's ${input(choice)}.`,
     };
   const reference = referenceBehind(plan, before);
   if (!reference)

@@ -1,12 +1,13 @@
-import { outermostManifest } from "../checks/workloads/manifests";
-import { renamedRelease } from "../checks/workloads/releases";
-import { otherOwnerOf } from "../locate/objects";
+import { joined, phrase } from "../formats/phrase";
+import { otherOwnerOf } from "../inventory/objects";
+import type { Explanation } from "../model/explanation";
 import type { DeployedResource, DesiredResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { missingAliases } from "../plan/renames";
 import { isProviderSideManifest } from "../providers/components";
 import { Release } from "../providers/kubernetes/cluster-wide";
-import type { Explanation } from "../rule";
+import { outermostManifest } from "../steps/workloads/manifests";
+import { renamedRelease } from "../steps/workloads/releases";
 import { explainManifestRename } from "./manifest-rename";
 import { aliasOn } from "./option-fix";
 import { quoted } from "./wording";
@@ -19,8 +20,8 @@ export function explainRename(plan: Plan, prior: DeployedResource, desired: Desi
   const [{ on, oldUrn } = { on: desired, oldUrn: prior.urn }] = aliases;
   const old = plan.deployed.get(oldUrn) ?? prior;
   const change = old.name === on.name ? "has a new parent or type" : `looks renamed to ${quoted(on)}`;
-  const steps = aliases.map((alias) => aliasOn(plan, alias.on, alias.oldUrn));
-  return { cause: `${quoted(old)} ${change}, with no alias.`, fix: `add ${steps.join(", and ")}.` };
+  const steps = aliases.map((each) => aliasOn(plan, each.on, each.oldUrn));
+  return { cause: `${quoted(old)} ${change}, with no alias.`, fix: phrase`add ${joined(steps, ", and ")}.` };
 }
 
 /** The explanation of a Kubernetes object or a Helm release that leaves, if a new resource declares the same one. */

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { missingFrom } from "../checks/access/aws-auth-write";
 import { type Mapping, MAPPING_KEYS, parseMappings } from "../formats/aws-auth";
+import { input, joined, phrase, type Text } from "../formats/phrase";
 import { parseYaml } from "../formats/yaml";
+import { missingFrom } from "../inventory/aws-auth/write";
+import type { Explanation } from "../model/explanation";
 import type { Deployed } from "../model/resource";
 import { UNKNOWN } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -16,11 +18,10 @@ import {
 import { isRenaming } from "../providers/kubernetes/model";
 import type { KubernetesProvider } from "../providers/kubernetes/provider";
 import { changeBehind } from "../providers/kubernetes/provider-diff";
-import type { Explanation } from "../rule";
 import { mappingsArgument, mutableFix, whyReplaced } from "./mutable-fix";
 import { explainProvider } from "./provider";
 import { explainCause } from "./step";
-import { holdsSecret, listed, principals } from "./wording";
+import { holdsSecret, listedPhrases, principals } from "./wording";
 
 export function explainReplacement(
   plan: Plan,
@@ -30,7 +31,7 @@ export function explainReplacement(
   const { prior, desired, cause } = step;
   const change = changeBehind(plan, cause);
   if (change) return explainProvider(plan, change);
-  const inPlace = `${mutableFix(plan, desired, provider)} Any write drops entries that EKS added, so list those in ${mappingsArgument(plan, desired)} too.`;
+  const inPlace = phrase`${mutableFix(plan, desired, provider)} Any write drops entries that EKS added, so list those in ${mappingsArgument(plan, desired)} too.`;
   if (cause.kind === "input" && isRenaming(cause.path)) {
     return {
       cause: `${cause.path.join(".")} ${cause.unknown ? "is unknown in this preview" : "changes"}.`,
@@ -42,7 +43,10 @@ export function explainReplacement(
       const changes = dataChanges(plan, prior, desired).map((each) =>
         describe(each, prior, holdsSecret(plan, desired)),
       );
-      return { cause: `${listed(changes)}, and ${whyReplaced(desired, provider)}.`, fix: inPlace };
+      return {
+        cause: phrase`${listedPhrases(changes)}, and ${whyReplaced(desired, provider)}.`,
+        fix: inPlace,
+      };
     }
     case "drift":
       return {
@@ -53,10 +57,10 @@ export function explainReplacement(
       if (cause.kind === "follows" || (cause.kind === "outputs" && cause.keys))
         return explainCause(plan, step);
       return cause.kind === "dependency"
-        ? { cause: explainCause(plan, step).cause, fix: `in an update of its own, ${inPlace}` }
+        ? { cause: explainCause(plan, step).cause, fix: phrase`in an update of its own, ${inPlace}` }
         : {
             cause: "the preview's dry run recreates it, though its inputs call for no replacement.",
-            fix: "remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options. If it depends on a resource that is deleted before it is replaced, make its provider mutable in an earlier update.",
+            fix: phrase`remove ${input("replaceOnChanges")}, ${input("replaceWith")}, ${input("deletedWith")} or ${input("replacementTrigger")} from its options. If it depends on a resource that is deleted before it is replaced, make its provider mutable in an earlier update.`,
           };
     default:
       return explainCause(plan, step);
@@ -75,26 +79,26 @@ export function reasonOf(
   return cause.kind === "outputs" && mayHaveDrifted ? "drift" : cause.kind;
 }
 
-function describe({ path, before, after }: DataChange, prior: Deployed<AwsAuth>, isSecret: boolean): string {
+function describe({ path, before, after }: DataChange, prior: Deployed<AwsAuth>, isSecret: boolean): Text {
   const key = MAPPING_KEYS.find((name) => name === path[1]);
   // Keys are text too, and may come from a secret.
-  const property = key || !isSecret ? path.join(".") : (path[0] ?? "data");
+  const property = key ? path.join(".") : input(isSecret ? path.slice(0, 1) : path);
   if (after === UNKNOWN)
-    return `${property} is unknown in this preview (as when it names a role that does not exist yet)`;
+    return phrase`${property} is unknown in this preview (as when it names a role that does not exist yet)`;
   if (path.length === 1)
-    return `${property} is an empty map, which counts as a change while another input is unknown`;
-  if (!key || typeof before !== "string" || typeof after !== "string") return `${property} changes`;
+    return phrase`${property} is an empty map, which counts as a change while another input is unknown`;
+  if (!key || typeof before !== "string" || typeof after !== "string") return phrase`${property} changes`;
   const oldDocument = parseYaml(before);
   const newDocument = parseYaml(after);
   if (oldDocument.ok && isDeepStrictEqual(oldDocument, newDocument))
-    return `${property} changes only in its formatting`;
+    return phrase`${property} changes only in its formatting`;
 
   const old = parseMappings(key, before).mappings;
   const next = parseMappings(key, after).mappings;
-  const name = (verb: string, mappings: Mapping[]): string[] =>
+  const name = (verb: string, mappings: Mapping[]): Text[] =>
     mappings.length > 0
       ? [
-          `${verb} ${principals(
+          phrase`${verb} ${principals(
             mappings.map(({ arn }) => arn),
             isSecret,
           )}`,
@@ -102,5 +106,5 @@ function describe({ path, before, after }: DataChange, prior: Deployed<AwsAuth>,
       : [];
   const details = [...name("adds", missingFrom(next, old)), ...name("removes", missingFrom(old, next))];
   const drift = hasDrifted(prior, key) ? " has drifted (it was edited outside Pulumi) and" : "";
-  return `${property}${drift} changes${details.length > 0 ? ` (${details.join("; ")})` : ""}`;
+  return phrase`${property}${drift} changes${details.length > 0 ? phrase` (${joined(details, "; ")})` : ""}`;
 }

@@ -1,3 +1,5 @@
+import { input, joined, phrase, quote, type Text } from "../formats/phrase";
+import type { Explanation } from "../model/explanation";
 import type { Resource } from "../model/resource";
 import type { Path } from "../model/value";
 import { FIRST_TO_COMPARE_PROVIDERS } from "../plan/causes";
@@ -6,13 +8,12 @@ import type { Plan } from "../plan/plan";
 import { upstreamOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import { Secret } from "../providers/kubernetes/config";
-import type { Explanation } from "../rule";
 import { otherStackFix, referenceBehind } from "./other-stack";
 import { listed, named, quoted } from "./wording";
 
 /** Keys are text too, and may come from a secret. */
-const propertyOf = ({ prior, desired }: Replace, path: Path): string =>
-  path.slice(0, prior.holdsSecret || desired.holdsSecret ? 1 : 2).join(".");
+const propertyOf = ({ prior, desired }: Replace, path: Path): Text =>
+  input(path.slice(0, prior.holdsSecret || desired.holdsSecret ? 1 : 2));
 
 /** Where the replacements that lead to one begin. */
 interface Origin {
@@ -42,8 +43,8 @@ function originOf(plan: Plan, step: Replace): Origin {
 export function explainCause(plan: Plan, step: Replace): Explanation {
   const { root, newcomer, distance } = originOf(plan, step);
   const next = upstreamOf(plan, step);
-  const clauseOf = (link: Replace): string =>
-    `${named(link.prior)} is replaced: ${explainLink(plan, link).cause}`;
+  const clauseOf = (link: Replace): Text =>
+    phrase`${named(link.prior)} is replaced: ${explainLink(plan, link).cause}`;
   const clauses = [
     explainLink(plan, step).cause,
     distance > 1 && next?.op === "replace" && clauseOf(next),
@@ -54,8 +55,11 @@ export function explainCause(plan: Plan, step: Replace): Explanation {
   const where = root === step ? "" : `on ${quoted(root.prior)}, `;
   const ifRenamed = newcomer ? ` If ${quoted(newcomer)} was only renamed, give it an alias.` : "";
   return {
-    cause: `${clauses.filter((clause) => typeof clause === "string").join(", because ")}.`,
-    fix: where + explainLink(plan, root).fix + ifRenamed,
+    cause: phrase`${joined(
+      clauses.flatMap((clause) => clause || []),
+      ", because ",
+    )}.`,
+    fix: phrase`${where}${explainLink(plan, root).fix}${ifRenamed}`,
   };
 }
 
@@ -72,8 +76,8 @@ function explainLink(plan: Plan, step: Replace): Explanation {
           };
     case "replaceOnChanges":
       return {
-        cause: `${propertyOf(step, cause.path)} changes, and the deployed replaceOnChanges option covers it`,
-        fix: "remove replaceOnChanges in an update of its own, then make this change.",
+        cause: phrase`${propertyOf(step, cause.path)} changes, and the deployed replaceOnChanges option covers it`,
+        fix: phrase`remove ${input("replaceOnChanges")} in an update of its own, then make this change.`,
       };
     case "outputs":
       // A Secret's deployed data stays encrypted, so only the preview shows that it changes.
@@ -86,12 +90,12 @@ function explainLink(plan: Plan, step: Replace): Explanation {
         cause: cause.keys?.length
           ? `the engine replaces it for a change of ${listed(cause.keys)}`
           : "the preview recreates it, though no input that the pack knows calls for that",
-        fix: "undo the change that `pulumi preview --diff` shows on it, or remove replaceOnChanges, replaceWith, deletedWith or replacementTrigger from its options.",
+        fix: phrase`undo the change that \`pulumi preview --diff\` shows on it, or remove ${input("replaceOnChanges")}, ${input("replaceWith")}, ${input("deletedWith")} or ${input("replacementTrigger")} from its options.`,
       };
     case "follows":
       return {
         cause: `its deployed ${cause.option} names ${quoted(cause.source)}`,
-        fix: `keep ${quoted(cause.source)} as it is deployed, or remove ${cause.option} in an update of its own.`,
+        fix: phrase`keep ${quoted(cause.source)} as it is deployed, or remove ${input(cause.option)} in an update of its own.`,
       };
     case "provider":
       if (cause.byOldCli)
@@ -108,7 +112,7 @@ function explainLink(plan: Plan, step: Replace): Explanation {
       };
     case "dependency":
       return {
-        cause: `its ${propertyOf(step, cause.path)} comes from a resource that is deleted first${cause.byOption ? " and the deployed replaceOnChanges option covers it" : ""}`,
+        cause: phrase`its ${propertyOf(step, cause.path)} comes from a resource that is deleted first${cause.byOption ? " and the deployed replaceOnChanges option covers it" : ""}`,
         fix: `keep ${quoted(cause.source)} as it is deployed.`,
       };
     case "input": {
@@ -116,15 +120,15 @@ function explainLink(plan: Plan, step: Replace): Explanation {
       const reference = cause.unknown ? undefined : referenceBehind(plan, prior, cause.path[0]);
       if (reference)
         return {
-          cause: `${property} changes, and came from stack ${reference.id}`,
+          cause: phrase`${property} changes, and came from stack ${quote(reference.id)}`,
           fix: otherStackFix(
             reference,
             `add a second ${prior.kind.noun} with the new value, move over to it, and then remove this one.`,
           ),
         };
       return {
-        cause: `${property} ${cause.unknown ? "is unknown" : "changes"}`,
-        fix: `restore ${property} to its deployed value.`,
+        cause: phrase`${property} ${cause.unknown ? "is unknown" : "changes"}`,
+        fix: phrase`restore ${property} to its deployed value.`,
       };
     }
   }

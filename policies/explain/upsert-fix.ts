@@ -1,3 +1,4 @@
+import type { Text } from "../formats/phrase";
 import type { Plan } from "../plan/plan";
 import {
   createsOverExisting,
@@ -8,7 +9,7 @@ import { hasVersion } from "../providers/version";
 import { type ProviderFlag, switchOnFlags } from "./provider-flags";
 
 /** How to let this provider create an object that a retained resource has left in place, unless it does so already. */
-export function upsertFix(plan: Plan, provider: KubernetesProvider | undefined): string | undefined {
+export function upsertFix(plan: Plan, provider: KubernetesProvider | undefined): Text | undefined {
   if (!provider || createsOverExisting(plan, provider)) return undefined;
   const flags: ProviderFlag[] = [];
   if (!usesServerSideApply(plan, provider)) flags.push(["enableServerSideApply", "ENABLE_SERVER_SIDE_APPLY"]);

@@ -1,25 +1,56 @@
 import { parsePrincipalArn } from "../formats/arn";
+import { joined, phrase, quote, type Text } from "../formats/phrase";
+import type { ClusterId } from "../inventory/cluster-id";
+import { clusterOfObject, componentOf } from "../inventory/clusters";
 import type { Snapshot } from "../inventory/snapshot";
-import type { ClusterId } from "../locate/cluster-id";
-import { clusterOfObject, componentOf } from "../locate/clusters";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
-import type { Cluster } from "../providers/aws/cluster";
+import { stepOf } from "../plan/predict";
+import { Cluster } from "../providers/aws/cluster";
+import { kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { providerOfObject } from "../providers/kubernetes/provider";
 
 const MOST_LISTED = 5;
 
 export const quoted = ({ name, inRelease, inStack }: Resource): string =>
   `"${name}"${inRelease ? ` of release "${inRelease}"` : ""}${inStack ? ` in ${inStack}` : ""}`;
-export const named = (resource: Resource): string => `${resource.kind.noun} ${quoted(resource)}`;
+export const named = (resource: Resource): string =>
+  `${resource.kind === KubernetesObject ? kindOf(resource) : resource.kind.noun} ${quoted(resource)}`;
+
+/** For a sentence that has opened with the edit of `culprit`. */
+export const itOr = (who: string, subject: Resource, culprit: Resource): string =>
+  subject.urn === culprit.urn ? "it" : who;
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export const sentences = (...parts: readonly (string | false | undefined)[]): string =>
-  parts.filter(Boolean).join(" ");
+export const sentences = (...texts: readonly (Text | false | undefined)[]): Text =>
+  joined(
+    texts.flatMap((text) => text || []),
+    " ",
+  );
 
 export function listed(items: readonly string[]): string {
   const rest = items.length - MOST_LISTED;
   return items.slice(0, MOST_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+/** The same, for phrases. */
+export function listedPhrases(items: readonly Text[]): Text {
+  const rest = items.length - MOST_LISTED;
+  return phrase`${joined(items.slice(0, MOST_LISTED), ", ")}${rest > 0 ? ` and ${rest} more` : ""}`;
+}
+
+/** Such as `Deleting route "nat"`, to open a sentence with. */
+export function editOf(plan: Plan, resource: Resource): string {
+  const step = stepOf(plan, resource);
+  const verb =
+    step.op === "delete"
+      ? "Deleting"
+      : step.op === "replace"
+        ? "Replacing"
+        : step.op === "create"
+          ? "Adding"
+          : "Changing";
+  return `${verb} ${Cluster.is(resource) ? clusterName(plan, resource) : named(resource)}`;
 }
 
 /** Users know a cluster by the name they gave `eks.Cluster`, not by that of its child. */
@@ -42,10 +73,10 @@ export const holdsSecret = (plan: Plan, resource: Resource): boolean =>
   resource.holdsSecret || (plan.pairOf(resource).prior?.holdsSecret ?? false);
 
 /** Only what is plainly an IAM ARN is printed, and not even that if it comes from a secret. */
-export function principals(arns: readonly string[], secret: boolean): string {
+export function principals(arns: readonly string[], secret: boolean): Text {
   const isPrintable = !secret && arns.every((arn) => parsePrincipalArn(arn));
   return isPrintable
-    ? listed(arns)
+    ? listedPhrases(arns.map(quote))
     : `${counted(arns.length, "principal")}${secret ? " held in a secret" : ""}`;
 }
 

@@ -1,4 +1,5 @@
 import { isRecord, type Parsed } from "./parsed";
+import { idiom, phrase, type Text } from "./phrase";
 import { canStartWith, matchesWildcard } from "./wildcard";
 import { parseYaml } from "./yaml";
 
@@ -15,7 +16,7 @@ const POSITIVE_OPERATOR = /^(?:ForAnyValue:)?String(Equals|EqualsIgnoreCase|Like
 
 export interface TrustFault {
   readonly reason: string;
-  readonly cure: string;
+  readonly cure: Text;
   /** Some pod may get in all the same. */
   readonly isDoubtful?: boolean;
 }
@@ -32,7 +33,7 @@ export function irsaFaultInText(text: string): TrustFault | undefined {
   } catch {
     return {
       reason: "its trust policy is not JSON",
-      cure: "build the text with JSON.stringify or pulumi.jsonStringify.",
+      cure: phrase`build the text with ${idiom("toJson")}.`,
     };
   }
   return irsaFault(document);

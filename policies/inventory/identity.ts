@@ -1,11 +1,11 @@
 // The real identity of what a resource is, and of what it refers to. Pulumi cannot see an id that is typed as text.
-import { type ClusterId, clusterIdOf } from "../locate/cluster-id";
 import type { ObjectKind } from "../model/links";
 import { isDefaultProvider, isProviderResource, type Resource } from "../model/resource";
 import {
   isOpaque,
   type Opaque,
   type Props,
+  textAt,
   textOf,
   UNKNOWN,
   type Value,
@@ -15,15 +15,23 @@ import {
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isNative } from "../providers/aws/aws-type";
-import { Release } from "../providers/kubernetes/cluster-wide";
+import { Crd, Release } from "../providers/kubernetes/cluster-wide";
 import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
-import { objectKind } from "../providers/kubernetes/object-kinds";
+import { CRD, objectKind } from "../providers/kubernetes/object-kinds";
 import { namespaceOf } from "../providers/kubernetes/provider";
 import { contentsOfRelease, listedType } from "../providers/kubernetes/release-contents";
+import { type ClusterId, clusterIdOf } from "./cluster-id";
 
 /** Equal for two resources that mean the same real object. */
 export type Key = string;
 export type Reference = Key | Opaque;
+
+/** What a key stands for. */
+export interface Place {
+  readonly kind: ObjectKind;
+  readonly clusterId?: ClusterId;
+  readonly namespace?: string;
+}
 
 const ACCOUNT = /^arn:[^:]*:[^:]*:[^:]*:(\d+):/;
 const accountIn = (value: Value): string | undefined => ACCOUNT.exec(textOf(value) ?? "")?.[1];
@@ -33,6 +41,8 @@ export class Identities {
   private accounts?: Map<string | undefined, string>;
   private readonly clusterIds = new WeakMap<Resource, { readonly clusterId?: ClusterId }>();
   private readonly references = new WeakMap<Resource, Map<ObjectKind, Reference[]>>();
+
+  private readonly places = new Map<Key, Place>();
 
   constructor(private readonly plan: Plan) {}
 
@@ -68,22 +78,51 @@ export class Identities {
 
   /** The objects that it is. A Helm release is all that it holds. */
   keysOf(resource: Resource): Key[] {
-    if (Release.is(resource)) {
-      const reported = this.reported(resource);
-      return (Release.is(reported) ? contentsOfRelease(reported) : []).map(({ kind, name }) => {
-        const declared = listedType(this.plan.providers, kind, name).links?.is;
-        return declared?.scope === "cluster" && declared.name === kind
-          ? this.key(declared, identityOf(name).name, reported)
-          : this.key(objectKind(kind), name, reported);
-      });
-    }
+    if (Release.is(resource)) return this.keysInRelease(this.reported(resource));
     const { is: kind, namedBy } = resource.kind.links ?? {};
     if (!kind) return [];
     const [key] = kind.of
       ? this.read(resource, namedBy ?? "", kind, kind.of)
       : this.keysIn(kind, this.nameOf(resource), resource);
-    return [typeof key === "string" ? key : `new ${resource.urn}`];
+    const own = typeof key === "string" ? key : `new ${resource.urn}`;
+    // Of a chart that was edited in place, state has only the CRD's name.
+    const defined = Crd.is(resource) && textAt(resource.inputs, "spec", "names", "kind");
+    return defined
+      ? [own, this.key(CRD, `${textAt(resource.inputs, "spec", "group") ?? ""}:${defined}`, resource)]
+      : [own];
   }
+
+  private keysInRelease(release: Resource): Key[] {
+    return (Release.is(release) ? contentsOfRelease(release) : []).flatMap(({ kind, name }) => {
+      const declared = listedType(this.plan.providers, kind, name).links?.is;
+      const own =
+        declared?.scope === "cluster" && declared.name === kind
+          ? this.key(declared, identityOf(name).name, release)
+          : this.key(objectKind(kind), name, release);
+      // With no namespace, an object is in the release's own, or has none.
+      const ids = name.includes("/") ? [name] : [name, `${this.namespaceOf(release)}/${name}`];
+      return [own, ...ids.map((id) => listingKey(this.clusterIdOf(release), kind, id))];
+    });
+  }
+
+  /** Its `<namespace>/<name>`, or its name if it has no namespace. Undefined while that is not known. */
+  idOf(object: KubernetesObject): string | undefined {
+    if (object.side === "deployed") return object.id;
+    const name = textOf(valueAt(this.nameOf(object), ["name"]));
+    return name && (this.isInNamespace(object) ? `${this.namespaceOf(object)}/${name}` : name);
+  }
+
+  /** The provider fills in the namespace of each object that has one. */
+  isInNamespace(object: KubernetesObject): boolean {
+    if (Release.is(object)) return true;
+    if (object.side === "deployed") return identityOf(object.id).namespace !== undefined;
+    const prior = this.plan.priorOf(object);
+    return (
+      valueAt(object.inputs, ["metadata", "namespace"]) !== undefined || prior?.id.includes("/") === true
+    );
+  }
+
+  placeOf = (key: Key): Place | undefined => this.places.get(key);
 
   /** With no name that is known yet, the object is new, and only dependencies can lead to it. */
   private nameOf(resource: Resource): Value {
@@ -109,10 +148,14 @@ export class Identities {
 
   /** The key of an object with this name, as `near` would mean it. */
   key(kind: ObjectKind, name: string, near: Resource, account?: string): Key {
-    if (kind.scope === "anywhere") return `${kind.name} ${name}`;
-    if (kind.scope === "account") return `${kind.name} ${this.accountOf(near, account)} ${name}`;
+    const placed = (key: Key, place: Place): Key => (this.places.set(key, place), key);
+    if (kind.scope === "anywhere") return placed(`${kind.name} ${name}`, { kind });
+    if (kind.scope === "account")
+      return placed(`${kind.name} ${this.accountOf(near, account)} ${name}`, { kind });
     const id = kind.scope === "cluster" || name.includes("/") ? name : `${this.namespaceOf(near)}/${name}`;
-    return keyAt(this.clusterIdOf(near), kind, id);
+    const clusterId = this.clusterIdOf(near);
+    const namespace = kind.scope === "cluster" ? undefined : identityOf(id).namespace;
+    return placed(keyAt(clusterId, kind, id), { kind, clusterId, namespace });
   }
 
   keysIn(kind: ObjectKind, given: Value, near: Resource): Reference[] {
@@ -215,6 +258,10 @@ export class Identities {
 
 export const keyAt = (clusterId: ClusterId | undefined, kind: ObjectKind, id: string): Key =>
   `${kind.name} ${clusterId ?? ""} ${id}`;
+
+/** The key under which a Helm release lists an object of this `groupAndKind`. */
+export const listingKey = (clusterId: ClusterId | undefined, kind: string, id: string): Key =>
+  `listed ${kind} ${clusterId ?? ""} ${id}`;
 
 /** The `<namespace>/<name>` in the key of a Kubernetes object. */
 export const idIn = (key: Key): string => key.slice(key.lastIndexOf(" ") + 1);

@@ -1,14 +1,16 @@
 // Finds the resources of both sides by the objects that they are, refer to and lie in. It grows as the program is shown.
-import type { ClusterId } from "../locate/cluster-id";
 import type { Resource } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
 import { isOpaque } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { CloudFormationStack, ScalingGroup } from "../providers/aws/compute";
-import { isPatch, KubernetesObject } from "../providers/kubernetes/object";
-import { NAMESPACE } from "../providers/kubernetes/object-kinds";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { groupAndKind, identityOf, isPatch, KubernetesObject } from "../providers/kubernetes/object";
+import { CRD, NAMESPACE } from "../providers/kubernetes/object-kinds";
 import { rendersToYaml } from "../providers/kubernetes/provider";
-import { Identities, type Key } from "./identity";
+import { contentsOfRelease } from "../providers/kubernetes/release-contents";
+import type { ClusterId } from "./cluster-id";
+import { Identities, type Key, listingKey } from "./identity";
 
 /** What the index is asked for. */
 export const INDEX_KEYS = {
@@ -17,12 +19,15 @@ export const INDEX_KEYS = {
   unresolved: (clusterId: ClusterId, { noun }: ResourceType): string =>
     `${noun} at ${clusterId} is unresolved`,
   lists: (key: Key): string => `lists ${key}`,
+  within: (key: Key): string => `within ${key}`,
+  releasesWithin: (key: Key): string => `a release has objects within ${key}`,
   at: (clusterId: ClusterId, { noun }: ResourceType): string => `${noun} at ${clusterId}`,
 };
 
 export class Inventory extends Identities {
   private readonly byIndexKey = new Map<string, Resource[]>();
   private readonly entered = [0, 0];
+  private readonly containers = new WeakMap<Resource, Key[]>();
 
   constructor(readonly of: Plan) {
     super(of);
@@ -66,6 +71,8 @@ export class Inventory extends Identities {
       ...[...used, ...launched].flatMap((key) =>
         typeof key === "string" ? INDEX_KEYS.users(key, kind) : [],
       ),
+      ...(KubernetesObject.is(resource) ? this.containersOf(resource).map(INDEX_KEYS.within) : []),
+      ...(Release.is(resource) ? this.containersOfListed(resource).map(INDEX_KEYS.releasesWithin) : []),
       ...(kind.links?.exclusive ? [...own, ...this.containersOf(resource)].map(INDEX_KEYS.lists) : []),
       ...(clusterId !== undefined && used.some(isOpaque) ? [INDEX_KEYS.unresolved(clusterId, kind)] : []),
       ...(clusterId === undefined
@@ -74,13 +81,54 @@ export class Inventory extends Identities {
     ];
   }
 
-  /** The objects that it goes with. */
+  /** The objects that it goes with: its Namespace, its CRD and a release that lists it, or what it is a part of. */
   containersOf(resource: Resource): Key[] {
-    if (KubernetesObject.is(resource))
-      return isPatch(resource) ? [] : [this.key(NAMESPACE, this.namespaceOf(resource), resource)];
-    const whole = resource.kind.links?.partOf;
-    return whole ? this.refs(resource, whole).filter((key) => typeof key === "string") : [];
+    const known = this.containers.get(resource) ?? this.findContainers(resource);
+    this.containers.set(resource, known);
+    return known;
   }
+
+  private findContainers(resource: Resource): Key[] {
+    if (!KubernetesObject.is(resource)) {
+      const whole = resource.kind.links?.partOf;
+      return whole ? this.refs(resource, whole).filter((key) => typeof key === "string") : [];
+    }
+    if (isPatch(resource)) return [];
+    const kind = groupAndKind(resource.type);
+    const id = this.idOf(resource);
+    return [
+      ...(this.isInNamespace(resource) ? [this.key(NAMESPACE, this.namespaceOf(resource), resource)] : []),
+      ...this.crdKeysOf(kind, resource),
+      ...(id === undefined ? [] : [listingKey(this.clusterIdOf(resource), kind, id)]),
+    ];
+  }
+
+  private containersOfListed(release: Release): Key[] {
+    return contentsOfRelease(release).flatMap(({ kind, name }) => {
+      const { namespace } = identityOf(name);
+      return [
+        ...this.crdKeysOf(kind, release),
+        ...(namespace ? [this.key(NAMESPACE, namespace, release)] : []),
+      ];
+    });
+  }
+
+  /** A CRD's name is `<plural>.<group>`, where the group has a dot, and nearly every plural is regular. */
+  private crdKeysOf(kind: string, near: Resource): Key[] {
+    const [group = "", name = ""] = kind.toLowerCase().split(":");
+    if (!group.includes(".")) return [];
+    const plural = name.replace(/(?<=[^aeiou])y$/, "ie").replace(/(?<=s|x|ch|sh)$/, "e");
+    return [kind, `${plural}s.${group}`].map((each) => this.key(CRD, each, near));
+  }
+
+  /** The keys within which lie the contents of a Namespace, a CRD or a release. Helm often keeps a release's CRDs. */
+  keysAsContainer = (container: Resource): Key[] =>
+    this.keysOf(container).filter((key) => !Release.is(container) || this.placeOf(key)?.kind !== CRD);
+
+  /** Of both sides. */
+  contentsOf = (container: Resource): Resource[] => [
+    ...new Set(this.keysAsContainer(container).flatMap((key) => this.under(INDEX_KEYS.within(key)))),
+  ];
 }
 
 const known = new WeakMap<Plan, Inventory>();

@@ -1,21 +1,48 @@
 // What is there after the update. This is the one place that works it out from the steps. What has not come yet stays.
-import { clusterAt, type ClusterId } from "../locate/cluster-id";
 import type { DesiredResource, Resource } from "../model/resource";
 import { differs, valueAt } from "../model/value";
 import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { ownLossOf, stepOf } from "../plan/predict";
+import { originOf } from "../plan/reasons";
 import { isLeftAlone, isPending, type Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
+import { Release } from "../providers/kubernetes/cluster-wide";
 import { KubernetesObject } from "../providers/kubernetes/object";
+import { CRD } from "../providers/kubernetes/object-kinds";
+import { rendersToYaml } from "../providers/kubernetes/provider";
+import { survivingCluster } from "./cluster-fate";
+import { clusterAt, type ClusterId } from "./cluster-id";
 import { INDEX_KEYS, inventoryOf } from "./inventory";
 import { deployedTwins, twinThatTakes } from "./twins";
 
 /** The step by which the deployed object goes. A cluster that only may be replaced is still there. */
-export function removalOf(plan: Plan, resource: Resource): Loss | undefined {
+export function removalOf<R extends Resource>(plan: Plan, resource: R): Loss<R> | undefined {
   const loss = ownLossOf(plan, resource);
   if (!loss || isLeftAlone(loss) || loss.prior.kind.links?.outlives?.(loss.prior)) return undefined;
   return loss.op === "replace" && !loss.certain && Cluster.is(resource) ? undefined : loss;
+}
+
+/** Whether it is removed from the program, and its provider is told to delete it. */
+export function isDeleted(plan: Plan, resource: Resource): boolean {
+  const removal = removalOf(plan, resource);
+  return removal?.op === "delete" && !removal.retains;
+}
+
+/** The same as `removalOf`, unless the object only goes because its whole cluster does. */
+export function removalOnCluster<R extends Resource>(plan: Plan, resource: R): Loss<R> | undefined {
+  const removal = removalOf(plan, resource);
+  if (!removal || rendersToYaml(plan.providerOf(removal.prior))) return undefined;
+  return goesWithCluster(plan, removal, inventoryOf(plan).clusterIdOf(removal.prior)) ? undefined : removal;
+}
+
+/** Whether the loss is a part of that of the cluster: that goes for sure, or the loss happens only if it does. */
+export function goesWithCluster(plan: Plan, loss: Loss, clusterId: ClusterId | undefined): boolean {
+  if (isClusterLost(plan, clusterId)) return true;
+  const cluster = clusterAt(plan, clusterId);
+  const mayBeLost =
+    cluster !== undefined && plan.pairOf(cluster).prior !== undefined && !survivingCluster(plan, cluster);
+  return mayBeLost && loss.op === "replace" && (!loss.certain || originOf(plan, loss.prior) === cluster);
 }
 
 /** Whether all that is on the cluster is left behind, even if the cluster itself is retained. */
@@ -57,7 +84,9 @@ export function cascadeSourceOf(plan: Plan, resource: Resource): Resource | unde
   for (const key of inventory.containersOf(resource)) {
     const others = (indexKey: string): Resource[] =>
       inventory.under(indexKey).filter(({ urn }) => urn !== resource.urn);
-    const containers = others(INDEX_KEYS.object(key));
+    const containers = others(INDEX_KEYS.object(key)).filter(
+      (whole) => !Release.is(whole) || inventory.placeOf(key)?.kind !== CRD,
+    );
     const lost = containers.find((whole) => whole.side === "deployed" && removalOf(plan, whole));
     if (lost && !(isMadeLater && containers.some((whole) => isThereAfter(plan, whole)))) return lost;
     const list = others(INDEX_KEYS.lists(key)).find(

@@ -1,24 +1,36 @@
 // A snapshot is the real objects at one time. It knows nothing of steps, and neither does what is asked of it.
+import type { Mapping } from "../formats/aws-auth";
 import { awsIdentityOf } from "../formats/exec-plugin";
-import { clusterAt, isElsewhere, idOfCluster, type ClusterId } from "../locate/cluster-id";
-import { clusterOfProvider, componentOf } from "../locate/clusters";
 import { groupBy } from "../model/group-by";
 import type { ObjectKind } from "../model/links";
-import type { Resource } from "../model/resource";
+import { covers, type Query } from "../model/query";
+import type { Either, Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { Instance, ResourceType } from "../model/resource-type";
 import type { Value } from "../model/value";
 import { perDeployedState, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
+import type { Cluster } from "../providers/aws/cluster";
 import type { NodeGroup } from "../providers/aws/eks";
-import { KubernetesProvider, activeUser } from "../providers/kubernetes/provider";
+import type { AwsAuth } from "../providers/kubernetes/config";
+import { activeUser, KubernetesProvider } from "../providers/kubernetes/provider";
+import { awsAuthWrite, liveMappings } from "./aws-auth/write";
+import { clusterAt, type ClusterId, idOfCluster, isElsewhere } from "./cluster-id";
+import { clusterOfProvider, componentOf } from "./clusters";
 import type { Key, Reference } from "./identity";
 import { INDEX_KEYS, type Inventory, inventoryOf } from "./inventory";
 import { rolledBy } from "./node-rolls";
-import type { Reads } from "./reads";
-import { removalOf, isClusterLost, isThereAfter, isThereThroughout } from "./removals";
+import { queryForObject, queryForUsers } from "./queries";
+import { currentReads, type Reads, recording } from "./reads";
+import { isClusterLost, isThereAfter, isThereThroughout, removalOf, removalOnCluster } from "./removals";
 
 type OneOf<Types extends readonly ResourceType[]> = Resource & FieldsOf<Types[number]>;
+
+const mappingsAfterStep = perPlanState(
+  (plan, map: AwsAuth): readonly Mapping[] =>
+    (map.side === "desired" ? awsAuthWrite(plan, map)?.after : undefined) ??
+    liveMappings(plan.pairOf(map).prior ?? map),
+);
 
 const providersByCluster = perPlanState((plan) =>
   groupBy(plan.latestOf(KubernetesProvider), (provider) => {
@@ -31,47 +43,60 @@ export class Snapshot {
   /** The snapshot before the update. Pods and nodes that run today were started in it. */
   readonly today: Snapshot;
   readonly inventory: Inventory;
-  private readonly answers = new Map<unknown, Map<unknown, { value?: unknown }>>();
+  private readonly answers = new Map<unknown, Map<unknown, [unknown, Reads]>>();
 
   constructor(
     private readonly plan: Plan,
     readonly has: (resource: Resource) => boolean,
     today?: Snapshot,
-    private readonly reads?: Reads,
   ) {
     this.today = today ?? this;
     this.inventory = inventoryOf(plan);
   }
 
-  /** The same snapshot, which records what each answer reads. */
-  recordedIn = (reads: Reads): Snapshot => new Snapshot(this.plan, this.has, undefined, reads);
-
   /** Computes once for each key: hundreds of subjects may ask the same of one role. */
   once<Key, Result>(compute: (snapshot: Snapshot, key: Key) => Result, key: Key): Result {
-    const known = this.answers.get(compute) ?? new Map<unknown, { value?: unknown }>();
-    const answer = known.get(key) ?? {};
-    this.answers.set(compute, known.set(key, answer));
-    this.reads?.note(answer);
-    if (!("value" in answer))
-      answer.value = this.reads ? this.reads.by(answer, () => compute(this, key)) : compute(this, key);
-    return answer.value as Result;
+    const known = this.answers.get(compute) ?? new Map<unknown, [unknown, Reads]>();
+    const [answer, reads] = known.get(key) ?? recording(() => compute(this, key));
+    this.answers.set(compute, known.set(key, [answer, reads]));
+    currentReads()?.shared.add(reads);
+    return answer as Result;
   }
 
-  private under(indexKey: string): Resource[] {
+  /** `queryFor` says what to ask the sources, given what was found. */
+  private under(indexKey: string, queryFor: (found: Resource[]) => Query | undefined): Resource[] {
     const found = this.inventory.under(indexKey).filter(this.has);
-    this.reads?.note(indexKey);
+    const reads = currentReads();
+    if (!reads) return found;
+    if (!reads.lookUps.get(indexKey)) reads.lookUps.set(indexKey, queryFor(found));
     for (const each of found) this.noteRead(each);
     return found;
   }
 
   private noteRead(resource: Resource): void {
-    if (!this.reads) return;
-    this.reads.note(resource.urn);
+    const reads = currentReads();
+    if (!reads || reads.resources.has(resource)) return;
+    reads.resources.add(resource);
     for (const key of this.inventory.containersOf(resource))
-      for (const indexKey of [INDEX_KEYS.object, INDEX_KEYS.lists]) this.reads.note(indexKey(key));
+      for (const indexKey of [INDEX_KEYS.object(key), INDEX_KEYS.lists(key)])
+        if (!reads.lookUps.has(indexKey)) reads.lookUps.set(indexKey, undefined);
+  }
+
+  /** Whether a source has read all that could answer this. */
+  isComplete = (query: Query): boolean => this.plan.coverage.some((coverage) => covers(coverage, query));
+
+  /** Whether this input came from another stack, and that stack has been read. */
+  isFromReadStack(resource: Resource, input: string): boolean {
+    const read = new Set(
+      this.plan.coverage.flatMap((coverage) => ("stack" in coverage ? coverage.stack : [])),
+    );
+    return this.resolve(resource, resource.sources[input]).some(({ referredStack }) =>
+      read.has(referredStack ?? ""),
+    );
   }
 
   all<const Types extends readonly ResourceType[]>(...types: Types): OneOf<Types>[] {
+    for (const type of types) currentReads()?.lookUps.set(`any ${type.noun}`, { type });
     const { deployed, program } = this.plan;
     return [...deployed.of(...types), ...program.of(...types)].filter(this.has);
   }
@@ -98,12 +123,49 @@ export class Snapshot {
     (this.today.has(resource) ||
       (this.plan.pairOf(resource).prior !== undefined && !removalOf(this.plan, resource)));
 
+  /** Whether the update has removed one of today's objects by its own step, from a cluster that stays. */
+  hasDeleted(resource: Resource): boolean {
+    this.noteRead(resource);
+    return this !== this.today && removalOnCluster(this.plan, resource) !== undefined;
+  }
+
+  /** What lies in a Namespace, a CRD or a release, and the releases that have objects there. */
+  contentsOf(container: Resource): Resource[] {
+    const query = { container, clusterId: this.clusterIdOf(container) };
+    const indexKeys = this.inventory
+      .keysAsContainer(container)
+      .flatMap((key) => [INDEX_KEYS.within(key), INDEX_KEYS.releasesWithin(key)]);
+    return [...new Set(indexKeys.flatMap((indexKey) => this.under(indexKey, () => query)))].filter(
+      (each) => each !== container,
+    );
+  }
+
+  /** Whether one of today's objects is meant to stay in this container: the update neither removes it nor moves it out. */
+  isMeantToStayIn(container: Resource, resource: Resource): boolean {
+    const removal = removalOf(this.plan, resource);
+    if (removal?.op !== "replace") return removal === undefined;
+    const keys = new Set(this.inventory.keysAsContainer(container));
+    return this.inventory.containersOf(removal.desired).some((key) => keys.has(key));
+  }
+
+  /** As the program declares it or, failing that, as it is deployed. */
+  latest = <R extends Resource>(resource: R): Either<R> => this.plan.latest(resource);
+
+  /** What the cluster reads in this aws-auth, with the entries that a write leaves alone. */
+  mappingsOf = (map: AwsAuth): readonly Mapping[] => mappingsAfterStep(this.plan, map);
+
+  clusterAt = (clusterId: ClusterId | undefined): Cluster | undefined => clusterAt(this.plan, clusterId);
+
   hasCluster = (clusterId: ClusterId | undefined): boolean =>
     this === this.today || !isClusterLost(this.plan, clusterId);
 
   /** Undefined if it is gone, or if no stack that was read declares it. */
   get = (key: Reference | undefined): Resource | undefined =>
-    typeof key === "string" ? this.under(INDEX_KEYS.object(key))[0] : undefined;
+    typeof key === "string"
+      ? this.under(INDEX_KEYS.object(key), (found) =>
+          found.length > 0 ? undefined : queryForObject(this.inventory, key),
+        )[0]
+      : undefined;
 
   /** The resource that an object was, if this snapshot lacks it. An object that nothing declares may well exist. */
   lacks = (key: Reference | undefined): Resource | undefined =>
@@ -114,7 +176,9 @@ export class Snapshot {
     ...types: Types
   ): OneOf<Types>[] {
     if (typeof key !== "string") return [];
-    return types.flatMap((type) => this.under(INDEX_KEYS.users(key, type)).filter(type.is));
+    return types.flatMap((type) =>
+      this.under(INDEX_KEYS.users(key, type), () => queryForUsers(this.inventory, key, type)).filter(type.is),
+    );
   }
 
   /** Those that refer to all of these objects. It starts from the rarest, since thousands may share a label. */
@@ -136,12 +200,14 @@ export class Snapshot {
     ...types: Types
   ): OneOf<Types>[] {
     if (clusterId === undefined) return [];
-    return types.flatMap((type) => this.under(INDEX_KEYS.at(clusterId, type)).filter(type.is));
+    return types.flatMap((type) =>
+      this.under(INDEX_KEYS.at(clusterId, type), () => ({ type, clusterId })).filter(type.is),
+    );
   }
 
   /** Those on a cluster that have a reference which is unknown or secret. */
   unresolvedAt<Type extends ResourceType>(clusterId: ClusterId, type: Type): OneOf<[Type]>[] {
-    return this.under(INDEX_KEYS.unresolved(clusterId, type)).filter(type.is);
+    return this.under(INDEX_KEYS.unresolved(clusterId, type), () => ({ type, clusterId })).filter(type.is);
   }
 
   /** The clusters on which one of these lies. */
@@ -192,6 +258,11 @@ export const perSnapshot =
   <Key, Result>(compute: (snapshot: Snapshot, key: Key) => Result) =>
   (snapshot: Snapshot, key: Key): Result =>
     snapshot.once(compute, key);
+
+export const oncePerSnapshot =
+  <Result>(compute: (snapshot: Snapshot) => Result) =>
+  (snapshot: Snapshot): Result =>
+    snapshot.once(compute, undefined);
 
 const snapshotBefore = perDeployedState(
   (plan) => new Snapshot(plan, (each) => each.side === "deployed" && !each.pendingReplacement),

@@ -13,6 +13,8 @@ export interface ObjectKind {
   readonly namesIn?: (value: Value) => readonly Value[];
   /** It is known by an object of this kind, as an access entry is by its role. */
   readonly of?: ObjectKind;
+  /** Its name is not the user's to choose, so what refers to one cannot move on to its replacement. */
+  readonly hasFixedName?: boolean;
 }
 
 export interface Links {
@@ -21,6 +23,17 @@ export interface Links {
   readonly namedBy?: string;
   /** The objects at each path of its inputs, or of its `outputs`. A path leads through lists. */
   readonly refers?: Readonly<Record<string, ObjectKind>>;
+  /** The kinds that it picks by a selector, such as labels. */
+  readonly selects?: readonly ObjectKind[];
+  /**
+   * For a type that is edited every day: all that others can rely on, besides its references. Only an edit that takes
+   * one of these away makes the pack look for its users elsewhere. Without this, any edit of a declared input does.
+   */
+  readonly offers?: (resource: Resource) => readonly string[];
+  /** New data replaces it, so its replacement under the same name is an edit like any other. */
+  readonly isReplacedByEdits?: boolean;
+  /** A new one changes what holds for the objects that it refers to. */
+  readonly takesOver?: boolean;
   /** What really holds at one of those paths, where the input alone does not say. */
   readonly effectiveValues?: Readonly<Record<string, (resource: Resource, reported: Resource) => Value>>;
   /** It goes with the object of this kind that it refers to. */
@@ -37,6 +50,8 @@ export interface Links {
     readonly leavesOut: (lister: Resource, part: Resource) => boolean;
   };
 }
+
+export const offersNothing = (): readonly string[] => [];
 
 export const valuesOf =
   (...inputs: string[]) =>

@@ -1,3 +1,4 @@
+import { pathCovers } from "../formats/property-path";
 import type { ResourceType } from "./resource-type";
 import type { Path } from "./value";
 
@@ -26,6 +27,8 @@ interface Common {
   readonly misshapen: readonly string[];
   /** The full name of its stack, if that is not the one being updated. The update leaves it as it is. */
   readonly inStack?: string;
+  /** Of a stack reference: the name of the stack that it refers to, if that has been read. */
+  readonly referredStack?: string;
   /** The URN of the Helm release whose chart renders it. No engine knows of such an object. */
   readonly renderedBy?: string;
   /** The name of that release, if this update leaves it as it is. A finding then has nothing else that names it. */
@@ -86,3 +89,6 @@ export const isDefaultProvider = ({ name }: Resource): boolean => /^default(?:_\
 export function spelt({ kind, type }: Resource, [first = "", ...rest]: Path): Path {
   return [kind.tokens?.[type]?.[first] ?? first, ...rest];
 }
+
+export const isIgnored = (resource: Resource, path: Path): boolean =>
+  resource.ignoreChanges.some((option) => pathCovers(option, spelt(resource, path)));

@@ -4,6 +4,7 @@ import { Decoder, SIGNATURE_KEY, SIGNATURES } from "../model/decode";
 import { free } from "../model/field";
 import type { Resource } from "../model/resource";
 import { isOpaque, isProps, type Opaque, type Props, SEALED, type Value } from "../model/value";
+import type { Pair } from "../plan/plan";
 
 export function inputsOf(resource: Resource | undefined): Props {
   const { inputs } = new Decoder().props({ inputs: resource?.raw?.inputs }, { inputs: free() });
@@ -83,3 +84,6 @@ export function withoutSecrets(text: string, resources: readonly (Resource | und
     .sort((a, b) => b.length - a.length)
     .reduce((safe, secret) => safe.replaceAll(secret, "[secret]"), text);
 }
+
+export const inputsQuotedBy = (message: string, { prior, desired }: Pair): string[] =>
+  leavesOf([prior?.raw?.inputs, desired?.raw?.inputs]).filter((value) => message.includes(value));

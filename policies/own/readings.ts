@@ -1,12 +1,12 @@
 // The pack's step for a resource, as the change that a user's rule is shown.
 import { explainLoss } from "../explain/loss";
 import { listed } from "../explain/wording";
+import type { Explanation } from "../model/explanation";
 import type { Resource } from "../model/resource";
 import { differs, SEALED, UNKNOWN, valueAt } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { ownLossOf, stepOf } from "../plan/predict";
 import { doubtOf, isLeftAlone } from "../plan/step";
-import type { Explanation } from "../rule";
 import type { Change } from "./change";
 import { inputsOf, pathsOf } from "./inputs";
 

@@ -1,5 +1,6 @@
 // A user's rule about change, as one of the pack's own.
 import { quoted } from "../explain/wording";
+import { plain } from "../formats/spelling";
 import { canMatchAnything, matchesAny } from "../model/patterns";
 import type { Resource } from "../model/resource";
 import { printedType } from "../model/urn";
@@ -9,7 +10,7 @@ import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 import { pageAt } from "../run/pages";
 import type { Change, ChangePolicyArgs, ResourceClass } from "./change";
 import { defersWork } from "./deferred";
-import { guarded, hasSecrets, inputsOf, pathsOf, Unreadable, withoutSecrets } from "./inputs";
+import { guarded, hasSecrets, inputsOf, inputsQuotedBy, pathsOf, Unreadable, withoutSecrets } from "./inputs";
 import { type Reading, readingsOf } from "./readings";
 
 type Args = ChangePolicyArgs<string | ResourceClass>;
@@ -110,7 +111,7 @@ function ask(
     type: resource.type,
     before: op === "create" ? undefined : guarded(before, note),
     after: op === "delete" ? undefined : guarded(after, note),
-    cause: op === "replace" ? explanation.cause : undefined,
+    cause: op === "replace" ? plain(explanation.cause) : undefined,
     unknown: pathsOf(after, UNKNOWN),
     sealed: pathsOf(before, SEALED),
   } as Change;
@@ -147,7 +148,7 @@ function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
       cause: explanation.cause,
       canBeDeliberate: true,
       fix: args.remediationSteps ?? explanation.fix,
-      isFixVerbatim: args.remediationSteps !== undefined,
+      quoted: inputsQuotedBy(messages.join(" "), plan.pairOf(resource)),
       reason: op === "update" ? changed.join(", ") : undefined,
     });
   if (fault)
@@ -174,7 +175,9 @@ function judge(args: Args, plan: Plan, resource: Resource): Finding[] {
   return others.flatMap((other) => {
     const answer = ask(args, plan, resource, other, false);
     const feared = answer.messages.join(" ") || (answer.fault ?? answer.unread);
-    const consequence = `Could not tell whether this update ${other.op === "replace" ? "replaces" : "only changes"} ${quoted(resource)}. If so: ${feared}`;
-    return feared ? { ...doubt, consequence, ...other.explanation } : [];
+    const consequence = `Could not tell whether this update ${other.op === "replace" ? "replaces" : "only changes"} ${quoted(resource)}. If it does, the policy says: ${feared}`;
+    return feared
+      ? { ...doubt, consequence, ...other.explanation, quoted: inputsQuotedBy(feared, plan.pairOf(resource)) }
+      : [];
   });
 }

@@ -4,12 +4,13 @@ import {
   type DeployedResource,
   type DesiredResource,
   isDefaultProvider,
+  isIgnored,
   isProviderResource,
   spelt,
 } from "../model/resource";
 import { contains, UNKNOWN, valueAt } from "../model/value";
 import { isCliBefore } from "../run/run";
-import { changedInputs, isIgnored } from "./inputs";
+import { changedInputs } from "./inputs";
 import type { Plan } from "./plan";
 import type { ProviderModel } from "./provider-model";
 import type { Cause, Replace } from "./step";

@@ -1,6 +1,5 @@
-import { pathCovers } from "../formats/property-path";
 import type { Fields, Replaces } from "../model/field";
-import { spelt, type DeployedResource, type DesiredResource, type Resource } from "../model/resource";
+import { type DeployedResource, type DesiredResource, isIgnored, spelt } from "../model/resource";
 import type { ResourceType } from "../model/resource-type";
 import {
   contains,
@@ -14,9 +13,6 @@ import {
 } from "../model/value";
 import type { Plan } from "./plan";
 import type { InputCause } from "./step";
-
-export const isIgnored = (resource: Resource, path: Path): boolean =>
-  resource.ignoreChanges.some((option) => pathCovers(option, spelt(resource, path)));
 
 export const changedInputs = (prior: DeployedResource, desired: DesiredResource): Path[] =>
   differences(prior.inputs, desired.inputs).filter((path) => !isIgnored(desired, path));

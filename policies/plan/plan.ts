@@ -1,3 +1,4 @@
+import type { Coverage } from "../model/query";
 import type {
   Deployed,
   DeployedResource,
@@ -37,6 +38,8 @@ export class Plan {
   ownPreview?: OwnPreview;
   /** For a resource that only reads something with `.get()`: the URN of the one, in another stack, that owns it. */
   owners?: ReadonlyMap<string, string>;
+  /** What the sources that are in this copy have read in full. */
+  coverage: readonly Coverage[] = [];
   readonly deployed: ResourceSet<DeployedResource>;
   readonly pendingDeletes: readonly DeployedResource[];
 
@@ -78,7 +81,7 @@ export class Plan {
   }
 
   private copy(state: DeployedState, program = this.program): Plan {
-    const { complete, shownLeavers, created, engineSteps, ownPreview, hypotheses, owners } = this;
+    const { complete, shownLeavers, created, engineSteps, ownPreview, hypotheses, owners, coverage } = this;
     return Object.assign(new Plan(this.providers, this.run, state, program), {
       complete,
       shownLeavers,
@@ -87,6 +90,7 @@ export class Plan {
       ownPreview,
       hypotheses,
       owners,
+      coverage,
     });
   }
 

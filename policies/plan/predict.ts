@@ -11,7 +11,7 @@ import { settle } from "./memo";
 import type { Plan } from "./plan";
 import type { Diff, ProviderModel } from "./provider-model";
 import { type Cause, DOUBTS, type Loss, type Replace, type Step } from "./step";
-import { isDeleted, isLeftOut, isReplacedOnRequest, leaves, leavingOwnerOf } from "./targets";
+import { deletesObject, isLeftOut, isReplacedOnRequest, leaves, leavingOwnerOf } from "./targets";
 
 const PENDING: Step = { op: "undecided", why: "pending" };
 
@@ -68,7 +68,7 @@ const hangsOnProvider = (cause: Cause): boolean =>
 
 function stepOfUndeclared(plan: Plan, prior: DeployedResource): Step {
   if (leaves(plan, prior))
-    return { op: "delete", prior, retains: !isDeleted(plan, prior), owner: leavingOwnerOf(plan, prior) };
+    return { op: "delete", prior, retains: !deletesObject(plan, prior), owner: leavingOwnerOf(plan, prior) };
   return plan.complete || prior.external ? { op: "keep", prior } : PENDING;
 }
 

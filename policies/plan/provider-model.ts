@@ -1,5 +1,5 @@
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
-import type { ResourceTypes } from "../model/resource-type";
+import type { ResourceType, ResourceTypes } from "../model/resource-type";
 import type { Plan } from "./plan";
 import type { Cause, Doubt, InputCause, Undecided } from "./step";
 
@@ -29,6 +29,7 @@ export interface ProviderModel {
 }
 
 export interface Providers extends ResourceTypes {
+  readonly declared: readonly ResourceType[];
   /** The model of the provider that owns this token, or that this is the token of. */
   readonly modelOf: (token: string) => ProviderModel | undefined;
 }

@@ -121,7 +121,7 @@ export function leavingOwnerOf(plan: Plan, prior: DeployedResource): DeployedRes
 }
 
 /** Whether it leaves the stack, and the engine deletes the real object. */
-export function isDeleted(plan: Plan, prior: DeployedResource): boolean {
+export function deletesObject(plan: Plan, prior: DeployedResource): boolean {
   const owner = plan.deployed.get(prior.deletedWith);
   if (prior.pendingReplacement || (owner && leaves(plan, owner))) return false;
   return leaves(plan, prior) && !prior.retainOnDelete && !wasFoundGone(plan, prior);

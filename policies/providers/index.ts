@@ -68,6 +68,7 @@ const IDENTITY = { metadata: block({ name: text(), namespace: text() }) };
 
 /** The resource types and providers that the pack knows. */
 export const providers: Providers = {
+  declared: DECLARED,
   ofDeployed: (token, id) => (id === AWS_AUTH.id && isMapToken(token) ? AwsAuth : typeOf(token)),
   ofDesired(token, props, providerInputs) {
     if (!isMapToken(token)) return typeOf(token);

@@ -1,6 +1,7 @@
 import * as v from "valibot";
+import type { Problem } from "../model/explanation";
 import { parseUrn } from "../model/urn";
-import type { Rule, Explanation } from "../rule";
+import type { Rule } from "../rule";
 
 const isCalendarDate = (date: string): boolean =>
   !Number.isNaN(Date.parse(date)) && new Date(date).toISOString().slice(0, 10) === date;
@@ -16,14 +17,26 @@ export const urnSchema = v.pipe(
   v.check((urn) => parseUrn(urn) !== undefined, NOT_A_URN),
 );
 
+const described = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  text: string,
+): v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>> => v.pipe(schema, v.description(text));
+
 const waiverSchema = v.strictObject(
   {
-    urn: urnSchema,
-    finding: v.optional(filledText),
-    cause: v.optional(filledText),
-    only: v.optional(v.array(v.string("is not text"), "is not a list")),
-    reason: filledText,
-    expires: v.optional(dateSchema),
+    urn: described(urnSchema, "The URN of the resource or of an ancestor. Its stack part may be *."),
+    finding: v.optional(described(filledText, "The id of the one finding that it covers. Without it, all.")),
+    cause: v.optional(
+      described(filledText, "The cause that it covers, as the finding prints it. Without it, any."),
+    ),
+    only: v.optional(
+      described(
+        v.array(v.string("is not text"), "is not a list"),
+        "The only resources that it covers, each as the <type>::<name> that ends its URN.",
+      ),
+    ),
+    reason: described(filledText, "Printed whenever the waiver is used."),
+    expires: v.optional(described(dateSchema, "The last day on which it applies: YYYY-MM-DD, in UTC.")),
   },
   ({ input }) =>
     input === undefined
@@ -34,20 +47,51 @@ const waiverSchema = v.strictObject(
 export const MOST_STACK_WAIVER_DAYS = 366;
 const NOT_DAYS = `is not a whole number from 0 to ${MOST_STACK_WAIVER_DAYS}`;
 
+const flagSchema = v.boolean("is not true or false");
+const listSchema = v.array(filledText, "is not a list");
+
 /** The keys that every policy takes. */
-const COMMON = {
-  allow: v.optional(v.array(waiverSchema, "is not a list of waivers"), []),
-  blockOnWarnings: v.optional(v.boolean("is not true or false"), false),
-  stackWaiverDays: v.optional(
-    v.pipe(
-      v.number(NOT_DAYS),
-      v.check((days) => Number.isInteger(days) && days >= 0 && days <= MOST_STACK_WAIVER_DAYS, NOT_DAYS),
+export const COMMON_KEYS = {
+  allow: v.optional(
+    described(
+      v.array(waiverSchema, "is not a list of waivers"),
+      "Waivers. Each covers one resource and everything under it.",
     ),
-    0,
+  ),
+  blockOnWarnings: v.optional(
+    described(
+      flagSchema,
+      "Report this policy's warnings, and what it could not tell, at the policy's level.",
+    ),
+  ),
+  stackWaiverDays: v.optional(
+    described(
+      v.pipe(
+        v.number(NOT_DAYS),
+        v.integer(NOT_DAYS),
+        v.minValue(0, NOT_DAYS),
+        v.maxValue(MOST_STACK_WAIVER_DAYS, NOT_DAYS),
+      ),
+      "Let a stack waive this policy under eks-guard:waivers, for at most this many days.",
+    ),
   ),
 };
 
-const listSchema = v.optional(v.array(filledText, "is not a list"), []);
+export function ownKeysOf({ options = {}, lists = {}, defaultOptions = [] }: Rule): v.ObjectEntries {
+  const withDefault = (name: string, text: string): string =>
+    `${text} ${defaultOptions.includes(name) ? "On" : "Off"} by default.`;
+  return {
+    ...Object.fromEntries(
+      Object.entries(options).map(([name, text]) => [
+        name,
+        v.optional(described(flagSchema, withDefault(name, text))),
+      ]),
+    ),
+    ...Object.fromEntries(
+      Object.entries(lists).map(([name, text]) => [name, v.optional(described(listSchema, text))]),
+    ),
+  };
+}
 
 export type Waiver = v.InferOutput<typeof waiverSchema>;
 
@@ -59,7 +103,7 @@ export interface PolicyConfig {
   readonly options: ReadonlySet<string>;
   readonly lists: Readonly<Record<string, readonly string[]>>;
   /** With a mistake in it, none of the config applies. */
-  readonly mistake?: Explanation;
+  readonly mistake?: Problem;
 }
 
 /** The engine checks the schema that it is given, but lets a misspelt top-level key pass. */
@@ -67,25 +111,18 @@ export function readConfig(rule: Rule, raw: Record<string, unknown>): PolicyConf
   const options = Object.keys(rule.options ?? {});
   const lists = Object.keys(rule.lists ?? {});
   const { defaultOptions = [] } = rule;
-  const schema = v.strictObject(
-    {
-      ...COMMON,
-      ...Object.fromEntries(options.map((option) => [option, v.optional(v.boolean("is not true or false"))])),
-      ...Object.fromEntries(lists.map((name) => [name, listSchema])),
-    },
-    "is not an option of this policy",
-  );
+  const schema = v.strictObject({ ...ownKeysOf(rule), ...COMMON_KEYS }, "is not an option of this policy");
   const result = v.safeParse(schema, raw, { abortEarly: true });
   if (result.success)
     return {
-      waivers: result.output.allow,
-      blockOnWarnings: result.output.blockOnWarnings,
-      stackWaiverDays: result.output.stackWaiverDays,
+      waivers: result.output.allow ?? [],
+      blockOnWarnings: result.output.blockOnWarnings ?? false,
+      stackWaiverDays: result.output.stackWaiverDays ?? 0,
       options: new Set(options.filter((option) => raw[option] ?? defaultOptions.includes(option))),
-      lists: Object.fromEntries(lists.map((name) => [name, v.parse(listSchema, raw[name])])),
+      lists: Object.fromEntries(lists.map((name) => [name, v.parse(listSchema, raw[name] ?? [])])),
     };
   const [issue] = result.issues;
-  const keys = ["enforcementLevel", ...Object.keys(COMMON), ...options, ...lists].join(", ");
+  const keys = ["enforcementLevel", ...Object.keys(COMMON_KEYS), ...options, ...lists].join(", ");
   const fix = `correct the policy config. Its keys are ${keys}; allow is a list of {"urn", "finding", "cause", "reason", "expires"}, and each needs a urn and a reason.`;
   return {
     waivers: [],

@@ -1,6 +1,7 @@
+import type { Problem } from "../model/explanation";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
-import type { Finding, Rule, Explanation } from "../rule";
+import type { Finding, Rule } from "../rule";
 
 /** A fault in the pack itself. The error's own words may quote a secret, so only its kind and place are given. */
 export function faultIn(error: unknown): string {
@@ -20,19 +21,19 @@ export function failureFinding(resource: Resource, error: unknown): Finding {
   };
 }
 
-export function mistakeFinding(resource: Resource, mistake: Explanation): Finding {
+export function mistakeFinding(resource: Resource, mistake: Problem): Finding {
   const consequence = "The config of this policy has a mistake, so none of its waivers apply.";
-  return { id: "config", resource, consequence, ...mistake, isFixVerbatim: true };
+  return { id: "config", resource, consequence, ...mistake };
 }
 
 /** A list names what must be guarded in this stack, whatever else it holds. */
-export function noStateFinding(resource: Resource, problem: Explanation): Finding {
+export function noStateFinding(resource: Resource, problem: Problem): Finding {
   const consequence =
     "Without the deployed state, nothing shows what this update does to what this policy guards.";
   return { id: NO_STATE, resource, consequence, ...problem };
 }
 
-export const NO_ENGINE_STEPS: Explanation = {
+export const NO_ENGINE_STEPS: Problem = {
   cause: "the pack could not read the engine's plan in its event log.",
   fix: "check that the temporary folder has room, and run this again.",
 };

@@ -1,3 +1,5 @@
+import { phrase } from "../formats/phrase";
+import { plain } from "../formats/spelling";
 import { groupBy } from "../model/group-by";
 import type { Resource } from "../model/resource";
 import { withKind } from "../model/urn";
@@ -15,7 +17,7 @@ export interface Folded extends Finding {
 }
 
 export const causeKey = (finding: Finding): string =>
-  JSON.stringify([finding.id, finding.cause, finding.fix, isWarning(finding)]);
+  JSON.stringify([finding.id, plain(finding.cause), plain(finding.fix), isWarning(finding)]);
 
 export const someNames = (resources: readonly Pick<Resource, "name" | "type">[]): string =>
   resources.slice(0, MOST_NAMED).map(withKind).join(", ") +
@@ -48,7 +50,7 @@ function asOne(plan: Plan, findings: readonly Finding[]): Folded[] {
       ...first,
       resource: commonAncestor(plan, findings) ?? first.resource,
       members: findings,
-      consequence: others.length > 0 ? `${first.consequence} ${more}` : first.consequence,
+      consequence: others.length > 0 ? phrase`${first.consequence} ${more}` : first.consequence,
       onlyWarns: findings.every(isWarning),
       couldNotTell: findings.every(({ couldNotTell }) => couldNotTell),
     },

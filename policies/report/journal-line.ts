@@ -19,18 +19,13 @@ const BREAK = "\u001f";
 const SLOT = "\u0000";
 const MARK = `${EDGE}${toBraille("eks-guard-journal-2")}${EDGE}`;
 
-/** What a message takes from inputs or from the CLI: an ARN, a key of a user's map, a stack's name and an error. */
-const QUOTED_VALUES = new RegExp(
-  [
-    /\barn:(?![\w-]*:\w*::(?:aws|<account>):)[^\s",)\\]+/,
-    /(?<=\b(?:data|binaryData|stringData|tags|labels|annotations)\.)(?!map(?:Roles|Users|Accounts)\b)[^\s",\\]*[^\s",.\\]/,
-    /(?<=\bstack )[\w.-]+\/[\w./-]*\w/,
-    /(?<=` failed: )(?:[^"\\]|\\.)*/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-  "g",
-);
+/** The fields of an entry that may hold a quoted value. */
+const TEXTS = new Set(["consequence", "cause", "fix", "text", "id"]);
+
+export const quotedBy = (entry: Entry): readonly string[] =>
+  ("problem" in entry ? entry.problem.quoted : "id" in entry ? entry.quoted : []) ?? [];
+
+const inJson = (text: string): string => printable(JSON.stringify(text)).slice(1, -1);
 
 /** An entry, with the start of its violation's text as the engine has blanked it, and the copy of the pack that sent it. */
 export type Journalled = Entry & { readonly asInEvent?: string; readonly packFolder?: string };
@@ -41,12 +36,23 @@ export const newMark = (): string => toBraille(randomUUID());
 export const startOfViolation = ({ consequence, cause }: Judged): string =>
   [consequence, `Cause: ${cause}`].map(printable).join("\n");
 
-export function toJournalLine(entries: readonly Journalled[]): string {
+/** `quoted` has the values that any of these entries may quote. */
+export function toJournalLine(entries: readonly Journalled[], quoted: ReadonlySet<string>): string {
+  const longestFirst = [...quoted].filter(Boolean).sort((a, b) => b.length - a.length);
   const values: string[] = [];
-  const frame = printable(JSON.stringify(entries)).replace(
-    QUOTED_VALUES,
-    (value) => (values.push(value), SLOT),
+  const slot = randomUUID();
+  const withSlots = (text: string): string => {
+    const value = longestFirst.find((each) => text.includes(each));
+    if (value === undefined) return text;
+    return text
+      .split(value)
+      .map((piece, at) => (at > 0 && values.push(inJson(value)) ? slot : "") + withSlots(piece))
+      .join("");
+  };
+  const json = JSON.stringify(entries, (key, value: unknown) =>
+    key === "quoted" ? undefined : typeof value === "string" && TEXTS.has(key) ? withSlots(value) : value,
   );
+  const frame = printable(json).replaceAll(slot, SLOT);
   const starts = entries.map((entry) => ("id" in entry ? startOfViolation(entry) : ""));
   return MARK + [toBraille(frame), ...starts, ...values].join(BREAK) + EDGE;
 }

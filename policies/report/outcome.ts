@@ -1,5 +1,5 @@
+import type { Problem } from "../model/explanation";
 import type { Step } from "../plan/step";
-import type { Explanation } from "../rule";
 import type { HeldWaiver } from "./waivers";
 import type { Way } from "./way";
 
@@ -23,6 +23,8 @@ export interface Judged {
   readonly consequence: string;
   readonly cause: string;
   readonly fix: string;
+  /** What its text quotes of an input or of the CLI. The engine must be able to blank a secret in that. */
+  readonly quoted?: readonly string[];
   readonly details?: readonly string[];
   /** The URN of the resource whose own edit, in the end, brings about the loss that this is about. */
   readonly origin?: string;
@@ -38,6 +40,6 @@ export interface Judged {
 export type Entry =
   | Outcome
   | { readonly status: "notice"; readonly text: string }
-  | { readonly status: "unread"; readonly problem: Explanation }
-  | { readonly status: "incomplete"; readonly problem: Explanation }
+  | { readonly status: "unread"; readonly problem: Problem }
+  | { readonly status: "incomplete"; readonly problem: Problem }
   | { readonly status: "ended"; readonly root: string; readonly policies?: readonly string[] };

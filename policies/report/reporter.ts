@@ -1,4 +1,5 @@
-import { isFailure } from "./failure";
+import { joined, phrase, type Text } from "../formats/phrase";
+import { inLanguage, plain, quotedIn } from "../formats/spelling";
 import { typeAndName } from "../model/urn";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
@@ -6,9 +7,9 @@ import { originOf } from "../plan/reasons";
 import { type Finding, isWarning, type Rule } from "../rule";
 import { pageAt } from "../run/pages";
 import type { PolicyConfig } from "./config";
+import { isFailure } from "./failure";
 import { causeKey, fold, type Folded, MOST_FOR_A_CAUSE, MOST_SHOWN } from "./fold";
 import type { Outcome } from "./outcome";
-import { inLanguage } from "./spelling";
 import { causeToWaive, findWaiver, type HeldWaiver, utcDay, type WaiverMatch } from "./waivers";
 import { wayOf } from "./way";
 
@@ -67,9 +68,13 @@ export class Reporter {
 
   outcomeOf(plan: Plan, finding: Folded): Outcome {
     const { id, resource, cause, details, members, also = [] } = finding;
-    const consequence = [finding.consequence, ...also.slice(0, MOST_ALSO).map((each) => `Also: ${each}`)]
-      .concat(also.length > MOST_ALSO ? `And ${also.length - MOST_ALSO} more.` : [])
-      .join(" ");
+    const rest = also.length > MOST_ALSO ? [`And ${also.length - MOST_ALSO} more.`] : [];
+    const consequence = joined(
+      [joined([finding.consequence, ...also.slice(0, MOST_ALSO)], " Also: "), ...rest],
+      " ",
+    );
+    const fix = fixOf(plan, finding);
+    const runtime = plan.run.project?.runtime;
     // No member has a waiver, and one for their ancestor alone must not cover them.
     const { valid, expired } = this.waiverOf(plan, members?.[0] ?? finding);
     const unwaived = isWarning(finding) ? "warned" : isFailure(finding) ? "failed" : "reported";
@@ -80,8 +85,13 @@ export class Reporter {
     return {
       rule: this.rule.name,
       id,
-      consequence,
-      cause,
+      consequence: plain(consequence),
+      cause: plain(cause),
+      quoted: [
+        ...(finding.quoted ?? []),
+        ...[consequence, cause].flatMap((text) => quotedIn(text)),
+        ...quotedIn(fix, runtime),
+      ],
       details,
       status: valid ? "waived" : unwaived,
       couldNotTell: (!valid && finding.couldNotTell) || undefined,
@@ -95,7 +105,7 @@ export class Reporter {
       // Predicting the step may be what failed.
       step: isFailure(finding) ? "undecided" : stepOf(plan, resource).op,
       reportedOn: staying?.urn,
-      fix: finding.isFixVerbatim ? finding.fix : inLanguage(fixOf(plan, finding), plan.run.project?.runtime),
+      fix: inLanguage(fix, runtime),
       waiver: valid ?? expired,
       more: this.rule.url ?? pageAt(`rules/${this.rule.name}.md`),
       way: wayOf(plan, finding),
@@ -125,15 +135,15 @@ export class Reporter {
           finding.resource.urn,
           finding.scope?.names,
         ]);
-        const also = finding.also?.filter((consequence) => isNew(`${key} ${consequence}`));
+        const also = finding.also?.filter((consequence) => isNew(`${key} ${plain(consequence)}`));
         if (isNew(key)) return { ...finding, also };
         const [first, ...rest] = also ?? [];
-        return first === undefined ? [] : { ...finding, consequence: `Also: ${first}`, also: rest };
+        return first === undefined ? [] : { ...finding, consequence: phrase`Also: ${first}`, also: rest };
       });
   }
 }
 
-function fixOf(plan: Plan, { resource, fix, ifGone }: Finding): string {
-  if (plan.pairOf(resource).prior?.mayBeGone) return `${REFRESH_FIRST} ${fix}`;
-  return ifGone && plan.run.mode === "update" ? `${fix} ${ifGone}` : fix;
+function fixOf(plan: Plan, { resource, fix, ifGone }: Finding): Text {
+  if (plan.pairOf(resource).prior?.mayBeGone) return phrase`${REFRESH_FIRST} ${fix}`;
+  return ifGone && plan.run.mode === "update" ? phrase`${fix} ${ifGone}` : fix;
 }

@@ -40,7 +40,7 @@ const refused = (resource: Resource, id: string, cause: string, fix: string): Fi
   resource,
   cause,
   fix,
-  consequence: `EKS will refuse ${named(resource)}, and the update will stop half done.`,
+  consequence: `This update sends EKS ${named(resource)}, which it will refuse. The update will stop half done.`,
 });
 
 function faultsOf(entry: Desired<AccessEntry>, plan: Plan): (Finding | undefined)[] {

@@ -3,8 +3,8 @@ import { adminsIn, creatorMayHaveAccess, entriesIn } from "../checks/access/prin
 import { callbacksOf } from "../evaluate/state-check";
 import { OTHER_STACKS } from "../explain/loss";
 import { clusterName } from "../explain/wording";
+import { idOfCluster, isElsewhere } from "../inventory/cluster-id";
 import { auditedSnapshot, snapshotsOf } from "../inventory/snapshot";
-import { isElsewhere, idOfCluster } from "../locate/cluster-id";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
@@ -45,7 +45,7 @@ function bornLocked(cluster: Desired<Cluster>, plan: Plan): Finding | undefined 
     )
   )
     return undefined;
-  const consequence = `Nobody will be able to manage ${clusterName(plan, cluster)}. ${OTHER_STACKS}`;
+  const consequence = `This update creates ${clusterName(plan, cluster)} with no admin, so nobody will be able to manage it. ${OTHER_STACKS}`;
   return { id: "no-admin", resource: cluster, consequence, ...NO_ADMIN, onlyWarns: true };
 }
 

@@ -1,20 +1,17 @@
-import {
-  AUTH_MODES,
-  declaredMode,
-  deployedMode,
-  isModeUncertain,
-  modeAfter,
-  movesToApi,
-} from "../checks/access/auth-mode";
-import { liveMappings } from "../checks/access/aws-auth-write";
-import { lifecyclesOn, rolesWithNodeEntries } from "../checks/access/node-lifecycles";
+import { rolesWithNodeEntries } from "../checks/access/principals";
+import { belongsTo, nodesNear, nodesNow } from "../checks/nodes/nodes";
 import { KEEP_CREATOR } from "../explain/cluster";
 import { clusterName, ENTRY_ELSEWHERE, listed, quoted } from "../explain/wording";
 import { roleName } from "../formats/arn";
-import { survivingCluster } from "../locate/cluster-fate";
-import { clusterOfMember, clusterOfObject, componentOf } from "../locate/clusters";
+import { input, phrase } from "../formats/phrase";
+import { modeAfter, movesToApi } from "../inventory/aws-auth/mode";
+import { liveMappings } from "../inventory/aws-auth/write";
+import { survivingCluster } from "../inventory/cluster-fate";
+import { clusterOfMember, clusterOfObject, componentOf } from "../inventory/clusters";
+import { snapshotsOf } from "../inventory/snapshot";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
+import { AUTH_MODES, declaredMode, deployedMode, isModeUncertain } from "../providers/aws/auth-mode";
 import { isNative } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
 import { AccessEntry } from "../providers/aws/eks";
@@ -56,7 +53,7 @@ function checkStep(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   return {
     id: "step",
     resource: cluster,
-    consequence: `AWS will refuse this change to ${clusterName(plan, cluster)}, and the update will stop half done.`,
+    consequence: `This update changes the authentication mode of ${clusterName(plan, cluster)} in a way that AWS refuses. The update will stop half done.`,
     cause: `authenticationMode goes from ${from} to ${to}, ${steps < 0 ? "and it cannot go back" : "which skips a step"}.`,
     fix:
       steps < 0
@@ -69,16 +66,16 @@ function checkNodes(cluster: Desired<Cluster>, plan: Plan): Finding | undefined 
   if (!movesToApi(plan, cluster) || !survivingCluster(plan, cluster)) return undefined;
   const maps = plan.deployed.of(AwsAuth).filter((awsAuth) => clusterOfObject(plan, awsAuth) === cluster);
   const mapped = new Set(maps.flatMap(liveMappings).map(({ arn }) => roleName(arn)));
-  const entered = rolesWithNodeEntries(plan, cluster);
-  const lost = lifecyclesOn(plan, cluster).filter(
-    ({ role, tied, lifecycle }) =>
-      lifecycle !== "leave" && (tied || mapped.has(roleName(role))) && !entered.has(roleName(role)),
-  );
+  const { before, after } = snapshotsOf(plan);
+  const entered = rolesWithNodeEntries(after, cluster);
+  const lost = nodesNear(before, cluster)
+    .filter((nodes) => nodesNow(after, nodes) && !entered.has(roleName(nodes.roleArn)))
+    .filter((nodes) => belongsTo(before, nodes, cluster) || mapped.has(roleName(nodes.roleArn)));
   if (lost.length === 0) return undefined;
   return {
     id: "nodes",
     resource: cluster,
-    consequence: `This update cuts off the nodes of ${listed(lost.map(({ resource }) => quoted(resource)))} from ${clusterName(plan, cluster)}, and API mode cannot be undone.`,
+    consequence: `Moving ${clusterName(plan, cluster)} to API mode cuts off the nodes of ${listed([...new Set(lost.map(({ resource }) => quoted(resource)))])}. That move cannot be undone.`,
     cause: "the cluster stops reading aws-auth, and this stack has no access entry for their role.",
     fix: `first deploy an EC2_LINUX access entry for the role, in API_AND_CONFIG_MAP mode. ${ENTRY_ELSEWHERE}`,
     canBeDeliberate: true,
@@ -94,9 +91,9 @@ function checkEntry(entry: Desired<AccessEntry>, plan: Plan): Finding | undefine
   return {
     id: "entry",
     resource: entry,
-    consequence: `AWS will refuse access entry ${quoted(entry)}, and the update will stop half done.`,
+    consequence: `This update adds access entry ${quoted(entry)}, which AWS will refuse. The update will stop half done.`,
     cause: `${clusterName(plan, cluster)} is in CONFIG_MAP mode, which takes no access entries.`,
-    fix: `set the cluster's authenticationMode to API_AND_CONFIG_MAP.${needsCreatorFlag(plan, cluster) ? ` So that this does not replace the cluster, also ${KEEP_CREATOR}` : ""}`,
+    fix: phrase`set the cluster's ${input("authenticationMode")} to API_AND_CONFIG_MAP.${needsCreatorFlag(plan, cluster) ? phrase` So that this does not replace the cluster, also ${KEEP_CREATOR}` : ""}`,
   };
 }
 

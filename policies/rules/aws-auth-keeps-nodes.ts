@@ -1,13 +1,14 @@
-import { type CutOff, cutOffBy } from "../checks/access/aws-auth-nodes";
-import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../checks/access/aws-auth-write";
-import { oneOwnerFix } from "../checks/access/one-owner-fix";
 import { ENTRY_ELSEWHERE, listed, principals, quoted, whereIs } from "../explain/wording";
 import { entryTypeFor } from "../formats/node-identity";
-import { componentOf } from "../locate/clusters";
+import { input, phrase, type Text } from "../formats/phrase";
+import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../inventory/aws-auth/write";
+import { componentOf } from "../inventory/clusters";
 import { groupBy } from "../model/group-by";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { type Finding, onDeclared, type Rule } from "../rule";
+import { type CutOff, cutOffBy } from "../steps/access/aws-auth-nodes";
+import { oneOwnerFix } from "../steps/access/one-owner-fix";
 
 export const awsAuthKeepsNodes: Rule = {
   name: "aws-auth-keeps-nodes",
@@ -35,30 +36,31 @@ function check(plan: Plan, write: AwsAuthWrite | undefined): Finding[] {
 
 function finding(plan: Plan, write: AwsAuthWrite, cutOff: [CutOff, ...CutOff[]], index: number): Finding {
   const [first] = cutOff;
-  const groups = cutOff.flatMap(({ nodes }) => nodes?.resource ?? []);
+  const groups = [...new Set(cutOff.flatMap(({ nodes }) => nodes?.resource ?? []))];
   const isSecret = write.isSecret || groups.some(({ holdsSecret }) => holdsSecret);
   const role = principals([first.arn], isSecret);
   const where = whereIs(plan, write.desired);
   const whose =
-    groups.length > 0 ? `the nodes of ${listed(groups.map(quoted))}` : `any nodes that use ${role}`;
+    groups.length > 0 ? `the nodes of ${listed(groups.map(quoted))}` : phrase`any nodes that use ${role}`;
   const found = {
     id: `nodes:${groups[0]?.name ?? (isSecret ? index : first.arn)}`,
     resource: write.desired,
     hits: groups,
+    quoted: [first.arn],
   };
   if (first.mayBeRepair)
     return {
       ...found,
-      consequence: `Could not tell whether this update fixes or cuts off ${whose} ${where}.`,
-      cause: `the username of ${role} changes from {{SessionName}} to {{EC2PrivateDNSName}}.`,
+      consequence: phrase`This update changes a username in aws-auth ${where}. Could not tell whether that fixes or cuts off ${whose}.`,
+      cause: phrase`the username of ${role} changes from {{SessionName}} to {{EC2PrivateDNSName}}.`,
       fix: "keep the old one if `kubectl get nodes` shows them Ready, and named after their instance ids.",
       couldNotTell: true,
     };
   return {
     ...found,
     consequence: write.cannotHarm
-      ? `If aws-auth is gone ${where}, this update brings it back, but not for ${whose}: they stay NotReady.`
-      : `This update cuts off ${whose} ${where}: they turn NotReady, and new ones cannot join.`,
+      ? phrase`This update creates aws-auth ${where}. If the map is gone, that brings it back, but not for ${whose}: they stay NotReady.`
+      : phrase`Writing aws-auth ${where} cuts off ${whose}: they turn NotReady, and new ones cannot join.`,
     cause: causeOf(first, role),
     fix: oneOwnerFix(plan, write.desired) ?? fixFor(plan, write, first, isSecret),
     canBeDeliberate: true,
@@ -66,34 +68,36 @@ function finding(plan: Plan, write: AwsAuthWrite, cutOff: [CutOff, ...CutOff[]],
   };
 }
 
-function causeOf({ how, lacks, nodes }: CutOff, role: string): string {
+function causeOf({ how, lacks, nodes }: CutOff, role: Text): Text {
   if (how === "hidden")
-    return `${role} is replaced or removed, and aws-auth is rewritten before any new nodes exist.`;
+    return phrase`${role} is replaced or removed, and aws-auth is rewritten before any new nodes exist.`;
   if (how === "unlisted")
-    return `it writes a mapRoles without ${role}. EKS added that itself, and any write drops such entries.`;
-  if (how === "broken") return `the last entry for ${role} in the new mapRoles lacks ${listed(lacks)}.`;
+    return phrase`it writes a mapRoles without ${role}. EKS added that itself, and any write drops such entries.`;
+  if (how === "broken") return phrase`the last entry for ${role} in the new mapRoles lacks ${listed(lacks)}.`;
   const use = nodes ? "which they use" : "whose entry is one for nodes, though this stack has none";
-  return `the new mapRoles drops ${role}, ${use}.`;
+  return phrase`the new mapRoles drops ${role}, ${use}.`;
 }
 
 function fixFor(
   plan: Plan,
   { desired, mode }: AwsAuthWrite,
-  { arn, needed, nodes, mayBeLeaving }: CutOff,
+  { arn, needed, areMoving, mayBeLeaving }: CutOff,
   isSecret: boolean,
-): string {
-  if (nodes?.lifecycle === "move")
+): Text {
+  if (areMoving)
     return "map both roles first: keep the old role, add the new one beside it, and deploy that. Then move the nodes, and remove the old role last. If the role was only renamed in the program, give it an alias.";
   const isInComponent = componentOf(plan, desired) !== undefined;
   const entry = {
     [isInComponent ? "roleArn" : "rolearn"]: isSecret ? "<the role's ARN, with no path>" : arn,
     ...needed,
   };
-  const place = isInComponent ? "roleMappings, and not in instanceRoles too" : "mapRoles";
+  const place = isInComponent
+    ? phrase`${input("roleMappings")}, and not in ${input("instanceRoles")} too`
+    : "mapRoles";
   const otherwise =
     mode === "CONFIG_MAP" ? "" : ` Or first deploy an access entry of type ${entryTypeFor(needed)} for it.`;
   const early = mayBeLeaving
     ? " If the nodes are leaving, remove them in one update and the mapping in the next."
     : "";
-  return `make ${JSON.stringify(entry)} the role's only entry in ${place}.${otherwise}${early} ${ENTRY_ELSEWHERE}`;
+  return phrase`make ${JSON.stringify(entry)} the role's only entry in ${place}.${otherwise}${early} ${ENTRY_ELSEWHERE}`;
 }

@@ -1,28 +1,28 @@
-import {
-  deletedAwsAuths,
-  deletedHolders,
-  keysLostWithPatch,
-  leftoverAwsAuths,
-  renamedAwsAuth,
-} from "../checks/access/aws-auth-deletion";
-import { hasEntriesForAll } from "../checks/access/migration";
-import { emptiedManifests, hiddenManifests, outermostManifest } from "../checks/workloads/manifests";
 import { explainCluster } from "../explain/cluster";
 import { OLD_COPY } from "../explain/old-copy";
 import { optionOn } from "../explain/option-fix";
 import { EMPTIED, explainUnknownProvider } from "../explain/provider";
 import { explainObjectRename, explainRename } from "../explain/rename";
 import { listed, quoted, whereIs } from "../explain/wording";
-import { clusterOfObject } from "../locate/clusters";
+import { phrase, setting } from "../formats/phrase";
+import { clusterOfObject } from "../inventory/clusters";
 import type { Deployed, Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import type { AwsAuth } from "../providers/kubernetes/config";
 import { isPatch } from "../providers/kubernetes/object";
 import { unknownInputOf } from "../providers/kubernetes/provider";
 import { type Finding, onProgram, type Rule } from "../rule";
+import {
+  deletedAwsAuths,
+  deletedHolders,
+  keysLostWithPatch,
+  leftoverAwsAuths,
+  renamedAwsAuth,
+} from "../steps/access/aws-auth-deletion";
+import { hasEntriesForAll } from "../steps/access/migration";
+import { emptiedManifests, hiddenManifests, outermostManifest } from "../steps/workloads/manifests";
 
-const RETAIN =
-  "To stop managing it, first deploy retainOnDelete: true on it, and remove it in the next update.";
+const RETAIN = phrase`To stop managing it, first deploy ${setting("retainOnDelete", true)} on it, and remove it in the next update.`;
 
 export const awsAuthNotDeleted: Rule = {
   name: "aws-auth-not-deleted",
@@ -50,7 +50,7 @@ export const awsAuthNotDeleted: Rule = {
         consequence: deletes(plan, release),
         ...(explainObjectRename(plan, release) ?? {
           cause: `Helm release ${quoted(release)} holds it, and is removed from the program.`,
-          fix: `put the release back. ${RETAIN}`,
+          fix: phrase`put the release back. ${RETAIN}`,
         }),
         canBeDeliberate: true,
       })),
@@ -92,7 +92,7 @@ function removedMap(plan: Plan, prior: Deployed<AwsAuth>): Finding {
       resource: prior,
       consequence: `This preview shows kube-system/aws-auth (${quoted(prior)}) as deleted, because manifest ${quoted(emptied.manifest)} shows none of its resources.`,
       cause: EMPTIED.cause,
-      fix: `${EMPTIED.fix} ${RETAIN}`,
+      fix: phrase`${EMPTIED.fix} ${RETAIN}`,
       canBeDeliberate: true,
     };
   }
@@ -105,7 +105,7 @@ function removedMap(plan: Plan, prior: Deployed<AwsAuth>): Finding {
     ...found,
     id: "removed",
     cause: "it is in the deployed state, and no longer in the program.",
-    fix: `put it back. To stop managing it, first deploy ${optionOn(plan, prior, "retainOnDelete", "it")}, and remove it in the next update.`,
+    fix: phrase`put it back. To stop managing it, first deploy ${optionOn(plan, prior, "retainOnDelete", "it")}, and remove it in the next update.`,
     canBeDeliberate: true,
   };
 }
@@ -119,7 +119,7 @@ function removedPatch(plan: Plan, patch: Deployed<AwsAuth>): Finding[] {
       resource: patch,
       consequence: `This update removes ${listed(keys)} from kube-system/aws-auth ${whereIs(plan, patch)}, which locks out everyone mapped there.`,
       cause: `ConfigMapPatch ${quoted(patch)} owns those mappings and is removed from the program. Kubernetes does not restore the old ones.`,
-      fix: `put it back. ${RETAIN}`,
+      fix: phrase`put it back. ${RETAIN}`,
       canBeDeliberate: true,
     },
   ];

@@ -1,8 +1,7 @@
-import { isLiveAwsAuth } from "../checks/access/aws-auth-deletion";
-import { reasonOf, explainReplacement } from "../explain/replacement";
+import { explainReplacement, reasonOf } from "../explain/replacement";
 import { whereIs } from "../explain/wording";
-import { isLeftBehind } from "../locate/cluster-fate";
-import { clusterOfObject } from "../locate/clusters";
+import { isLeftBehind } from "../inventory/cluster-fate";
+import { clusterOfObject } from "../inventory/clusters";
 import type { Plan } from "../plan/plan";
 import type { Loss, Replace } from "../plan/step";
 import { AwsAuth } from "../providers/kubernetes/config";
@@ -15,6 +14,7 @@ import {
 } from "../providers/kubernetes/provider";
 import { reachesSameServer } from "../providers/kubernetes/provider-diff";
 import { type Finding, onLost, type Rule } from "../rule";
+import { isLiveAwsAuth } from "../steps/access/aws-auth-deletion";
 
 export const awsAuthNotReplaced: Rule = {
   name: "aws-auth-not-replaced",

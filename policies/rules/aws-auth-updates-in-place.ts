@@ -1,8 +1,8 @@
-import { modeAfter } from "../checks/access/auth-mode";
-import { isRepair, repairWait } from "../checks/access/aws-auth-repair";
 import { mutableFix, whyReplaced } from "../explain/mutable-fix";
 import { whereIs } from "../explain/wording";
-import { clusterOfProvider, componentOf } from "../locate/clusters";
+import { modeAfter } from "../inventory/aws-auth/mode";
+import { isRepair, repairWait } from "../inventory/aws-auth/repair";
+import { clusterOfProvider, componentOf } from "../inventory/clusters";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";

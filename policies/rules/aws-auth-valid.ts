@@ -1,8 +1,9 @@
-import { modeAfter } from "../checks/access/auth-mode";
-import { isRepair, textWait } from "../checks/access/aws-auth-repair";
-import { holdsSecret, listed, whereIs } from "../explain/wording";
+import { holdsSecret, listedPhrases, whereIs } from "../explain/wording";
 import { MAPPING_KEYS, type MappingFault, parseMappings } from "../formats/aws-auth";
-import { clusterOfObject } from "../locate/clusters";
+import { phrase, quote, type Text } from "../formats/phrase";
+import { modeAfter } from "../inventory/aws-auth/mode";
+import { isRepair, textWait } from "../inventory/aws-auth/repair";
+import { clusterOfObject } from "../inventory/clusters";
 import type { Desired } from "../model/resource";
 import { keysOf, textAt } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -29,15 +30,15 @@ function check(resource: Desired<AwsAuth>, plan: Plan): Finding | undefined {
   const faults = faultsIn(resource).filter(({ fingerprint }) => !deployed.has(fingerprint));
   if (faults.length === 0) return undefined;
   const isIgnored = modeAfter(plan, clusterOfObject(plan, resource)) === "API";
-  const describe = ({ reason, arn }: MappingFault): string =>
-    arn && !holdsSecret(plan, resource) ? `${reason} (${arn})` : reason;
+  const describe = ({ reason, arn }: MappingFault): Text =>
+    arn && !holdsSecret(plan, resource) ? phrase`${reason} (${quote(arn)})` : reason;
   return {
     id: "invalid",
     resource,
     consequence: isIgnored
-      ? `Part of kube-system/aws-auth ${whereIs(plan, resource)} is invalid. That does no harm, since the cluster is in API mode.`
-      : `EKS will not honour part of kube-system/aws-auth ${whereIs(plan, resource)}, so those it should let in are locked out.`,
-    cause: `${listed(faults.map(describe))}.`,
+      ? `This update writes an invalid entry to kube-system/aws-auth ${whereIs(plan, resource)}. That does no harm, since the cluster is in API mode.`
+      : `This update writes an entry to kube-system/aws-auth ${whereIs(plan, resource)} that EKS will not honour. Those whom it should let in are locked out.`,
+    cause: phrase`${listedPhrases(faults.map(describe))}.`,
     fix: [...new Set(faults.map(({ cure }) => cure))].join(" Also, "),
     onlyWarns: isIgnored || isRepair(plan, resource),
   };

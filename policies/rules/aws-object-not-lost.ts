@@ -8,11 +8,12 @@ import { oldCopyFinding } from "../explain/old-copy";
 import { optionOn } from "../explain/option-fix";
 import { explainRename } from "../explain/rename";
 import { named } from "../explain/wording";
+import { phrase } from "../formats/phrase";
 import { POD_IDENTITY, trustsService } from "../formats/trust-policy";
+import { isMember } from "../inventory/clusters";
 import { cascadeSourceOf } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
 import { areTwins, victimOf } from "../inventory/twins";
-import { isMember } from "../locate/clusters";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { textOf } from "../model/value";
 import { isChanged } from "../plan/changed";
@@ -148,7 +149,7 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
   const consequence =
     createsQuietly(prior) || stepOf(plan, victim).op === "keep"
       ? `The last step of this update deletes ${named(victim)} in AWS. The update will succeed, and Pulumi's state will still show the object.`
-      : `This update creates ${named(victim)} while the same object still exists. AWS refuses that, and the update stops half done.`;
+      : `This update creates ${named(victim)} while the same object still exists. AWS refuses that, and the update stops half done. Where it lets the create pass, the last step deletes the object instead.`;
   // Nothing goes down when someone can no longer look.
   const onlyShows = AccessPolicy.is(prior) && /ViewPolicy$/.test(textOf(prior.inputs.policyArn) ?? "");
   const isOverItself = loss.op === "replace" && victim === loss.desired;
@@ -162,7 +163,7 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
       ...found,
       id: "over-itself",
       cause: explainLoss(plan, loss).cause,
-      fix: `set ${optionOn(plan, victim, "deleteBeforeReplace", "it")}.`,
+      fix: phrase`set ${optionOn(plan, victim, "deleteBeforeReplace", "it")}.`,
     };
   if (loss.op === "delete" && !plan.priorOf(victim))
     return { ...found, id: "renamed", ...explainRename(plan, prior, victim) };
@@ -170,6 +171,6 @@ function check(loss: Loss, plan: Plan): Finding | undefined {
     ...found,
     id: "two-owners",
     cause: `${named(prior)} stands for the same object today, and ${loss.op === "delete" ? "is removed from the program" : "is replaced"}.`,
-    fix: `first deploy ${optionOn(plan, prior, "retainOnDelete")}. If these come from a list, name each after what it holds and not after its position.`,
+    fix: phrase`first deploy ${optionOn(plan, prior, "retainOnDelete")}. If these come from a list, name each after what it holds and not after its position.`,
   };
 }

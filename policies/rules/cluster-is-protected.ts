@@ -1,5 +1,6 @@
 import { optionOn } from "../explain/option-fix";
 import { clusterName } from "../explain/wording";
+import { phrase, setting } from "../formats/phrase";
 import type { Desired } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
@@ -28,7 +29,7 @@ function check(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
     consequence: `Nothing stops \`pulumi destroy\`, or an update with no preview, from deleting ${clusterName(plan, cluster)}.`,
     cause: "it has neither the protect option nor deletionProtection.",
     // On eks.Cluster the option would protect every child, and no access entry could then be removed.
-    fix: `set ${optionOn(plan, cluster, "protect", "it")}. From aws 7.5, deletionProtection: true also guards it outside Pulumi.`,
+    fix: phrase`set ${optionOn(plan, cluster, "protect", "it")}. From aws 7.5, ${setting("deletionProtection", true)} also guards it outside Pulumi.`,
     canBeDeliberate: true,
   };
 }

@@ -1,10 +1,11 @@
 import { explainClusterReplacement, explainRegion } from "../explain/cluster";
 import { clusterName } from "../explain/wording";
-import { clustersMovedBy } from "../locate/cluster-fate";
+import { clustersMovedBy } from "../inventory/cluster-fate";
+import type { Explanation } from "../model/explanation";
 import type { Plan } from "../plan/plan";
 import { AwsProvider } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
-import { type Finding, onDeclared, onLost, type Rule, type Explanation } from "../rule";
+import { type Finding, onDeclared, onLost, type Rule } from "../rule";
 
 export const clusterNotReplaced: Rule = {
   name: "cluster-not-replaced",

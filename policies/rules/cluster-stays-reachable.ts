@@ -4,14 +4,15 @@ import { guardsCluster, separateRulesOf } from "../checks/network/security-group
 import { trafficFlows } from "../checks/network/security-groups.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { allNamed } from "../explain/loss";
-import { clusterName, named } from "../explain/wording";
+import { clusterName, editOf, named } from "../explain/wording";
+import { input, phrase, setting } from "../formats/phrase";
+import { survivingCluster } from "../inventory/cluster-fate";
+import { clusterOfProvider } from "../inventory/clusters";
 import { snapshotsOf } from "../inventory/snapshot";
-import { survivingCluster } from "../locate/cluster-fate";
-import { clusterOfProvider } from "../locate/clusters";
 import type { Desired } from "../model/resource";
 import { differs } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { lossOf } from "../plan/predict";
+import { replacementOf } from "../plan/predict";
 import { Cluster } from "../providers/aws/cluster";
 import { SecurityGroup } from "../providers/aws/firewall";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
@@ -46,13 +47,13 @@ function closedEndpoint(cluster: Desired<Cluster>, plan: Plan): Finding | undefi
   const resource = cluster;
   const name = clusterName(plan, cluster);
   if (after.isPublic === false && after.isPrivate === false) {
-    const consequence = `AWS will refuse to turn off both endpoints of ${name}, and the update will stop half done.`;
+    const consequence = `This update turns off both endpoints of ${name}, which AWS refuses. The update will stop half done.`;
     return {
       id: "no-endpoint",
       resource,
       consequence,
       cause: "endpointPublicAccess is false, and endpointPrivateAccess is not true.",
-      fix: "set endpointPrivateAccess: true.",
+      fix: phrase`set ${setting("endpointPrivateAccess", true)}.`,
     };
   }
   if (!before) return undefined;
@@ -62,11 +63,11 @@ function closedEndpoint(cluster: Desired<Cluster>, plan: Plan): Finding | undefi
     return {
       id: "narrowed",
       resource,
-      consequence: `This update cuts off each node of ${name} whose outgoing address is not in publicAccessCidrs.`,
+      consequence: `Narrowing the endpoint of ${name} cuts off each node whose outgoing address is not in publicAccessCidrs.`,
       cause: before.isPrivate
         ? "the private endpoint is turned off, and the public one has a list."
         : "the list gets narrower, and the cluster has no private endpoint.",
-      fix: "set endpointPrivateAccess: true.",
+      fix: phrase`set ${setting("endpointPrivateAccess", true)}.`,
       canBeDeliberate: true,
       reason: before.isPrivate ? "endpointPrivateAccess" : "publicAccessCidrs",
     };
@@ -79,9 +80,9 @@ function closedEndpoint(cluster: Desired<Cluster>, plan: Plan): Finding | undefi
   return {
     id: "private",
     resource,
-    consequence: `After this update, ${allNamed(plan, providers)} can reach ${name} only from inside its VPC.`,
+    consequence: `This update closes the public endpoint of ${name}, so ${allNamed(plan, providers)} can reach it only from inside its VPC.`,
     cause: "endpointPublicAccess becomes false.",
-    fix: "run Pulumi from inside the VPC, or keep the public endpoint with a narrow publicAccessCidrs.",
+    fix: phrase`run Pulumi from inside the VPC, or keep the public endpoint with a narrow ${input("publicAccessCidrs")}.`,
     onlyWarns: true,
   };
 }
@@ -91,7 +92,7 @@ function wipedRules(group: Desired<SecurityGroup>, plan: Plan): Finding[] {
   return (["ingress", "egress"] as const).flatMap((direction) => {
     const isWritten =
       group.inputs[direction] !== undefined && differs(prior?.inputs[direction], group.inputs[direction]);
-    if (!prior || !isWritten || lossOf(plan, group)) return [];
+    if (!prior || !isWritten || replacementOf(plan, group)) return [];
     const { after } = snapshotsOf(plan);
     const key = after.keyOf(group) ?? "";
     const separate = guardsCluster(after, key)
@@ -101,10 +102,10 @@ function wipedRules(group: Desired<SecurityGroup>, plan: Plan): Finding[] {
     return {
       id: `inline-${direction}`,
       resource: group,
-      consequence: `This update, or the first after a refresh, revokes ${allNamed(
+      consequence: `${editOf(plan, group)} revokes ${allNamed(
         plan,
         separate.map(({ giver }) => giver),
-      )}, while state says that it exists.`,
+      )}, now or in the first update after a refresh. Pulumi's state will still show the rule.`,
       cause: `${named(group)} gets an inline ${direction} list, which the provider takes for all of its rules.`,
       fix: `remove ${direction} from the group, and declare each rule as a resource of its own.`,
     };

@@ -1,12 +1,14 @@
 import { allowsNoEviction, blockingBudgets, unknownBudgets } from "../checks/nodes/disruption-budgets";
-import { moveOf, onRemovedApis } from "../checks/nodes/versions";
 import { allNamed } from "../explain/loss";
 import { clusterName, holdsSecret, named, quoted } from "../explain/wording";
 import { LAST_WITH_AL2, mostSkew, removedIn } from "../formats/kubernetes-version";
+import { input, phrase, setting } from "../formats/phrase";
+import { idOfCluster } from "../inventory/cluster-id";
+import { clusterOfMember, clusterOfObject } from "../inventory/clusters";
 import { rolledBy } from "../inventory/node-rolls";
+import { unrecorded } from "../inventory/reads";
+import { isClusterLost } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
-import { isDoomed, idOfCluster } from "../locate/cluster-id";
-import { clusterOfMember, clusterOfObject } from "../locate/clusters";
 import type { Desired, Resource } from "../model/resource";
 import { textOf } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -16,6 +18,7 @@ import { Cluster } from "../providers/aws/cluster";
 import { NodeGroup } from "../providers/aws/eks";
 import { DisruptionBudget } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, type Rule } from "../rule";
+import { moveOf, onRemovedApis } from "../steps/nodes/versions";
 
 export const clusterUpgradeSafe: Rule = {
   name: "cluster-upgrade-safe",
@@ -41,7 +44,7 @@ export const clusterUpgradeSafe: Rule = {
     onDeclared(
       [Cluster],
       (cluster, plan) =>
-        groupsOf(plan, cluster, "deployed")
+        (isMoving(plan, cluster) ? groupsOf(plan, cluster, "deployed") : [])
           .filter((group) => isPending(stepOf(plan, group)))
           .map((group) => nodeVersion(group, plan)),
       "preview",
@@ -57,6 +60,14 @@ const groupsOf = (plan: Plan, cluster: Cluster | undefined, side: Resource["side
         .after.at(idOfCluster(plan, cluster), NodeGroup)
         .filter((group) => group.side === side)
     : [];
+
+function isMoving(plan: Plan, cluster: Cluster): boolean {
+  const { from, to } = moveOf(plan, cluster);
+  return from !== to;
+}
+
+const isDoomed = (plan: Plan, cluster: Cluster | undefined): boolean =>
+  isClusterLost(plan, cluster && idOfCluster(plan, cluster));
 
 /** A version is not printed if the resource holds a secret, since it may be that one. */
 const shown = (plan: Plan, resource: Resource, minor: number): string =>
@@ -85,7 +96,7 @@ function stride(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   return {
     id: to > from ? "skip" : "downgrade",
     resource: cluster,
-    consequence: `AWS will refuse this change to ${name}, and the update will stop half done.`,
+    consequence: `This update moves ${name} to a version that AWS refuses. The update will stop half done.`,
     cause,
     fix,
   };
@@ -98,7 +109,7 @@ function removedApis(cluster: Desired<Cluster>, plan: Plan): Finding[] {
   ).map(({ resource, api }) => ({
     id: "removed-api",
     resource,
-    consequence: `After this upgrade of ${clusterName(plan, cluster)}, ${quoted(resource)} can be neither updated nor deleted.`,
+    consequence: `Upgrading ${clusterName(plan, cluster)} removes an API that ${quoted(resource)} uses. It can then be neither updated nor deleted.`,
     cause: `it uses ${api}, which Kubernetes 1.${removedIn(api)} no longer serves.`,
     fix: "move it to the API's current version in an earlier update. For a release, upgrade its chart.",
   }));
@@ -111,22 +122,21 @@ function nodeVersion(group: NodeGroup, plan: Plan): Finding | undefined {
   // New nodes with no version take the cluster's. A custom image has its own.
   const minor =
     own.to ?? (own.from === undefined && group.inputs.version === undefined ? plane.to : undefined);
-  const isMoving = own.from !== own.to || own.from === undefined;
-  if (minor === undefined || !(isMoving || plane.from !== plane.to) || isDoomed(plan, cluster))
-    return undefined;
+  const moves = own.from !== own.to || own.from === undefined;
+  if (minor === undefined || !(moves || plane.from !== plane.to) || isDoomed(plan, cluster)) return undefined;
   const found = {
     resource: group,
-    consequence: `AWS will refuse this update half-way, or the nodes of ${named(group)} will stop working.`,
+    consequence: `This update leaves ${named(group)} on a version that EKS does not support there. AWS will refuse it half-way, or the nodes will stop working.`,
   };
   const image = textOf(
     group.inputs.amiType ?? (own.from === undefined ? undefined : plan.pairOf(group).prior?.outputs.amiType),
   );
-  if (isMoving && minor > LAST_WITH_AL2 && image?.startsWith("AL2_"))
+  if (moves && minor > LAST_WITH_AL2 && image?.startsWith("AL2_"))
     return {
       ...found,
       id: "al2",
       cause: `Amazon Linux 2 has no image after 1.${LAST_WITH_AL2}.`,
-      fix: "add a node group with an AL2023 or Bottlerocket amiType, and remove this one later.",
+      fix: phrase`add a node group with an AL2023 or Bottlerocket ${input("amiType")}, and remove this one later.`,
     };
   if (!cluster || plane.to === undefined) return undefined;
   const cause = `it is on ${shown(plan, group, minor)}, and its control plane on ${shown(plan, cluster, plane.to)}.`;
@@ -156,15 +166,17 @@ function undrainable(group: NodeGroup, plan: Plan, known?: readonly Resource[]):
   if (!cluster || isDoomed(plan, cluster)) return undefined;
   const { after } = snapshotsOf(plan);
   const clusterId = idOfCluster(plan, cluster);
-  const budgets = known ?? blockingBudgets(after, clusterId);
-  const unknown = known ? [] : unknownBudgets(after, clusterId);
+  const find = (): (readonly Resource[])[] =>
+    known ? [known, []] : [blockingBudgets(after, clusterId), unknownBudgets(after, clusterId)];
+  // A new image for the nodes is routine, so only a new version of Kubernetes has the sources loaded.
+  const [budgets = [], unknown = []] = input === "version" ? find() : unrecorded(find);
   if (budgets.length + unknown.length === 0) return undefined;
   // The update knows the budget, but may roll the group before it comes to it.
   if (budgets.length === 0)
     return {
       id: "budget",
       resource: group,
-      consequence: `Could not tell whether ${allNamed(plan, unknown)} lets this update roll ${named(group)}.`,
+      consequence: `This update rolls ${named(group)}. Could not tell whether ${allNamed(plan, unknown)} lets its nodes drain.`,
       cause: "its spec is unknown in this preview.",
       fix: "change the budget and the nodes in separate updates.",
       couldNotTell: true,
@@ -172,9 +184,9 @@ function undrainable(group: NodeGroup, plan: Plan, known?: readonly Resource[]):
   return {
     id: "budget",
     resource: group,
-    consequence: `This update rolls ${named(group)}, and fails with PodEvictionFailure after 15 minutes if a pod under ${allNamed(plan, budgets)} runs there.`,
+    consequence: `This update rolls ${named(group)}. If a pod under ${allNamed(plan, budgets)} runs there, the update fails with PodEvictionFailure after 15 minutes.`,
     cause: `${input ?? ""} changes, and the budget allows no eviction.`,
-    fix: "let the budget spare one pod, with maxUnavailable: 1 or one more replica.",
+    fix: phrase`let the budget spare one pod, with ${setting("maxUnavailable", 1)} or one more replica.`,
     canBeDeliberate: true,
   };
 }

@@ -3,6 +3,7 @@ import { softwareStays } from "../checks/add-ons/capabilities.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { allNamed } from "../explain/loss";
 import { named } from "../explain/wording";
+import { input, phrase } from "../formats/phrase";
 import { snapshotsOf } from "../inventory/snapshot";
 import type { Desired } from "../model/resource";
 import { differs, textAt } from "../model/value";
@@ -40,18 +41,21 @@ function overwrites(addon: Desired<Addon>, plan: Plan): Finding | undefined {
     addonName,
     ...(CAPABILITIES.find(({ name }) => name === addonName)?.workloads.slice(0, 1) ?? []),
   ];
-  const patches = after
-    .at(after.clusterIdOf(addon), KubernetesObject)
-    .filter((each) => isPatch(each) && names.includes(textAt(each.inputs, "metadata", "name")))
+  const patches = plan
+    .latestOf(KubernetesObject)
+    .filter(
+      (each) => isPatch(each) && after.has(each) && after.clusterIdOf(each) === after.clusterIdOf(addon),
+    )
+    .filter((each) => names.includes(textAt(each.inputs, "metadata", "name")))
     // The eks component patches only what the add-on leaves alone, and its user cannot change that.
     .filter((patch) => !plan.parentOf(patch)?.type.startsWith("eks:"));
   if (patches.length === 0) return undefined;
   return {
     id: "overwrite",
     resource: addon,
-    consequence: `This update may undo what ${allNamed(plan, patches)} has set, while state says that it holds.`,
+    consequence: `Updating ${named(addon)} may undo what ${allNamed(plan, patches)} has set. Pulumi's state will still show the patch.`,
     cause: `${named(addon)} is updated with OVERWRITE, which resets the fields that EKS manages.`,
-    fix: "move those settings into its configurationValues, or set resolveConflictsOnUpdate to PRESERVE.",
+    fix: phrase`move those settings into its ${input("configurationValues")}, or set ${input("resolveConflictsOnUpdate")} to PRESERVE.`,
     onlyWarns: true,
   };
 }

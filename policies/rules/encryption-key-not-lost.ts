@@ -1,8 +1,9 @@
-import { keyArnOf, keyInUse, encryptionKeyOf, keysStay } from "../checks/storage/encryption-key.check";
+import { encryptionKeyOf, keyArnOf, keyInUse, keysStay } from "../checks/storage/encryption-key.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { clusterName } from "../explain/wording";
+import { input, phrase, setting } from "../formats/phrase";
+import { survivingCluster } from "../inventory/cluster-fate";
 import { snapshotsOf } from "../inventory/snapshot";
-import { survivingCluster } from "../locate/cluster-fate";
 import type { Desired } from "../model/resource";
 import { differs, UNKNOWN, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -42,8 +43,8 @@ function otherKey(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
   return {
     id: "changed",
     resource: cluster,
-    consequence: `This update will succeed, but ${clusterName(plan, cluster)} goes on using its old key. Whoever then deletes that key destroys the cluster.`,
+    consequence: `This update gives ${clusterName(plan, cluster)} another key. It will succeed, but the cluster goes on using its old key. Whoever then deletes that key destroys the cluster.`,
     cause: "encryptionConfig.provider.keyArn changes, and EKS cannot change a cluster's key.",
-    fix: "restore keyArn. To rotate the key, set enableKeyRotation: true on it.",
+    fix: phrase`restore ${input("keyArn")}. To rotate the key, set ${setting("enableKeyRotation", true)} on it.`,
   };
 }

@@ -35,8 +35,8 @@ function check(role: Desired<Role>, plan: Plan): Finding | undefined {
     id: "untrusted",
     resource: role,
     consequence: fault.isDoubtful
-      ? `A pod may be unable to assume role ${quoted(role)} through its service account's token.`
-      : `No pod can assume role ${quoted(role)}: AWS refuses its trust policy, or accepts it and denies every request.`,
+      ? `This update gives role ${quoted(role)} a trust policy that a pod's service account token may not match.`
+      : `This update gives role ${quoted(role)} a trust policy that no pod can match. AWS either refuses the policy, or denies every request.`,
     cause: `${fault.reason}.`,
     fix: fault.cure,
     onlyWarns: fault.isDoubtful,

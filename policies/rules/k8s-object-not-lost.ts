@@ -1,30 +1,33 @@
-import { type LostContainer, lostContainers } from "../checks/workloads/containers";
-import { installedOver } from "../checks/workloads/releases";
 import { oldCopyFinding } from "../explain/old-copy";
 import { explainProvider } from "../explain/provider";
 import { explainRename } from "../explain/rename";
 import { explainCause } from "../explain/step";
 import { upsertFix } from "../explain/upsert-fix";
-import { counted, listed, named, quoted, whereIs } from "../explain/wording";
+import { counted, editOf, listed, named, quoted, whereIs } from "../explain/wording";
+import { phrase, setting, type Text } from "../formats/phrase";
+import { inventoryOf } from "../inventory/inventory";
 import {
   type DoubleOwner,
   isSameObject,
+  locationOf,
   meetsItself,
   objectsWithTwoOwners,
   retainedInTheWay,
-} from "../locate/objects";
-import type { Deployed, DesiredResource, Resource } from "../model/resource";
+} from "../inventory/objects";
+import { removalOf } from "../inventory/removals";
+import type { Deployed, DeployedResource, DesiredResource, Resource } from "../model/resource";
 import { withKind } from "../model/urn";
 import { oldCopyOf } from "../plan/old-copies";
 import type { Plan } from "../plan/plan";
 import { ownLossOf, stepOf } from "../plan/predict";
 import type { Loss } from "../plan/step";
-import { Release } from "../providers/kubernetes/cluster-wide";
+import { Crd, Namespace, Release } from "../providers/kubernetes/cluster-wide";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { isPatch, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { createsOverExisting, providerOfObject, rendersToYaml } from "../providers/kubernetes/provider";
 import { changeBehind } from "../providers/kubernetes/provider-diff";
 import { type Finding, onDeclared, onLost, onProgram, type Rule } from "../rule";
+import { installedOver } from "../steps/workloads/releases";
 
 export const k8sObjectNotLost: Rule = {
   name: "k8s-object-not-lost",
@@ -85,7 +88,7 @@ function refusedCreate(plan: Plan, resource: DesiredResource, why: string): Find
     resource,
     consequence: `This update creates ${kindOf(resource)} ${quoted(resource)} again. The create fails with AlreadyExists, and so does the update.`,
     cause: `${why}, retainOnDelete keeps the old object, and its provider does not create over one.`,
-    fix: `${fix}.`,
+    fix: phrase`${fix}.`,
     canBeDeliberate: true,
   };
 }
@@ -101,15 +104,17 @@ function oldCopy(resource: DesiredResource, plan: Plan): Finding | undefined {
 function withOthers(plan: Plan): Finding[] {
   const twoOwners = objectsWithTwoOwners(plan).map((owners) => secondOwner(plan, owners));
   const explained = new Set(twoOwners.map(({ resource }) => resource));
-  const containers = lostContainers(plan).filter(({ container }) => !explained.has(container));
+  const containers = plan.deployed
+    .of(Namespace, Crd, Release)
+    .filter((each) => !explained.has(each) && takesContents(plan, each));
   const refused = retainedInTheWay(plan).flatMap(
     ({ leaving, staying }) => refusedCreate(plan, staying, `${quoted(leaving)} had the same object`) ?? [],
   );
-  return [...twoOwners, ...refused, ...containers.map((lost) => withContainer(plan, lost))];
+  return [...twoOwners, ...refused, ...containers.flatMap((each) => withContainer(plan, each) ?? [])];
 }
 
-const retainFirst = (leaving: Resource): string =>
-  `first deploy retainOnDelete: true on ${quoted(leaving)}, and remove it in the next update.`;
+const retainFirst = (leaving: Resource): Text =>
+  phrase`first deploy ${setting("retainOnDelete", true)} on ${quoted(leaving)}, and remove it in the next update.`;
 
 function secondOwner(plan: Plan, { leaving, staying, isInDoubt }: DoubleOwner): Finding {
   const explanation = plan.priorOf(staying)
@@ -119,13 +124,29 @@ function secondOwner(plan: Plan, { leaving, staying, isInDoubt }: DoubleOwner): 
       }
     : explainRename(plan, leaving, staying);
   const doubt = isInDoubt
-    ? `Could not tell whether ${quoted(leaving)} and ${quoted(staying)} are on one cluster, since a kubeconfig is not at hand. If so: `
+    ? ` That holds only if ${quoted(leaving)} and ${quoted(staying)} are on one cluster. Could not tell whether they are, since a kubeconfig is not at hand.`
     : "";
-  const consequence = doubt + consequenceFor(plan, staying);
+  const consequence = consequenceFor(plan, staying) + doubt;
   return { id: "two-owners", resource: leaving, consequence, ...explanation, couldNotTell: isInDoubt };
 }
 
-function withContainer(plan: Plan, { container, contents }: LostContainer): Finding {
+/** A replacement that creates first leaves the container alone if it fails, and has a finding of its own if not. */
+function takesContents(plan: Plan, container: DeployedResource): boolean {
+  const removal = removalOf(plan, container);
+  if (!removal || removal.retains || rendersToYaml(providerOfObject(plan, container))) return false;
+  if (removal.op === "delete") return true;
+  const isRenamed = removal.cause.kind === "input" && !removal.cause.unknown;
+  return !Release.is(container) && (isRenamed || removal.deletesFirst);
+}
+
+function withContainer(plan: Plan, container: DeployedResource): Finding | undefined {
+  const contents = inventoryOf(plan)
+    .contentsOf(container)
+    .filter((each) => each.side === "desired")
+    // Helm does not take over another release's object: its install fails instead.
+    .filter((each) => !(each.renderedBy && Release.is(container)))
+    .filter((each) => locationOf(plan, each) === locationOf(plan, container));
+  if (contents.length === 0) return undefined;
   const objects = `${counted(contents.length, "object")} that the program still declares (${listed(contents.map(withKind).sort())})`;
   const stays = plan.successorOf(container) !== undefined;
   const newcomer = contents.find((each) => !plan.priorOf(each));
@@ -134,11 +155,11 @@ function withContainer(plan: Plan, { container, contents }: LostContainer): Find
   return {
     id: "container",
     resource: container,
-    consequence: `This update deletes ${objects} ${whereIs(plan, container)}. The update may succeed, and Pulumi's state will still show them.`,
+    consequence: `${editOf(plan, container)} ${whereIs(plan, container)} deletes ${objects}. The update may succeed, and Pulumi's state will still show them.`,
     cause: `${kindOf(container)} ${quoted(container)} ${stays ? "is replaced" : "is removed from the program"}, and takes them with it.`,
     fix: stays
       ? "keep its name, and leave it out of --replace. To change the name, add a second one, move the objects to it, and remove this one in a later update."
-      : `remove the objects too. To keep them, ${retainFirst(container)}${upsert ? ` In that one, also ${upsert}.` : ""}`,
+      : phrase`remove the objects too. To keep them, ${retainFirst(container)}${upsert ? phrase` In that one, also ${upsert}.` : ""}`,
   };
 }
 

@@ -1,4 +1,3 @@
-import { outermostManifest } from "../checks/workloads/manifests";
 import { quoted } from "../explain/wording";
 import { type Desired, isDefaultProvider, type Resource } from "../model/resource";
 import type { ResourceSet } from "../model/resource-set";
@@ -12,6 +11,7 @@ import { namesNoCluster } from "../providers/kubernetes/ambient";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { KubernetesProvider } from "../providers/kubernetes/provider";
 import { type Finding, onAudit, onDeclared, onProgram, type Rule } from "../rule";
+import { outermostManifest } from "../steps/workloads/manifests";
 
 const ANY_CLUSTER = "whichever cluster the machine that runs the update points at";
 
@@ -69,7 +69,7 @@ function checkProvider(resource: Desired<KubernetesProvider>, plan: Plan): Findi
   return {
     id: "provider",
     resource,
-    consequence: `Provider ${quoted(resource)} deploys to ${ANY_CLUSTER}.`,
+    consequence: `This update adds provider ${quoted(resource)}, which deploys to ${ANY_CLUSTER}.`,
     cause:
       "the program gives it no kubeconfig or context. A misspelt stack output is undefined, and has that effect.",
     fix: "give it the cluster's kubeconfig, or a context.",
@@ -92,7 +92,7 @@ function onDefaultProvider(plan: Plan, object: Resource): Finding {
   return {
     id: "resource",
     resource,
-    consequence: `${quoted(resource)} goes to ${ANY_CLUSTER}.`,
+    consequence: `This update adds ${quoted(resource)} to ${ANY_CLUSTER}.`,
     cause: "it names no provider, and the default one has no kubeconfig or context in the stack's config.",
     fix: "pass the cluster's Kubernetes provider in its options, as in { provider }.",
   };
@@ -112,7 +112,7 @@ function checkCommand(resource: Desired<Instance<typeof LocalCommand>>, plan: Pl
   return {
     id: "command",
     resource,
-    consequence: `Command ${quoted(resource)} acts on ${ANY_CLUSTER}.`,
+    consequence: `This update adds command ${quoted(resource)}, which acts on ${ANY_CLUSTER}.`,
     cause: "it runs kubectl or helm, and names no kubeconfig or context.",
     fix: "give it KUBECONFIG in its environment, or pass --kubeconfig.",
   };

@@ -1,8 +1,9 @@
 import { explainCluster } from "../explain/cluster";
 import { explainLostChoice, explainOtherServer, explainProvider } from "../explain/provider";
 import { counted, listed, quoted } from "../explain/wording";
-import { isLeftBehind } from "../locate/cluster-fate";
-import { clusterOfProvider } from "../locate/clusters";
+import { phrase } from "../formats/phrase";
+import { isLeftBehind } from "../inventory/cluster-fate";
+import { clusterOfProvider } from "../inventory/clusters";
 import type { Desired, DesiredResource } from "../model/resource";
 import { withKind } from "../model/urn";
 import { UNKNOWN } from "../model/value";
@@ -87,8 +88,8 @@ function checkProvider(provider: Desired<KubernetesProvider>, plan: Plan): Findi
     id: followsCluster ? "with-cluster" : "other-server",
     consequence: `This update points provider ${quoted(provider)} at another cluster without moving its ${resources}. State will say that they exist there.`,
     ...(explainCluster(plan, cluster) ?? {
-      cause: `${cause}, and ${change ? "an alias" : "a constant clusterIdentifier"} hides that from the engine.`,
-      fix: `${fix} If it is the same cluster at a new address, waive this once.`,
+      cause: phrase`${cause}, and ${change ? "an alias" : "a constant clusterIdentifier"} hides that from the engine.`,
+      fix: phrase`${fix} If it is the same cluster at a new address, waive this once.`,
     }),
   };
 }

@@ -55,7 +55,7 @@ function changedIdentity(provider: Desired<KubernetesProvider>, plan: Plan): Fin
   return {
     id: "identity",
     resource: provider,
-    consequence: `Provider ${quoted(provider)} signs in as someone else from now on, and may get Unauthorized.`,
+    consequence: `This update makes provider ${quoted(provider)} sign in as someone else, so it may get Unauthorized.`,
     cause: `its kubeconfig ${after[changed] ? "changes" : "loses"} the AWS ${changed} that it was deployed with.`,
     fix: `restore the ${changed} in the user's exec settings, or first give the new identity access to the cluster.`,
     onlyWarns: true,

@@ -2,8 +2,9 @@ import { explainMissingCa } from "../explain/cluster";
 import { quoted } from "../explain/wording";
 import { clusterEntryFault, hasCa } from "../formats/cluster-entry";
 import { canonicalEndpoint, isEksEndpoint } from "../formats/endpoint";
-import { mayBeReadAgain, survivingCluster } from "../locate/cluster-fate";
-import { clusterAtServer, clusterInComponent, componentOf } from "../locate/clusters";
+import { input, phrase } from "../formats/phrase";
+import { mayBeReadAgain, survivingCluster } from "../inventory/cluster-fate";
+import { clusterAtServer, clusterInComponent, componentOf } from "../inventory/clusters";
 import type { Desired, DesiredResource } from "../model/resource";
 import type { Instance } from "../model/resource-type";
 import { at, type Value } from "../model/value";
@@ -104,7 +105,7 @@ function checkKubeconfig(resource: DesiredResource, reached: Connection, plan: P
       cause: insecure
         ? "its active cluster has insecure-skip-tls-verify in place of a CA."
         : "certificate-authority-data is absent, empty or misspelt in its active cluster.",
-      fix: `${insecure ? "remove insecure-skip-tls-verify, and " : ""}set certificate-authority-data to the cluster's certificateAuthority.data, which is already base64.`,
+      fix: phrase`${insecure ? "remove insecure-skip-tls-verify, and " : ""}set certificate-authority-data to the cluster's ${input("certificateAuthority.data")}, which is already base64.`,
     }),
   };
 }

@@ -1,6 +1,7 @@
 import { explainLoss } from "../explain/loss";
 import { oldCopyFinding } from "../explain/old-copy";
 import { listed, quoted } from "../explain/wording";
+import { phrase, setting } from "../formats/phrase";
 import { canMatchAnything, matchesAny } from "../model/patterns";
 import type { DesiredResource, Resource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
@@ -74,7 +75,7 @@ function unseen(resource: DesiredResource, plan: Plan, settings: Settings): Find
     resource,
     consequence: `Could not tell whether this update replaces ${quoted(resource)}.`,
     cause: `the pack does not know all that replaces ${resource.type}, and no preview's outputs show it.`,
-    fix: "set protect: true on it, or read its step in the preview yourself.",
+    fix: phrase`set ${setting("protect", true)} on it, or read its step in the preview yourself.`,
     couldNotTell: true,
   };
 }

@@ -1,17 +1,18 @@
-import {
-  crashingManifest,
-  emptiedManifests,
-  type HiddenManifest,
-  hiddenManifests,
-} from "../checks/workloads/manifests";
 import { EMPTIED, explainUnknownProvider } from "../explain/provider";
 import { counted, quoted } from "../explain/wording";
+import { phrase } from "../formats/phrase";
 import type { DesiredResource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { Manifest } from "../providers/components";
 import { unknownInputOf } from "../providers/kubernetes/provider";
 import { versionOf } from "../providers/version";
 import { type Finding, onDeclared, onProgram, type Rule, type Settings } from "../rule";
+import {
+  crashingManifest,
+  emptiedManifests,
+  type HiddenManifest,
+  hiddenManifests,
+} from "../steps/workloads/manifests";
 
 export const manifestsNeedKnownKubeconfig: Rule = {
   name: "manifests-need-known-kubeconfig",
@@ -56,7 +57,7 @@ function hidden(plan: Plan, { options }: Settings): Finding[] {
       'To let first deployments through, set "warnOnFirstDeployment": true in the config of this policy.';
     return options.has("warnOnFirstDeployment")
       ? { ...found, onlyWarns: true }
-      : { ...found, fix: `${found.fix} ${option}` };
+      : { ...found, fix: phrase`${found.fix} ${option}` };
   });
 }
 

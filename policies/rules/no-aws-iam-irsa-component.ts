@@ -22,14 +22,14 @@ export const noAwsIamIrsaComponent: Rule = {
 };
 
 function check(resource: DesiredResource, plan: Plan): Finding {
-  const internetRouteOf = plan.priorOf(resource)
+  const ifStuck = plan.priorOf(resource)
     ? "The stack is already stuck: remove the component from the program, and the next update deletes its role."
     : "If a stack is already stuck on it, remove it from the program.";
   return {
     id: "component",
     resource,
-    consequence: `${quoted(resource)} previews cleanly, then fails its own update and every later preview.`,
+    consequence: `Component ${quoted(resource)} previews cleanly, then fails its own update and every later preview.`,
     cause: "the component cannot marshal its role output once the role exists, in every release up to 0.2.0.",
-    fix: `${PLAIN_ROLE} ${internetRouteOf}`,
+    fix: `${PLAIN_ROLE} ${ifStuck}`,
   };
 }

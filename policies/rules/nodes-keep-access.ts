@@ -1,9 +1,9 @@
-import { cutsOff, nodesAreAdmitted, explainWrongType } from "../checks/access/node-access.check";
+import { cutsOff, explainWrongType, nodesAreAdmitted } from "../checks/access/node-access.check";
 import { mapsIn } from "../checks/access/principals";
 import { fitsEntry, isNodeEntry, nodesWithRole } from "../checks/nodes/nodes";
 import { callbacksOf } from "../evaluate/state-check";
 import { allNamed, explainLoss, explainUnseenUsers } from "../explain/loss";
-import { named } from "../explain/wording";
+import { editOf, named } from "../explain/wording";
 import { cascadeSourceOf } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
 import type { Desired } from "../model/resource";
@@ -48,7 +48,12 @@ function wrongType(entry: Desired<AccessEntry>, plan: Plan): Finding | undefined
     nodes.map(({ resource }) => resource),
   );
   return (
-    first && { id: "type", resource: entry, consequence: cutsOff(who), ...explainWrongType(first, entry) }
+    first && {
+      id: "type",
+      resource: entry,
+      consequence: cutsOff(who, editOf(plan, entry)),
+      ...explainWrongType(first, entry),
+    }
   );
 }
 
@@ -65,7 +70,7 @@ function remadeRole(loss: Loss<Role>, plan: Plan): Finding[] {
     .map((entry) => ({
       id: "role",
       resource: entry,
-      consequence: `This update leaves ${named(entry)} dead, and its nodes locked out: an entry does not carry over to a new role of the same name.`,
+      consequence: `${editOf(plan, loss.prior)} locks out the nodes that use ${named(entry)}. An access entry does not carry over to a new role of the same name.`,
       ...explainLoss(plan, loss),
     }));
 }
@@ -90,7 +95,7 @@ function unseenNodes(loss: Loss<AccessEntry>, plan: Plan): Finding | undefined {
   return {
     id: "entry",
     resource: prior,
-    consequence: `This update cuts off any nodes that use ${named(prior)}. This stack has none, but Karpenter or another tool may have started some.`,
+    consequence: `${editOf(plan, prior)} cuts off any nodes that use it. This stack has none, but Karpenter or another tool may have started some.`,
     ...explainUnseenUsers(plan, loss, "kubectl get nodes"),
     canBeDeliberate: true,
     onlyWarns: true,

@@ -4,10 +4,12 @@ import { nodesCanLaunch } from "../checks/nodes/launch.check";
 import { isAutoMode } from "../checks/nodes/nodes";
 import { callbacksOf } from "../evaluate/state-check";
 import { explainLoss } from "../explain/loss";
-import { clusterName, named, nameOfCluster } from "../explain/wording";
+import { editOf, named, nameOfCluster } from "../explain/wording";
+import { input, phrase } from "../formats/phrase";
+import { survivingCluster } from "../inventory/cluster-fate";
+import { idOfCluster } from "../inventory/cluster-id";
+import { removalOnCluster } from "../inventory/removals";
 import { auditedSnapshot, snapshotsOf } from "../inventory/snapshot";
-import { survivingCluster } from "../locate/cluster-fate";
-import { lossOnCluster, idOfCluster } from "../locate/cluster-id";
 import type { Desired, DesiredResource } from "../model/resource";
 import { at, textOf } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -44,7 +46,7 @@ export const nodesNotLost: Rule = {
 };
 
 function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
-  const loss = lossOnCluster(plan, prior);
+  const loss = removalOnCluster(plan, prior);
   const { before } = snapshotsOf(plan);
   if (
     loss?.op !== "replace" ||
@@ -58,7 +60,7 @@ function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
   return {
     id: "deleted-first",
     resource: loss.desired,
-    consequence: `${seemsIdle(prior) ? mayBeIdle(named(prior)) : ""}This update deletes ${named(prior)} before its replacement exists. Its pods stop for many minutes, whatever their disruption budgets say.`,
+    consequence: `This update deletes ${named(prior)} before its replacement exists. Its pods stop for many minutes, whatever their disruption budgets say.${seemsIdle(prior) ? mayBeIdle(named(prior)) : ""}`,
     cause,
     fix,
     canBeDeliberate: true,
@@ -67,12 +69,12 @@ function deletedFirst({ prior }: Loss, plan: Plan): Finding | undefined {
 }
 
 function lastPool({ prior }: Loss, plan: Plan): Finding | undefined {
-  const loss = lossOnCluster(plan, prior);
+  const loss = removalOnCluster(plan, prior);
   const { before, after } = snapshotsOf(plan);
   if (!loss || loss.retains || after.at(before.clusterIdOf(prior), NodePool).some(after.isOfToday))
     return undefined;
   const { cause, fix } = explainLoss(plan, loss);
-  const consequence = `This update deletes the last of today's NodePools, and Karpenter then terminates every node of ${named(prior)}.`;
+  const consequence = `${editOf(plan, prior)} leaves none of today's NodePools, and Karpenter then terminates every node of that pool.`;
   return {
     id: "last-pool",
     resource: prior,
@@ -98,9 +100,9 @@ function shrinks(group: DesiredResource, plan: Plan): Finding | undefined {
   return {
     id: "shrinks",
     resource: group,
-    consequence: `This update stops a third or more of the nodes of ${named(group)} at once, whatever their pods' disruption budgets say.`,
-    cause: `${pathOfSize(group, "wanted").join(".")} falls that far.`,
-    fix: "shrink it in smaller steps. If an autoscaler sets the size, list it under ignoreChanges.",
+    consequence: `Shrinking ${named(group)} stops a third or more of its nodes at once, whatever their pods' disruption budgets say.`,
+    cause: `${pathOfSize(group, "wanted").join(".")} falls by a third or more.`,
+    fix: phrase`shrink it in smaller steps. If an autoscaler sets the size, list it under ${input("ignoreChanges")}.`,
     onlyWarns: true,
   };
 }
@@ -115,9 +117,9 @@ function onlyNamedGroups(plan: Plan): Finding[] {
     return {
       id: "only-group",
       resource: group,
-      consequence: `This cluster is one edit from an outage: ${named(group)} is all that ${nameOfCluster(auditedSnapshot(plan), clusterId)} has, and its name is fixed.`,
+      consequence: `This cluster is one edit from an outage: ${named(group)} is the only one of ${nameOfCluster(snapshot, clusterId)}, and its name is fixed.`,
       cause: "a new instance type, subnet or disk size deletes it before its replacement exists.",
-      fix: "add a second group, with no nodeGroupName.",
+      fix: phrase`add a second group, with no ${input("nodeGroupName")}.`,
     };
   });
 }
@@ -136,7 +138,7 @@ function autoModeOff(cluster: Desired<Cluster>, plan: Plan): Finding | undefined
   return {
     id: "auto-mode",
     resource: cluster,
-    consequence: `This update terminates the Auto Mode nodes of ${clusterName(plan, cluster)}${isOff ? ", and deletes its load balancers" : ""}.`,
+    consequence: `${editOf(plan, cluster)} terminates its Auto Mode nodes${isOff ? ", and deletes its load balancers" : ""}.`,
     cause: isOff ? "computeConfig.enabled is no longer true." : "computeConfig.nodePools becomes empty.",
     fix: "restore it, and move the workloads to other nodes first.",
     canBeDeliberate: true,

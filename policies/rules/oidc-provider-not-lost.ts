@@ -1,11 +1,12 @@
 import { clusterIssuing, isEksIssuer } from "../checks/iam/issuers";
 import { issuersStay } from "../checks/iam/oidc-provider.check";
 import { callbacksOf } from "../evaluate/state-check";
-import { explainLoss, OTHER_STACKS, explainUnseenUsers } from "../explain/loss";
+import { explainLoss, explainUnseenUsers, OTHER_STACKS } from "../explain/loss";
 import { named } from "../explain/wording";
+import { idOfCluster } from "../inventory/cluster-id";
+import { upstreamCluster } from "../inventory/clusters";
+import { goesWithCluster } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
-import { goesWithCluster } from "../locate/cluster-id";
-import { upstreamCluster } from "../locate/clusters";
 import type { Plan } from "../plan/plan";
 import type { Loss } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
@@ -44,7 +45,7 @@ function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined 
     !isEksIssuer(before, issuer) ||
     isRepair ||
     !after.lacks(issuer) ||
-    goesWithCluster(plan, loss, cluster) ||
+    goesWithCluster(plan, loss, cluster && idOfCluster(plan, cluster)) ||
     // A role that stays is judged itself: it either loses its provider, or has moved to Pod Identity.
     before.users(issuer, Role).some((role) => after.now(role))
   )
@@ -52,7 +53,7 @@ function unseenRoles(loss: Loss<OidcProvider>, plan: Plan): Finding | undefined 
   return {
     id: "lost",
     resource: prior,
-    consequence: `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack keeps no such role. ${OTHER_STACKS}`,
+    consequence: `This update deletes ${named(prior)}, so pods can no longer assume a role that trusts it. This stack has no such role that stays. ${OTHER_STACKS}`,
     ...(loss.op === "delete"
       ? explainUnseenUsers(plan, loss, "aws iam list-roles")
       : explainLoss(plan, loss)),

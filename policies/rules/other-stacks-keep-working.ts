@@ -1,15 +1,11 @@
-import { counted, listed } from "../explain/wording";
-import { groupBy } from "../model/group-by";
+import { listed } from "../explain/wording";
 import type { Resource } from "../model/resource";
 import { RootStack } from "../model/resource-type";
 import type { Plan } from "../plan/plan";
 import { type Finding, onProgram, type Rule } from "../rule";
-import type { Gap, OtherStacks } from "../run/other-stacks";
-import { hiddenUsers } from "../sources/stacks/hidden-users";
+import type { OtherStacks } from "../run/other-stacks";
 import { referredAmong } from "../sources/stacks/references";
-import { stacksSource, otherStacksOf, lostOutputs, ownStack } from "../sources/stacks/source";
-
-const MOST_CAUSES = 10;
+import { lostOutputs, otherStacksOf, ownStack, stacksSource } from "../sources/stacks/source";
 
 export const otherStacksKeepWorking: Rule = {
   name: "other-stacks-keep-working",
@@ -35,8 +31,7 @@ export const otherStacksKeepWorking: Rule = {
 function check(plan: Plan): Finding[] {
   const others = otherStacksOf(plan);
   const [root] = plan.program.of(RootStack);
-  if (!others || !root) return [];
-  return [...outputFindings(plan, others, root), ...unread([...others.gaps, ...hiddenUsers(plan)], root)];
+  return others && root ? outputFindings(plan, others, root) : [];
 }
 
 function outputFindings(plan: Plan, { stacks }: OtherStacks, root: Resource): Finding[] {
@@ -52,26 +47,6 @@ function outputFindings(plan: Plan, { stacks }: OtherStacks, root: Resource): Fi
       cause: "they refer to this stack, and state does not show which output they use.",
       fix: "search their programs for it, and keep it until none reads it.",
       onlyWarns: true,
-    },
-  ];
-}
-
-function unread(gaps: readonly Gap[], root: Resource): Finding[] {
-  const [first] = gaps;
-  if (!first) return [];
-  const names = [...new Set(gaps.flatMap(({ stack }) => stack ?? []))];
-  const causes = [...groupBy(gaps, ({ cause }) => cause)].map(([cause, some]) => {
-    const stacks = [...new Set(some.flatMap(({ stack }) => stack ?? []))];
-    return stacks.length > 0 ? `${listed(stacks)}: ${cause}` : cause;
-  });
-  return [
-    {
-      id: "unread",
-      resource: root,
-      consequence: `Could not tell whether this update breaks ${names.length > 0 ? counted(names.length, "other stack") : "other stacks"}.`,
-      cause: causes.slice(0, MOST_CAUSES).join(" "),
-      fix: [...new Set(gaps.map(({ fix }) => fix))].join(" Also, "),
-      couldNotTell: true,
     },
   ];
 }

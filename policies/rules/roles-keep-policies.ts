@@ -10,8 +10,8 @@ import { rolesServe } from "../checks/iam/roles.check";
 import { nodesWithRole } from "../checks/nodes/nodes";
 import { callbacksOf } from "../evaluate/state-check";
 import { allNamed, explainLoss, OTHER_STACKS } from "../explain/loss";
-import { listed, named } from "../explain/wording";
-import { removalOf, cascadeSourceOf } from "../inventory/removals";
+import { editOf, listed, named } from "../explain/wording";
+import { cascadeSourceOf, removalOf } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
 import type { DesiredResource, Resource } from "../model/resource";
 import { isOpaque, textAt, valuesAlong } from "../model/value";
@@ -91,7 +91,9 @@ function unlistedByName(list: DesiredResource, plan: Plan): Finding | undefined 
   return {
     id: "policy",
     resource: list,
-    consequence: `${isInDoubt ? "Could not tell whether this" : "This"} update detaches ${listed(policies)} from a role. ${MAY_RUN}`,
+    consequence: isInDoubt
+      ? `${editOf(plan, list)} may detach ${listed(policies)} from a role. Could not tell whether the list keeps it. ${MAY_RUN}`
+      : `${editOf(plan, list)} detaches ${listed(policies)} from a role. ${MAY_RUN}`,
     cause: `${named(list)} has a list that ${isInDoubt ? "is not all known" : "now leaves it out"}.`,
     fix: "keep it in the list.",
     canBeDeliberate: true,
@@ -113,7 +115,7 @@ function lostOwnProfile(loss: Loss<NodeGroup>, plan: Plan): Finding | undefined 
   return {
     id: "own-profile",
     resource: loss.prior,
-    consequence: `This update deletes the instance profile that EKS made for ${named(loss.prior)}, and ${allNamed(plan, borrowers)} names such a profile. Karpenter's nodes then lose their credentials.`,
+    consequence: `${editOf(plan, loss.prior)} deletes the instance profile that EKS made for it. Karpenter's nodes may then lose their credentials, since ${allNamed(plan, borrowers)} names such a profile.`,
     cause,
     fix: "first give the node class a role in place of instanceProfile, and let its nodes roll. Until then, keep the node group as it is deployed.",
     canBeDeliberate: true,

@@ -1,6 +1,7 @@
 import { explainCluster } from "../explain/cluster";
 import { clusterName, counted, quoted } from "../explain/wording";
-import { clusterAtServer, componentOf } from "../locate/clusters";
+import { dependsOn, phrase } from "../formats/phrase";
+import { clusterAtServer, componentOf } from "../inventory/clusters";
 import type { Desired, Resource } from "../model/resource";
 import { withDependencies } from "../plan/dependencies";
 import type { Plan } from "../plan/plan";
@@ -58,6 +59,6 @@ function check(plan: Plan, provider: Desired<KubernetesProvider>): Finding | und
     resource: provider,
     consequence: `\`pulumi destroy\` may delete ${name} before ${counted(unordered.length, "resource")} on it, and then fail on them for good.`,
     cause: `provider ${quoted(provider)} reaches the cluster through a kubeconfig that does not depend on it.`,
-    fix: "build the kubeconfig from the cluster's outputs, or add dependsOn: [cluster] to the provider's options.",
+    fix: phrase`build the kubeconfig from the cluster's outputs, or add ${dependsOn("cluster")} to the provider's options.`,
   };
 }

@@ -1,17 +1,16 @@
 import { capacityIn, hasFailed, isTainted, seemsIdle } from "../checks/nodes/capacity";
 import { ALB, hasBalancer } from "../checks/traffic/load-balancers";
-import { selectedBy, runsPods, rollsWithNoGap, SERVERS } from "../checks/workloads/pods";
+import { rollsWithNoGap, runsPods, selectedBy, SERVERS } from "../checks/workloads/pods";
 import { explainLoss } from "../explain/loss";
 import { newDataFix } from "../explain/new-data-fix";
 import { listed, named, sentences } from "../explain/wording";
-import { snapshotsOf } from "../inventory/snapshot";
-import { lossOnCluster } from "../locate/cluster-id";
+import { removalOnCluster } from "../inventory/removals";
+import { oncePerSnapshot, snapshotsOf } from "../inventory/snapshot";
 import type { Desired, Resource } from "../model/resource";
 import { at, differs, UNKNOWN, type Value } from "../model/value";
-import { remembered } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
-import { isLeftAlone, type Loss, type Replace } from "../plan/step";
+import type { Loss, Replace } from "../plan/step";
 import { NodeGroup } from "../providers/aws/eks";
 import { KubernetesObject, orphansOnDelete } from "../providers/kubernetes/object";
 import { Ingress, Service } from "../providers/kubernetes/traffic";
@@ -39,7 +38,7 @@ export const trafficNotInterrupted: Rule = {
   ],
 };
 
-const NEW_ADDRESS = "gets a new load balancer with another address, and the old one is deleted.";
+const NEW_ADDRESS = "gives it a new load balancer with another address, and deletes the old one.";
 const ELB = "service.beta.kubernetes.io/aws-load-balancer";
 
 const annotation = ({ inputs }: Service | Ingress, key: string): Value =>
@@ -50,35 +49,30 @@ function effectOf(loss: Replace): string | undefined {
   if (NodeGroup.is(prior))
     return hasFailed(prior)
       ? undefined
-      : `This update drains all of ${named(prior)} at once, and after 5 minutes ignores disruption budgets.`;
+      : `Replacing ${named(prior)} drains all of its nodes at once, and ignores disruption budgets after 5 minutes.`;
   if (!Service.is(prior) && !Ingress.is(prior))
     return deletesFirst && !(KubernetesObject.is(prior) && orphansOnDelete(prior))
-      ? `This update stops every pod of ${named(prior)} before it starts new ones.`
+      ? `Replacing ${named(prior)} stops all of its pods before new ones start.`
       : undefined;
   const sharesBalancer = Ingress.is(prior) && annotation(prior, `${ALB}/group.name`) !== undefined;
-  return hasBalancer(prior) && !sharesBalancer
-    ? `With this update, ${named(prior)} ${NEW_ADDRESS}`
-    : undefined;
+  return hasBalancer(prior) && !sharesBalancer ? `Replacing ${named(prior)} ${NEW_ADDRESS}` : undefined;
 }
 
-const servingWorkloads = remembered((_, plan: Plan) => {
-  const { before } = snapshotsOf(plan);
-  return new Set(before.all(Service).flatMap((service) => selectedBy(before, service) ?? []));
-});
+const servingWorkloads = oncePerSnapshot(
+  (snapshot) => new Set(snapshot.all(Service).flatMap((service) => selectedBy(snapshot, service) ?? [])),
+);
 
 /** A block is for a workload that serves, and that an ordinary update would roll with no gap. */
 function whyGapIsUsual(plan: Plan, { prior, desired }: Replace): string | undefined {
   const { before } = snapshotsOf(plan);
   if (!runsPods(before, prior)) return "State shows it with 0 replicas.";
-  if (!rollsWithNoGap(before, prior, desired)) return "So does any new image.";
-  return servingWorkloads(plan, plan).has(prior)
-    ? undefined
-    : "No Service that the pack has seen leads to it.";
+  if (!rollsWithNoGap(before, prior, desired)) return "A new image would cause the same gap.";
+  return servingWorkloads(before).has(prior) ? undefined : "No Service was found that sends it traffic.";
 }
 
 function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
-  const loss = lossOnCluster(plan, prior);
-  if (loss?.op !== "replace" || isLeftAlone(loss)) return undefined;
+  const loss = removalOnCluster(plan, prior);
+  if (loss?.op !== "replace") return undefined;
   const consequence = effectOf(loss);
   if (consequence === undefined) return undefined;
   const { cause, fix } = explainLoss(plan, loss);
@@ -104,15 +98,9 @@ function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
 
 /** A group under a new name drains the old one just as a replacement does. */
 function swapped({ prior }: Loss<NodeGroup>, plan: Plan): Finding | undefined {
-  const loss = lossOnCluster(plan, prior);
+  const loss = removalOnCluster(plan, prior);
   const { before, after } = snapshotsOf(plan);
-  if (
-    loss?.op !== "delete" ||
-    isLeftAlone(loss) ||
-    hasFailed(prior) ||
-    seemsIdle(prior) ||
-    isTainted(before, prior)
-  )
+  if (loss?.op !== "delete" || hasFailed(prior) || seemsIdle(prior) || isTainted(before, prior))
     return undefined;
   const general = capacityIn(after, before.clusterIdOf(prior) ?? "").filter(
     (group) => !isTainted(after, group),
@@ -121,7 +109,7 @@ function swapped({ prior }: Loss<NodeGroup>, plan: Plan): Finding | undefined {
   return {
     id: "swapped",
     resource: prior,
-    consequence: `This update drains all of ${named(prior)} at once, onto nodes that have never run a pod.`,
+    consequence: `Deleting ${named(prior)} drains all of its nodes at once, onto nodes that have never run a pod.`,
     cause: "it is removed from the program in the update that adds its successor.",
     fix: "keep it until the new nodes run, and remove it in the next update. If you only renamed it, give it an alias.",
     onlyWarns: true,
@@ -155,7 +143,7 @@ function reconfigured(object: Desired<Service> | Desired<Ingress>, plan: Plan): 
   return {
     id: "load-balancer",
     resource: object,
-    consequence: `With this update, ${named(object)} ${NEW_ADDRESS}`,
+    consequence: `Changing ${named(object)} ${NEW_ADDRESS}`,
     scope: { names: changed.map((key) => `field ${key}` as const), isAmbiguous: changed.length > 1 },
     cause: `the annotation ${listed(changed)} changes.`,
     fix: "restore it. To make the change, add a second one with the new setting, move DNS to it, and then remove this one.",

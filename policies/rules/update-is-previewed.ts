@@ -46,6 +46,5 @@ function check(resource: DesiredResource, { ownPreview }: Plan, { options }: Set
     ...ownPreview.problem,
     couldNotTell: !hasFailed && !options.has("required"),
     canBeDeliberate: true,
-    isFixVerbatim: true,
   };
 }

@@ -1,10 +1,11 @@
 import { workloadsCanStart } from "../checks/workloads/dependencies.check";
+import { associationsHaveRoles } from "../checks/workloads/identities.check";
 import { priorityClassesStay } from "../checks/workloads/priority-class.check";
-import { unseenUsersOfRole, unseenUsersOfClass } from "../checks/workloads/shared-objects";
 import { callbacksOf } from "../evaluate/state-check";
 import { Role } from "../providers/aws/iam";
 import { KubernetesObject } from "../providers/kubernetes/object";
 import { onLost, type Rule } from "../rule";
+import { unseenUsersOfClass, unseenUsersOfRole } from "../steps/workloads/shared-objects";
 
 export const workloadsKeepDependencies: Rule = {
   name: "workloads-keep-dependencies",
@@ -19,7 +20,7 @@ export const workloadsKeepDependencies: Rule = {
   tags: ["workloads"],
   needsState: true,
   checks: [
-    ...callbacksOf(workloadsCanStart, priorityClassesStay),
+    ...callbacksOf(workloadsCanStart, priorityClassesStay, associationsHaveRoles),
     onLost([Role], unseenUsersOfRole, "program"),
     onLost([KubernetesObject], unseenUsersOfClass, "program"),
   ],

@@ -1,9 +1,10 @@
 // What the backend tells of its stacks, under the user's own login. Nothing here decrypts, locks or writes.
 import picomatch from "picomatch";
 import * as v from "valibot";
-import { askCli, type Cli, type Exported, type StateProblem } from "./export-command";
+import type { Problem } from "../model/explanation";
+import { askCli, type Cli, type Exported } from "./export-command";
 
-export type Listed<T> = { readonly stacks: T[] } | Extract<Exported, { problem: StateProblem }>;
+export type Listed<T> = { readonly stacks: T[] } | Extract<Exported, { problem: Problem }>;
 
 const json = <Schema extends v.GenericSchema>(
   schema: Schema,

@@ -1,12 +1,12 @@
 import * as v from "valibot";
 import { isRecord } from "../formats/parsed";
 import { Decoder, lacksSecret } from "../model/decode";
+import type { Problem } from "../model/explanation";
 import { block, texts } from "../model/field";
 import type { DeployedResource } from "../model/resource";
 import { type ResourceTypes, RootStack } from "../model/resource-type";
 import { parseUrn, referencedUrn } from "../model/urn";
 import { contains, SEALED, textsOf } from "../model/value";
-import type { StateProblem } from "./export-command";
 
 const mark = v.optional(v.boolean(), false);
 const names = v.nullish(v.array(v.string()), []);
@@ -62,7 +62,7 @@ const exportSchema = v.pipe(
 const KNOWN_VERSIONS = [1, 2, 3, 4];
 
 /** Another version may keep its resources elsewhere, and would then pass for an empty stack. */
-export const versionProblem = (version: number): StateProblem | undefined =>
+export const versionProblem = (version: number): Problem | undefined =>
   KNOWN_VERSIONS.includes(version)
     ? undefined
     : {
@@ -84,7 +84,7 @@ export function parseExport(json: string): v.InferOutput<typeof exportSchema> | 
 export function parseDeployment(
   json: string,
   types: ResourceTypes,
-): DeployedResource[] | StateProblem | undefined {
+): DeployedResource[] | Problem | undefined {
   const parsed = parseExport(json);
   if (!parsed) return undefined;
   const { resources = [], pending_operations: pending = [] } = parsed.deployment ?? {};

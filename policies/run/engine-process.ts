@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import execa from "execa";
 
 /** The `pulumi` process that the pack serves. Nothing else knows the project's folder under `-C` or `main:`. */
 export interface EngineProcess {
@@ -54,12 +54,9 @@ function openFiles(pid: number): string[] {
 }
 
 const ask = (command: string, args: string[], env?: NodeJS.ProcessEnv): string =>
-  execFileSync(command, args, {
-    env,
-    encoding: "utf8",
-    timeout: 10_000,
-    stdio: ["ignore", "pipe", "ignore"],
-  }).trim();
+  execa
+    .sync(command, args, { env, extendEnv: !env, timeout: 10_000, stdin: "ignore", stderr: "ignore" })
+    .stdout.trim();
 
 function openPath(pid: number, descriptor: string): string {
   const path = /^n(.*)$/m.exec(ask("lsof", ["-a", "-p", `${pid}`, "-d", descriptor, "-Fn"]))?.[1];

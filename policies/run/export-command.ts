@@ -1,30 +1,20 @@
-import { execFile, type ExecFileException } from "node:child_process";
+import execa from "execa";
+import type { Problem } from "../model/explanation";
 import { endProcessTree } from "./end-process";
+import { type Ended, printedTooMuch, QUIETLY } from "./execa-options";
 import type { Run } from "./run";
 
 export const MAX_EXPORT_MIB = 256;
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const NOT_LOGGED_IN = /PULUMI_ACCESS_TOKEN must be set|logging in requires|invalid access token|\[401\]/i;
 
-/** Why the deployed state, or a secret in it, could not be read. */
-export interface StateProblem {
-  readonly cause: string;
-  readonly fix: string;
-}
-
 export type Exported =
-  { readonly json: string } | { readonly problem: StateProblem; readonly isMissing?: boolean };
+  { readonly json: string } | { readonly problem: Problem; readonly isMissing?: boolean };
 
 export interface Cli extends Pick<Run, "executable" | "directory" | "env"> {
   readonly signal?: AbortSignal;
   /** Its stored login is a scratch one, so `PULUMI_ACCESS_TOKEN` can be passed at once. */
   readonly hasOwnLogin?: boolean;
-}
-
-interface Outcome {
-  readonly error: ExecFileException | null;
-  readonly stdout: Buffer;
-  readonly stderr: string;
 }
 
 export const exportStack = (run: Cli, showSecrets: boolean, stack = stackName(run.env)): Promise<Exported> =>
@@ -47,13 +37,13 @@ export async function askCli(
   const { PULUMI_ACCESS_TOKEN: token, ...env } = childEnvironment(run.env);
   const withToken = { ...env, PULUMI_ACCESS_TOKEN: token };
   let outcome = await execute(run, args, run.hasOwnLogin ? withToken : env, seconds);
-  if (outcome.error && token && !run.hasOwnLogin && NOT_LOGGED_IN.test(outcome.stderr))
+  if (outcome.failed && token && !run.hasOwnLogin && NOT_LOGGED_IN.test(outcome.stderr))
     outcome = await execute(run, args, withToken, seconds);
-  if (!outcome.error) return { json: outcome.stdout.toString() };
-  const problem = diagnose(outcome.error, outcome.stderr, run, seconds, [...command, ...flags].join(" "));
+  if (!outcome.failed) return { json: outcome.stdout };
+  const problem = diagnose(outcome, run, seconds, [...command, ...flags].join(" "));
   const named = (text: string): string =>
     text.replace("`pulumi stack export`", `\`pulumi ${command.join(" ")}\``);
-  return { problem: { ...problem, cause: named(problem.cause) }, isMissing: outcome.error.code === "ENOENT" };
+  return { problem: { ...problem, cause: named(problem.cause) }, isMissing: outcome.code === "ENOENT" };
 }
 
 /** Self-managed backends call their one organisation "organization", and the older ones take only a bare name. */
@@ -72,33 +62,30 @@ function childEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(inherited), PULUMI_SKIP_UPDATE_CHECK: "true" };
 }
 
-function execute(run: Cli, args: string[], env: NodeJS.ProcessEnv, seconds: number): Promise<Outcome> {
-  return new Promise((resolve) => {
-    const child = execFile(
-      run.executable,
-      args,
-      { cwd: run.directory, env, encoding: "buffer", maxBuffer: MAX_EXPORT_MIB * 2 ** 20 },
-      (error, stdout, stderr) => {
-        clearTimeout(limit);
-        run.signal?.removeEventListener("abort", end);
-        const outcome = { error, stdout, stderr: stderr.toString() };
-        resolve(
-          ending?.then(() => ({ ...outcome, error: Object.assign(new Error(), { killed: true }) })) ??
-            outcome,
-        );
-      },
-    );
-    // The executable may be a version manager's script, and execFile would end only that.
-    let ending: Promise<void> | undefined;
-    const end = (): void => void (ending ??= endProcessTree(child));
-    const limit = setTimeout(end, seconds * 1000);
-    run.signal?.addEventListener("abort", end);
-    if (run.signal?.aborted) end();
-    child.stdin?.end();
+async function execute(run: Cli, args: string[], env: NodeJS.ProcessEnv, seconds: number): Promise<Ended> {
+  const maxBuffer = MAX_EXPORT_MIB * 2 ** 20;
+  const child = execa(run.executable, args, {
+    ...QUIETLY,
+    cwd: run.directory,
+    env,
+    stdin: "ignore",
+    maxBuffer,
   });
+  // The executable may be a version manager's script, and execa's own time limit would end only that.
+  let ending: Promise<void> | undefined;
+  const end = (): void => void (ending ??= endProcessTree(child));
+  const limit = setTimeout(end, seconds * 1000);
+  run.signal?.addEventListener("abort", end);
+  if (run.signal?.aborted) end();
+  const result = await child;
+  clearTimeout(limit);
+  run.signal?.removeEventListener("abort", end);
+  if (printedTooMuch(result)) end();
+  await ending;
+  return ending && !printedTooMuch(result) ? { ...result, failed: true, timedOut: true } : result;
 }
 
-const KNOWN_FAILURES: readonly (readonly [RegExp, StateProblem])[] = [
+const KNOWN_FAILURES: readonly (readonly [RegExp, Problem])[] = [
   [
     /passphrase/i,
     {
@@ -130,34 +117,31 @@ const KNOWN_FAILURES: readonly (readonly [RegExp, StateProblem])[] = [
   ],
 ];
 
-function diagnose(
-  error: ExecFileException,
-  stderr: string,
-  run: Cli,
-  seconds: number,
-  command: string,
-): StateProblem {
-  if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+function diagnose(ended: Ended, run: Cli, seconds: number, command: string): Problem {
+  const { stderr, code, timedOut } = ended;
+  if (printedTooMuch(ended)) {
     return {
       cause: `the export is larger than the limit of ${MAX_EXPORT_MIB} MiB.`,
       fix: "move the cluster to a smaller stack.",
     };
   }
-  if (error.killed) {
+  if (timedOut) {
     return {
       cause: `\`pulumi stack export\` did not finish in ${seconds} s.`,
       fix: "check that the backend answers, or raise EKS_GUARD_EXPORT_TIMEOUT (in seconds).",
     };
   }
-  if (typeof error.code === "string") {
+  if (code !== undefined) {
     return {
-      cause: `${run.executable} could not be started (${error.code}).`,
+      cause: `${run.executable} could not be started (${code}).`,
       fix: "put the Pulumi CLI on PATH.",
     };
   }
+  const line = errorLine(stderr, run.env);
   return (
     KNOWN_FAILURES.find(([pattern]) => pattern.test(stderr))?.[1] ?? {
-      cause: `\`pulumi stack export\` failed: ${errorLine(stderr, run.env)}`,
+      quoted: [line],
+      cause: `\`pulumi stack export\` failed: ${line}`,
       fix: `run \`pulumi ${command}\` in ${run.directory}, and fix what it reports.`,
     }
   );

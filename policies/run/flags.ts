@@ -1,3 +1,4 @@
+import { parse } from "csv-parse/sync";
 import type { CommandLine } from "./command-line";
 
 /** The options of the running `pulumi` command that change its plan. The engine tells a policy none of them. */
@@ -77,14 +78,13 @@ export const isOn = ({ values }: CommandLine, env: NodeJS.ProcessEnv, flag: stri
 
 const isTrue = (value = ""): boolean => /^(?:1|t|true)$/i.test(value);
 
-const FIELD = /"(?:[^"]|"")*"|[^",\r\n]*/.source;
-const RECORD = new RegExp(`^[\\r\\n]*((?:${FIELD})(?:,(?:${FIELD}))*)(?:\\r?\\n|$)`);
-
 /** As the CLI reads a list from a variable: text that is not CSV is one value. */
 export function firstCsvRecord(text: string): string[] {
-  const record = RECORD.exec(text)?.[1];
-  if (record === undefined) return [text];
-  return (record.match(new RegExp(FIELD, "g")) ?? [])
-    .filter(Boolean)
-    .map((field) => (field.startsWith('"') ? field.slice(1, -1).replaceAll('""', '"') : field));
+  if (text === "") return [];
+  try {
+    const [record = []] = parse(text, { to: 1, skip_empty_lines: true, record_delimiter: ["\r\n", "\n"] });
+    return record.filter(Boolean);
+  } catch {
+    return [text];
+  }
 }

@@ -1,10 +1,14 @@
 // Runs `helm` so that nothing of the user's runs: no shell, plugin, post-renderer, kubeconfig or helm settings.
-import { execFile, type ExecFileException } from "node:child_process";
+
 import { randomUUID } from "node:crypto";
 import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { StateProblem } from "./export-command";
+import execa from "execa";
+import type { Text } from "../formats/phrase";
+import { plain } from "../formats/spelling";
+import type { Explanation } from "../model/explanation";
+import { type Ended, printedTooMuch, QUIETLY } from "./execa-options";
 import { clearUpIfKilled } from "./leftovers";
 import { tempFolderProblem } from "./temp-folder";
 
@@ -14,8 +18,8 @@ const PASSED_ON = /^(?:PATH|SYSTEMROOT|SSL_CERT_(?:FILE|DIR)|(?:HTTPS?|NO)_PROXY
 
 /** Why a release was not checked. Its words hold nothing that helm printed. */
 export class NotRendered extends Error {
-  constructor(readonly problem: StateProblem) {
-    super(problem.cause);
+  constructor(readonly problem: Explanation) {
+    super(plain(problem.cause));
   }
 }
 
@@ -37,7 +41,7 @@ export class HelmFailed extends NotRendered {
 
 export const BY_HAND = "compare both versions with `helm template` or `helm diff` yourself.";
 
-export function refuse(cause: string, fix = BY_HAND): never {
+export function refuse(cause: string, fix: Text = BY_HAND): never {
   throw new NotRendered({ cause, fix });
 }
 
@@ -117,7 +121,7 @@ export class Helm {
     return this.run(["template", "--no-hooks", ...settings, "--", name, chart], JSON.stringify(values));
   }
 
-  private run(args: readonly string[], input: string): Promise<string> {
+  private async run(args: readonly string[], input: string): Promise<string> {
     const homes = [
       "HOME",
       "HELM_CACHE_HOME",
@@ -131,31 +135,32 @@ export class Helm {
       ...Object.fromEntries(homes.map((name) => [name, this.scratch])),
       KUBECONFIG: join(this.scratch, "no-kubeconfig"),
     };
-    const limits = {
+    const child = execa("helm", args, {
+      ...QUIETLY,
+      cwd: this.scratch,
+      env,
+      input,
       timeout: this.seconds * 1000,
       killSignal: "SIGKILL",
       maxBuffer: MAX_CHART_MIB * 2 ** 20,
-    } as const;
-    return new Promise((resolve, reject) => {
-      const child = execFile("helm", args, { cwd: this.scratch, env, ...limits }, (error, stdout, stderr) => {
-        markGone?.();
-        if (error) reject(this.failureOf(`\`helm ${args[0] ?? ""}\``, error, stderr));
-        else resolve(stdout);
-      });
-      const markGone = child.pid === undefined ? undefined : clearUpIfKilled(child.pid);
-      child.stdin?.on("error", () => undefined).end(input);
     });
+    const markGone = child.pid === undefined ? undefined : clearUpIfKilled(child.pid);
+    const result = await child;
+    child.kill("SIGKILL");
+    markGone?.();
+    if (result.failed) throw this.failureOf(`\`helm ${args[0] ?? ""}\``, result);
+    return result.stdout;
   }
 
-  private failureOf(command: string, { code, killed }: ExecFileException, stderr: string): NotRendered {
-    if (code === "ENOENT" || code === "EACCES")
+  private failureOf(command: string, result: Ended): NotRendered {
+    if (result.code === "ENOENT" || result.code === "EACCES")
       return new HelmUnusable({ cause: "helm is not on PATH.", fix: "install it where Pulumi runs." });
-    if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
+    if (printedTooMuch(result))
       return new NotRendered({
         cause: `the chart renders more than the limit of ${MAX_CHART_MIB} MiB.`,
         fix: BY_HAND,
       });
-    if (!killed) return new HelmFailed(command, stderr);
+    if (!result.timedOut) return new HelmFailed(command, result.stderr);
     return new NotRendered({
       cause: `${command} did not finish in ${this.seconds} s.`,
       fix: `raise EKS_GUARD_HELM_TIMEOUT (in seconds), or ${BY_HAND}`,

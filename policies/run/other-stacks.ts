@@ -1,11 +1,12 @@
 // Finds the stacks that may stand on this one, and reads them as they are stored.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import type { Problem } from "../model/explanation";
 import type { DeployedResource } from "../model/resource";
 import { type ResourceTypes, StackReference } from "../model/resource-type";
 import { fullNameOf, type ListedStack, listStacks, readersOf, stackMatcher } from "./backend-stacks";
 import { parseExport, toDeployed, versionProblem } from "./deployment";
-import { type Cli, exportStack, type StateProblem } from "./export-command";
+import { type Cli, exportStack } from "./export-command";
 
 export const MOST_STACKS = 500;
 export const MOST_SECONDS = 300;
@@ -17,7 +18,7 @@ export interface Stack {
   readonly resources: readonly DeployedResource[];
 }
 
-export interface Gap extends StateProblem {
+export interface Gap extends Problem {
   /** Absent where it is not known which stacks were missed. */
   readonly stack?: string;
 }
@@ -103,7 +104,7 @@ class Reader {
 
   private async read({ name, updateInProgress }: ListedStack): Promise<Stack | undefined> {
     if (this.seen.size === this.seen.add(name).size) return undefined;
-    const miss = (problem: StateProblem): undefined => void this.gaps.push({ stack: name, ...problem });
+    const miss = (problem: Problem): undefined => void this.gaps.push({ stack: name, ...problem });
     if (this.seen.size > MOST_STACKS + 1) return miss(TOO_MANY);
     return this.inTurn(async () => {
       const exported = this.cli.signal?.aborted ? undefined : await exportStack(this.cli, false, name);

@@ -1,9 +1,10 @@
 // The preview that the pack runs for an update that has none. It is a preview, so it never runs another.
 import { fork } from "node:child_process";
 import { join } from "node:path";
+import type { Problem } from "../model/explanation";
 import { SHAPE_A_PREVIEW, spellFlags } from "./command-line";
 import { environmentOf } from "./engine-process";
-import { stackName, type StateProblem } from "./export-command";
+import { stackName } from "./export-command";
 import { variableOf } from "./flags";
 import { PACK_FOLDER } from "./pages";
 import type { Run } from "./run";
@@ -13,7 +14,7 @@ export type OwnPreview =
   | { readonly result: "passed"; readonly remarks: readonly string[] }
   | { readonly result: "blocked"; readonly policies: readonly string[]; readonly lines: readonly string[] }
   /** `not-run`: this update cannot have one. `failed`: it could have had one, and that did not finish. */
-  | { readonly result: "not-run" | "failed"; readonly problem: StateProblem };
+  | { readonly result: "not-run" | "failed"; readonly problem: Problem };
 
 export interface PreviewOrder {
   readonly executable: string;

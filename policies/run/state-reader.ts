@@ -1,15 +1,16 @@
+import type { Problem } from "../model/explanation";
 import type { DeployedResource } from "../model/resource";
 import type { ResourceTypes } from "../model/resource-type";
 import { needsSecrets, parseDeployment } from "./deployment";
 import { findEngineProcess } from "./engine-process";
-import { type Exported, exportStack, type StateProblem } from "./export-command";
+import { type Exported, exportStack } from "./export-command";
 import { describeRun, type Run } from "./run";
 
 export interface DeployedState {
   /** Undefined when there was no change to judge, or the export failed. */
   readonly resources?: readonly DeployedResource[];
   /** With `resources` present, only its secrets could not be read. */
-  readonly problem?: StateProblem;
+  readonly problem?: Problem;
 }
 
 export interface Baseline {
@@ -38,7 +39,7 @@ export async function readState(run: Run, types: ResourceTypes): Promise<Deploye
   return problem ? { problem } : readExports((showSecrets) => exportStack(run, showSecrets), types);
 }
 
-function whyNotExport({ env, project, directory, directoryIsGuess }: Run): StateProblem | undefined {
+function whyNotExport({ env, project, directory, directoryIsGuess }: Run): Problem | undefined {
   if (!env.PULUMI_NODEJS_STACK) {
     return {
       cause: "the engine did not tell the pack which stack this is.",

@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
-import type { StateProblem } from "./export-command";
+import type { Problem } from "../model/explanation";
 
 const OUT_OF_ROOM = ["ENOSPC", "EDQUOT"];
 
 /** What to tell the user, if this error of the file system comes from the temporary folder. */
-export function tempFolderProblem(error: unknown): StateProblem | undefined {
+export function tempFolderProblem(error: unknown): Problem | undefined {
   const {
     code = "",
     syscall = "",

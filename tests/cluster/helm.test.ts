@@ -279,7 +279,7 @@ test("a Job with a fixed name cannot get a new image, unless its time to live ha
   t.regex((await withJob(t, job("db"), "db", 1, NEW_IMAGE)).text, /spec.template differs/);
   const expiring = await withJob(t, job("db", "ttlSecondsAfterFinished: 60,"), "db", 1, NEW_IMAGE);
   t.is(expiring.text, "");
-  t.regex(expiring.warning, /Could not tell whether the API server takes/);
+  t.regex(expiring.warning, /Could not tell whether the API server accepts/);
 });
 
 test("a chart is rendered as an upgrade, unless that needs the cluster", async (t) => {

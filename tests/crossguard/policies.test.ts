@@ -131,7 +131,7 @@ test("many findings with one cause are one, on an ancestor that no single except
   );
   const { findings } = await replay({ program: [eksCluster(), AMBIENT, ...services] });
   t.is(findings.length, 1);
-  t.regex(findings[0].message, /"web-0" goes to .* The same goes for 2999 more: Service "web-1", /);
+  t.regex(findings[0].message, /adds "web-0" to .* The same goes for 2999 more: Service "web-1", /);
   t.is(findings[0].urn, urnOf("pulumi:pulumi:Stack", "infra-dev"));
 });
 

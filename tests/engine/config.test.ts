@@ -87,7 +87,7 @@ test.serial(
     await own.deploy(program("withEntries", ["ops"]));
     const blocks = async (config) =>
       assertFindings(t, await own.preview(program("withEntries", []), { config }), {
-        "admins-keep-access": /removes every admin/,
+        "admins-keep-access": /access entry "ops"/,
       });
     const released = (name) => require.resolve(`./released-configs/${name}.json`);
     const step = JSON.parse(codeOf("..", "CHANGELOG.md").upgrade.code);

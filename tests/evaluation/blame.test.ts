@@ -3,7 +3,8 @@ import test from "ava";
 import { roleArn } from "../support/building-blocks";
 import { managedPolicy } from "../support/changes/world";
 import { eksCluster, replay, resource } from "../support/replay";
-import { BASE, verdictOf } from "./fixtures";
+import { urnOf } from "../support/stack";
+import { BASE, declared, manifest, verdictOf } from "./fixtures";
 
 const ec2 = (kind, name, inputs = {}) =>
   resource(`aws:ec2/${kind[0].toLowerCase()}${kind.slice(1)}:${kind}`, name, inputs);
@@ -100,6 +101,45 @@ test.serial("nodes move to a role that never had a policy: nothing is said to be
     program: [...roles, group({ nodeRoleArn: roleArn("new") })],
     only: "roles-keep-policies",
   });
-  t.regex(text, /needs AmazonEKSWorkerNodePolicy and has a role without it/);
+  t.regex(text, /a role that lacks AmazonEKSWorkerNodePolicy/);
   t.notRegex(text, /detaches/);
 });
+
+test.serial(
+  "a claim template and an auto-named ConfigMap change together: the template replaces the set",
+  async (t) => {
+    const named = {
+      name: "settings-0a1b2c3d",
+      namespace: "shop",
+      annotations: { "pulumi.com/autonamed": "true" },
+    };
+    const settings = (level) => ({
+      ...declared(manifest("v1", "ConfigMap", named.name, { metadata: named, data: { level } })),
+      urn: urnOf("kubernetes:core/v1:ConfigMap", "settings"),
+    });
+    const set = (storage, name) => ({
+      ...declared(
+        manifest("apps/v1", "StatefulSet", "db", {
+          spec: {
+            template: { spec: { volumes: [{ configMap: { name } }] } },
+            volumeClaimTemplates: [
+              { metadata: { name: "data" }, spec: { resources: { requests: { storage } } } },
+            ],
+          },
+        }),
+      ),
+      dependencies: [settings("").urn],
+      propertyDependencies: { spec: [settings("").urn] },
+    });
+    const { outcomes } = await replay({
+      deployed: [...BASE, settings("info"), set("1Gi", named.name)],
+      program: [...BASE, settings("debug"), set("2Gi", "settings-9f8e7d6c")],
+      only: "traffic-not-interrupted",
+    });
+    t.like(outcomes, [{ id: "replaced" }]);
+    for (const text of [outcomes[0].cause, outcomes[0].fix]) {
+      t.true(text.includes("spec.volumeClaimTemplates"), text);
+      t.false(text.includes("settings"), text);
+    }
+  },
+);

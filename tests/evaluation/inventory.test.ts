@@ -1,12 +1,13 @@
 import test from "ava";
-import { Reads } from "../../policies/inventory/reads";
+import { indexOfReaders, recording } from "../../policies/inventory/reads";
 import { perSnapshot, snapshotsOf } from "../../policies/inventory/snapshot";
 import { recordEnd, recordResource } from "../../policies/plan/record";
 import { Secret } from "../../policies/providers/kubernetes/config";
+import { KubernetesObject } from "../../policies/providers/kubernetes/object";
 import { SECRET } from "../../policies/providers/kubernetes/object-kinds";
 import { Deployment } from "../../policies/providers/kubernetes/workloads";
 import { planOf, shown } from "../support/replay";
-import { BASE, declared, LOGIN, manifest, READS_LOGIN } from "./fixtures";
+import { BASE, declared, LOGIN, manifest, READS_LOGIN, release } from "./fixtures";
 
 const PODS = declared(READS_LOGIN);
 const SHOP = declared(manifest("v1", "Namespace", "shop", { metadata: { namespace: undefined } }));
@@ -51,15 +52,34 @@ test("a deleted namespace takes along what the program still declares in it", as
 
 test("a shared answer is computed once, and each of its readers is found by what it read", async (t) => {
   const { before, key } = await snapshotsFor([LOGIN, PODS], [LOGIN, PODS]);
-  const reads = new Reads();
-  const recorded = before.recordedIn(reads);
   let calls = 0;
   const lookUp = perSnapshot((snapshot, wanted: string) => (calls++, snapshot.get(wanted)));
-  for (const reader of ["first", "second"]) reads.by(reader, () => lookUp(recorded, key as string));
-  reads.by("third", () => recorded.users(key, Deployment));
-  t.is(calls, 1);
-  t.deepEqual(
-    [...reads.readersOf([LOGIN.urn])].filter((each) => typeof each === "string"),
-    ["first", "second"],
+  const readsOf = (compute) => recording(compute)[1];
+  const readersOf = indexOfReaders(
+    new Map([
+      [readsOf(() => lookUp(before, key as string)), "first"],
+      [readsOf(() => lookUp(before, key as string)), "second"],
+      [readsOf(() => before.users(key, Deployment)), "third"],
+    ]),
   );
+  t.is(calls, 1);
+  t.deepEqual(readersOf([LOGIN.urn]), ["first", "second"]);
+});
+
+test("a CRD takes along the objects of its kind, and a release those that it lists", async (t) => {
+  const spec = { group: "example.com", names: { kind: "Index" } };
+  const crd = declared(
+    manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", "indices.example.com", {
+      metadata: { namespace: undefined },
+      spec,
+    }),
+  );
+  const index = declared(manifest("example.com/v1", "Index", "orders"));
+  const chart = release("shop", [manifest("v1", "Secret", "login")]);
+  const namesAfter = async (...deployed) =>
+    (await snapshotsFor([...deployed, index, LOGIN, PODS], [index, LOGIN, PODS])).after
+      .all(KubernetesObject)
+      .map(({ name }) => name);
+  t.deepEqual(await namesAfter(crd), ["stays", "login", "web"]);
+  t.deepEqual(await namesAfter(chart), ["stays", "orders", "web"]);
 });

@@ -1,66 +1,69 @@
-// What makes it one evaluation: see "Sources" in docs/design.md.
 import test from "ava";
-import fc from "fast-check";
-import { catalogue } from "../../policies/catalogue";
-import { resource } from "../support/replay";
-import { declared, HARMS, isBlocked, manifest, placed, PLACES, verdictOf } from "./fixtures";
+import { Groups } from "../../policies/evaluate/groups";
+import { helmSource } from "../../policies/sources/helm/source";
+import { stacksSource } from "../../policies/sources/stacks/source";
+import { PROPERTIES } from "./properties";
 
-const anyCase = fc.record({
-  harm: fc.constantFrom(...Object.keys(HARMS)),
-  place: fc.constantFrom(...Object.keys(PLACES)),
-});
-const check = (...args: any[]) => fc.assert((fc.asyncProperty as any)(...args), { seed: 23, numRuns: 12 });
-const shuffled = (items) => fc.shuffledSubarray(items, { minLength: items.length });
+/** For each property: its title, and a fault as an object, a method, and what takes the method's place. */
+const CASES = {
+  locationDoesNotMatter: [
+    "location does not matter",
+    "other stacks are never read",
+    [stacksSource, "load", () => async (plan) => plan],
+  ],
+  orderDoesNotMatter: [
+    "an unrelated edit does not matter, nor does the order of policies or resources",
+    "findings are dropped when the program also has a queue",
+    [
+      Groups.prototype,
+      "group",
+      (group) =>
+        function (plan, evaluated) {
+          return group.call(
+            this,
+            plan,
+            plan.program.all().some(({ name }) => name === "jobs") ? [] : evaluated,
+          );
+        },
+    ],
+  ],
+  onlyProofLifts: [
+    "a source that finds nothing, or fails, lifts no finding",
+    "reading other stacks counts as seeing everything",
+    [
+      Groups.prototype,
+      "group",
+      (group) =>
+        function (plan, evaluated) {
+          const hasRead = plan.coverage.length > 0;
+          return group.call(
+            this,
+            plan,
+            evaluated.filter(({ finding }) => !(hasRead && finding.onlyWarns)),
+          );
+        },
+    ],
+  ],
+  twoStepsAreBlocked: [
+    "two steps are no way round",
+    "a release is seen only in the update that changes it",
+    [
+      helmSource,
+      "load",
+      (load) =>
+        (plan, _, ...rest) =>
+          load(plan, [], ...rest),
+    ],
+  ],
+} as const;
 
-for (const [title, harm] of Object.entries(HARMS))
-  for (const place of Object.keys(PLACES))
-    test.serial(`location does not matter: ${title}, and its users are in ${place}`, async (t) => {
-      const settings = placed(harm, place);
-      t.true(await isBlocked(settings), (await verdictOf(settings)).join("\n"));
-      t.false(await isBlocked(placed({ ...harm, users: [] }, place)));
-    });
+for (const [name, [title, fault, [holder, method, faulty]]] of Object.entries<any>(CASES)) {
+  test.serial(title, async (t) => t.is(await PROPERTIES[name](), undefined));
 
-test.serial("an unrelated edit does not matter, nor does the order of policies or resources", (t) => {
-  const unrelated = (value) => [
-    resource("aws:sqs/queue:Queue", "jobs", { delaySeconds: value }),
-    declared(manifest("v1", "ConfigMap", "other", { data: { value: `${value}` } })),
-  ];
-  return check(anyCase, shuffled([...catalogue]), fc.nat(9), async ({ harm, place }, rules, value) => {
-    const settings = placed(HARMS[harm], place);
-    const [cluster, provider, ...rest] = [...settings.program, ...unrelated(value)];
-    const varied = {
-      ...settings,
-      rules,
-      deployed: [...settings.deployed, ...unrelated(0)],
-      program: [cluster, provider, ...(value % 2 ? rest.reverse() : rest)],
-    };
-    t.deepEqual(await verdictOf(varied), await verdictOf(settings));
+  test.serial(`that property catches a planted fault: ${fault}`, async (t) => {
+    const sound = holder[method];
+    holder[method] = faulty(sound);
+    t.teardown(() => (holder[method] = sound));
+    t.truthy(await PROPERTIES[name]());
   });
-});
-
-test.serial("a source that finds nothing, or fails, lifts no finding", (t) => {
-  const off = { "helm-upgrade-safe": { run: false }, "other-stacks-keep-working": { run: false } };
-  const stacks = fc.constantFrom({}, { empty: [] }, { unreadable: null });
-  return check(anyCase, fc.boolean(), stacks, async ({ harm }, isUsed, stacks) => {
-    const users = isUsed ? HARMS[harm].users : [];
-    const settings = { ...placed({ ...HARMS[harm], users }, "this stack"), stacks };
-    const withSources = await verdictOf(settings);
-    const lifted = (await verdictOf({ ...settings, config: off })).filter(
-      (each) => !withSources.includes(each),
-    );
-    t.deepEqual(lifted, []);
-  });
-});
-
-test.serial("two steps are no way round", (t) =>
-  check(anyCase, fc.boolean(), async ({ harm, place }, isHarmFirst) => {
-    const { before, after, users } = HARMS[harm];
-    const edited = users.map((each) => ({ ...each, metadata: { ...each.metadata, labels: { step: "2" } } }));
-    const state = (own, objects) => placed({ before: own, after: own, users: objects }, place);
-    const first = state(before, users);
-    const between = isHarmFirst ? state(after, users) : state(before, edited);
-    const last = state(after, edited);
-    const step = (from, to) => isBlocked({ ...from, program: to.program });
-    t.true((await step(first, between)) || (await step(between, last)));
-  }),
-);
+}

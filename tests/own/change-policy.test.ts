@@ -78,7 +78,7 @@ test("where the pack cannot tell whether it is replaced, it warns if the rule wo
   const edit = { before: { size: 1 }, after: { size: 2 } };
   t.deepEqual(await verdictOf(staysPut, edit), {
     violations: [],
-    warnings: ['Could not tell whether this update replaces "test". If so: It goes.'],
+    warnings: ['Could not tell whether this update replaces "test". If it does, the policy says: It goes.'],
   });
   t.deepEqual(await verdictOf(shrinks, edit), SILENT);
   t.deepEqual(await verdictOf(staysPut, edit, { warnIfUnsure: false }), SILENT);

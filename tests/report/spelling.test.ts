@@ -1,64 +1,86 @@
 import test from "ava";
-import { inLanguage } from "../../policies/report/spelling";
+import { alias, dependsOn, input, phrase, quote, setting } from "../../policies/formats/phrase";
+import { inLanguage, plain, quotedIn } from "../../policies/formats/spelling";
 
-const RUNTIMES = ["python", "go", "dotnet", "java", "yaml"];
+const RUNTIMES = ["nodejs", "python", "go", "dotnet", "java", "yaml"];
 
-/** A fix as a rule writes it, and then in each of those languages. */
-const FIXES = [
+/** A piece of a fix, and then its spelling in each of those languages. */
+const PIECES = [
   [
-    'set enableConfigMapMutable: true on eks.Cluster "myCluster".',
-    'set enable_config_map_mutable=True on eks.Cluster "myCluster".',
-    'set EnableConfigMapMutable: pulumi.Bool(true) on eks.Cluster "myCluster".',
-    'set EnableConfigMapMutable = true on eks.Cluster "myCluster".',
-    'set .enableConfigMapMutable(true) on eks.Cluster "myCluster".',
-    'set enableConfigMapMutable: true on eks.Cluster "myCluster".',
+    setting("enableConfigMapMutable", true),
+    "enableConfigMapMutable: true",
+    "enable_config_map_mutable=True",
+    "EnableConfigMapMutable: pulumi.Bool(true)",
+    "EnableConfigMapMutable = true",
+    ".enableConfigMapMutable(true)",
+    "enableConfigMapMutable: true",
   ],
   [
-    "set protect: true.",
-    "set protect=True.",
-    "set pulumi.Protect(true).",
-    "set Protect = true.",
-    "set .protect(true).",
-    "set protect: true.",
+    setting("protect", true),
+    "protect: true",
+    "protect=True",
+    "pulumi.Protect(true)",
+    "Protect = true",
+    ".protect(true)",
+    "protect: true",
   ],
   [
-    'add aliases: ["urn:a::b c"] to it',
-    'add aliases=["urn:a::b c"] to it',
-    'add pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN("urn:a::b c")}}) to it',
-    'add Aliases = { new Alias { Urn = "urn:a::b c" } } to it',
-    'add .aliases(Alias.withUrn("urn:a::b c")) to it',
-    'add aliases: ["urn:a::b c"] to it',
+    alias("urn:a::b c"),
+    'aliases: ["urn:a::b c"]',
+    'aliases=["urn:a::b c"]',
+    'pulumi.Aliases([]pulumi.Alias{{URN: pulumi.URN("urn:a::b c")}})',
+    'Aliases = { new Alias { Urn = "urn:a::b c" } }',
+    '.aliases(Alias.withUrn("urn:a::b c"))',
+    'aliases: ["urn:a::b c"]',
   ],
   [
-    "add dependsOn: [cluster]",
-    "add depends_on=[cluster]",
-    "add pulumi.DependsOn([]pulumi.Resource{cluster})",
-    "add DependsOn = { cluster }",
-    "add .dependsOn(cluster)",
-    'add dependsOn: ["${cluster}"]',
+    dependsOn("cluster"),
+    "dependsOn: [cluster]",
+    "depends_on=[cluster]",
+    "pulumi.DependsOn([]pulumi.Resource{cluster})",
+    "DependsOn = { cluster }",
+    ".dependsOn(cluster)",
+    'dependsOn: ["${cluster}"]',
   ],
   [
-    "restore vpcConfig.subnetIds, or data.myKey.",
-    "restore vpc_config.subnet_ids, or data.myKey.",
-    "restore VpcConfig.SubnetIds, or Data.myKey.",
-    "restore VpcConfig.SubnetIds, or Data.myKey.",
-    "restore vpcConfig.subnetIds, or data.myKey.",
-    "restore vpcConfig.subnetIds, or data.myKey.",
+    input("vpcConfig.subnetIds"),
+    "vpcConfig.subnetIds",
+    "vpc_config.subnet_ids",
+    "VpcConfig.SubnetIds",
+    "VpcConfig.SubnetIds",
+    "vpcConfig.subnetIds",
+    "vpcConfig.subnetIds",
   ],
-];
+  [
+    input(["data", "my.Key"]),
+    "data.my.Key",
+    "data.my.Key",
+    "Data.my.Key",
+    "Data.my.Key",
+    "data.my.Key",
+    "data.my.Key",
+  ],
+] as const;
 
-for (const [fix, ...expected] of FIXES) {
-  test(`it is spelt in each language: ${fix}`, (t) => {
+for (const [piece, ...expected] of PIECES)
+  test(`it is spelt in each language: ${expected[0]}`, (t) => {
     t.deepEqual(
-      RUNTIMES.map((runtime) => inLanguage(fix, runtime)),
+      RUNTIMES.map((runtime) => inLanguage(piece, runtime)),
       expected,
     );
-    t.deepEqual([inLanguage(fix, "nodejs"), inLanguage(fix, undefined)], [fix, fix]);
+    t.is(plain(piece), expected[0]);
   });
-}
 
-test("commands, names, ARNs and the keys of a kubeconfig or of aws-auth are left as they are", (t) => {
-  const fix =
-    'run `pulumi config set kubernetes:enableConfigMapMutable true` on "a fooBar: true b", list arn:aws:iam::1:role/myRole in mapRoles, and set exec.apiVersion to client.authentication.k8s.io/v1beta1. Add interactiveMode: Never, and make {"roleArn":"a"} its entry. It needs amazonaws.com.';
-  for (const runtime of RUNTIMES) t.is(inLanguage(fix, runtime), fix);
+test("words stay as they are, whatever they look like", (t) => {
+  const fix = phrase`set fooBar: true on ${'"a.bC"'}, and list ${quote("arn:aws:iam::1:role/myRole")} in mapRoles.`;
+  for (const runtime of RUNTIMES)
+    t.is(
+      inLanguage(fix, runtime),
+      'set fooBar: true on "a.bC", and list arn:aws:iam::1:role/myRole in mapRoles.',
+    );
+});
+
+test("a quoted value and a key of the user's own are marked, so that a secret in them can be blanked", (t) => {
+  const fix = phrase`restore ${input("tags.team")} and ${input("roleArn")} to ${quote("arn:a")}`;
+  t.deepEqual(quotedIn(fix, "go"), ["Tags.team", "arn:a"]);
 });

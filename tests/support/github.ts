@@ -80,7 +80,7 @@ export async function runAction(github, workspace, env, given) {
       cwd: folder.startsWith("/") ? folder : join(workspace, folder),
       env: { ...env, ...runner, ...Object.fromEntries(own) },
     });
-    for (const [, name, value] of readFileSync(runner.GITHUB_OUTPUT, "utf8").matchAll(/^(\w+)=(.*)$/gm))
+    for (const [, name, value] of readFileSync(runner.GITHUB_OUTPUT, "utf8").matchAll(/^(\w+)<<.*\n(.*)$/gm))
       context[`steps.${step.id}.outputs.${name}`] = value;
     if (result.exitCode !== 0) break;
   }

@@ -5,10 +5,10 @@ const { appendFileSync } = require("node:fs");
 const Module = require("node:module");
 
 const log = (line) => appendFileSync(process.env.TEST_TRACE, `${line}\n`);
-const { execFile } = childProcess;
-childProcess.execFile = (file, args, ...rest) => {
+const { spawn } = childProcess;
+childProcess.spawn = (file, args, ...rest) => {
   log(`run ${args.join(" ")}`);
-  return execFile(file, args, ...rest);
+  return spawn(file, args, ...rest);
 };
 
 const loaded = new Set();

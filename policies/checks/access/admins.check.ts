@@ -1,13 +1,12 @@
 import { OTHER_STACKS } from "../../explain/loss";
 import { named, nameOfCluster } from "../../explain/wording";
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
 import { textOf } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
-import { AccessEntry, AccessPolicy } from "../../providers/aws/eks";
+import { AccessEntry } from "../../providers/aws/eks";
 import { ROLE } from "../../providers/aws/object-kinds";
-import { AwsAuth } from "../../providers/kubernetes/config";
-import { type Result, type Fail, fail, defineCheck, pass } from "../check";
+import { defineCheck, fail, type Fail, pass, type Result } from "../check";
 import { type Access, accessIn, accessOf, adminsIn, creatorMayHaveAccess } from "./principals";
 
 function lossOfAccess(
@@ -58,7 +57,7 @@ function keepsAnAdmin(snapshot: Snapshot, clusterId: ClusterId): Result | undefi
     ...lossOfAccess(snapshot, first, accessOf(snapshot, clusterId, first)),
     onlyWarns: rescue !== "",
     affected: cluster ? [cluster] : [],
-    consequence: () => `This update removes every admin that ${name} has today.${rescue}`,
+    consequence: (_, edit) => `${edit} leaves ${name} with none of the admins that it has today.${rescue}`,
     ...(adminsIn(snapshot, clusterId).length > 0 && {
       fix: inTwoSteps,
       amendFix: (): string => inTwoSteps,
@@ -81,8 +80,8 @@ export const adminsStay = defineCheck<ClusterId>({
       const old = today.get(role);
       if (!old || (provider.side === "deployed" && !snapshot.has(provider))) return [];
       const next = accessOf(snapshot, clusterId, old);
-      const consequence = (): string =>
-        `This update locks the role that ${named(provider)} signs in with out of ${nameOfCluster(snapshot, clusterId)}. Later updates will fail with Unauthorized or Forbidden.`;
+      const consequence = (_: string, edit: string): string =>
+        `${edit} locks the role that ${named(provider)} signs in with out of ${nameOfCluster(snapshot, clusterId)}. Later updates will fail with Unauthorized or Forbidden.`;
       return [
         [
           provider.urn,
@@ -99,5 +98,6 @@ export const adminsStay = defineCheck<ClusterId>({
     });
     return { admin: keepsAnAdmin(snapshot, clusterId), ...Object.fromEntries(own) };
   },
-  stops: { preview: [AccessEntry, AccessPolicy, AwsAuth] },
+  isUrgent: true,
+  waitsAfter: [Cluster],
 });

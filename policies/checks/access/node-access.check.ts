@@ -1,23 +1,25 @@
 import { ENTRY_ELSEWHERE, named } from "../../explain/wording";
 import { isNodeMapping } from "../../formats/aws-auth";
+import type { ClusterId } from "../../inventory/cluster-id";
 import { type Key, keyAt, type Reference } from "../../inventory/identity";
 import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
 import { groupBy } from "../../model/group-by";
+import type { Resource } from "../../model/resource";
 import { isOpaque } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
 import { AccessEntry, NodeGroup } from "../../providers/aws/eks";
-import { InstanceProfile } from "../../providers/aws/iam";
 import { ENTRY } from "../../providers/aws/object-kinds";
 import { AwsAuth } from "../../providers/kubernetes/config";
 import { pageAt } from "../../run/pages";
-import { type Result, type Fail, fail, defineCheck, pass, NOT_VISIBLE } from "../check";
+import { defineCheck, fail, type Fail, NOT_VISIBLE, pass, type Result } from "../check";
 import { ofNodes } from "../nodes/node-subjects";
 import { entryTypeOf, fitsEntry, isNodeEntry, NODE_MAKERS, type Nodes, nodesOf } from "../nodes/nodes";
 import { mapsIn, modeIn } from "./principals";
 
-export const cutsOff = (who: string): string =>
-  `This update cuts off the nodes of ${who}: they turn NotReady, and new ones cannot join.`;
+const CUT_OFF = "they turn NotReady, and new ones cannot join.";
+
+export const cutsOff = (who: string, edit: string): string =>
+  `${edit} cuts off the nodes of ${who}: ${CUT_OFF}`;
 
 export function explainWrongType(nodes: Nodes, entry: AccessEntry): Pick<Fail, "cause" | "fix"> {
   return {
@@ -45,7 +47,8 @@ function admits(snapshot: Snapshot, clusterId: ClusterId, nodes: Nodes, role: Ke
   const key = keyAt(clusterId, ENTRY, role);
   const shutOut = {
     id: "entry",
-    consequence: cutsOff,
+    consequence: (who: string, edit: string, culprit: Resource): string =>
+      culprit.urn === nodes.resource.urn ? `${edit} cuts off its nodes: ${CUT_OFF}` : cutsOff(who, edit),
     affected: [nodes.resource],
     foldsUnder: snapshot.lacks(role) ? [...TOLD_BY, "roles-keep-policies"] : TOLD_BY,
     through: [nodes.resource, nodes.maker],
@@ -121,6 +124,6 @@ export const nodesAreAdmitted = defineCheck({
     );
   }),
   inGap: "blocks",
-  stops: { preview: [AccessEntry, InstanceProfile] },
-  awaitsUsers: [InstanceProfile],
+  isUrgent: true,
+  waitsAfter: [Cluster, AwsAuth],
 });

@@ -1,22 +1,20 @@
 // The one model of who gets into a cluster, and who is its admin.
-import { principalKey } from "../../formats/arn";
+import { principalKey, roleName } from "../../formats/arn";
 import { isAdminMapping, type Mapping } from "../../formats/aws-auth";
-import { keyAt, type Key } from "../../inventory/identity";
-import { perSnapshot, type Snapshot, snapshotsOf } from "../../inventory/snapshot";
-import { clusterAt, type ClusterId } from "../../locate/cluster-id";
+import type { ClusterId } from "../../inventory/cluster-id";
+import { type Key, keyAt } from "../../inventory/identity";
+import { oncePerSnapshot, perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
 import { at, isOpaque, itemsOf, textOf, type Value } from "../../model/value";
-import { perPlanState } from "../../plan/memo";
+import { type AuthMode, declaredMode, deployedMode } from "../../providers/aws/auth-mode";
 import { isNative } from "../../providers/aws/aws-type";
 import { Cluster } from "../../providers/aws/cluster";
 import { AccessEntry, AccessPolicy } from "../../providers/aws/eks";
 import { ENTRY, ROLE } from "../../providers/aws/object-kinds";
 import { isSet } from "../../providers/aws/replaces";
 import { AwsAuth } from "../../providers/kubernetes/config";
-import { isNodeEntry } from "../nodes/nodes";
-import { type AuthMode, declaredMode, deployedMode } from "./auth-mode";
-import { awsAuthWrite, liveMappings } from "./aws-auth-write";
+import { isNodeEntry, nodesNear } from "../nodes/nodes";
 
 /** How one principal gets into a cluster. */
 export interface Access {
@@ -24,6 +22,8 @@ export interface Access {
   readonly isAdmin: boolean;
   /** The entry and its admin policies, or aws-auth. */
   readonly through: readonly Resource[];
+  /** Where it gets in through aws-auth. */
+  readonly mapping?: Mapping;
 }
 
 export interface Entry extends Access {
@@ -77,17 +77,23 @@ function entryOf(snapshot: Snapshot, clusterId: ClusterId, resource: AccessEntry
 export const entriesIn = (snapshot: Snapshot, clusterId: ClusterId): Entry[] =>
   snapshot.at(clusterId, AccessEntry).map((resource) => entryOf(snapshot, clusterId, resource));
 
-const entriesByCluster = perPlanState((plan) => {
-  const { after } = snapshotsOf(plan);
-  return groupBy(after.clusterIdsOf(AccessEntry), (clusterId) => clusterAt(plan, clusterId));
-});
-
-/** A cluster's entries after the update. With no cluster, those of clusters in other stacks. */
-export const entriesOn = perPlanState((plan, cluster: Cluster | undefined): Entry[] =>
-  (entriesByCluster(plan, undefined).get(cluster) ?? []).flatMap((clusterId) =>
-    entriesIn(snapshotsOf(plan).after, clusterId),
-  ),
+const clusterIdsWithEntries = oncePerSnapshot((snapshot) =>
+  groupBy(snapshot.clusterIdsOf(AccessEntry), snapshot.clusterAt),
 );
+
+/** With no cluster, those of the clusters in other stacks. */
+export const entriesOn = perSnapshot((snapshot, cluster: Cluster | undefined): Entry[] =>
+  (clusterIdsWithEntries(snapshot).get(cluster) ?? []).flatMap((clusterId) => entriesIn(snapshot, clusterId)),
+);
+
+/** The names of the roles whose nodes get in through access entries, once the cluster takes those. */
+export function rolesWithNodeEntries(snapshot: Snapshot, cluster: Cluster | undefined): Set<string> {
+  const entries = entriesOn(snapshot, cluster).filter(({ isForNodes }) => isForNodes);
+  const managed = nodesNear(snapshot.today, cluster).filter(({ managedAs }) => managedAs);
+  return new Set(
+    [...entries.map(({ principal }) => principal), ...managed.map(({ roleArn }) => roleArn)].map(roleName),
+  );
+}
 
 /** Undefined for a cluster of another stack. */
 export function modeIn(snapshot: Snapshot, clusterId: ClusterId): AuthMode | undefined {
@@ -98,12 +104,6 @@ export function modeIn(snapshot: Snapshot, clusterId: ClusterId): AuthMode | und
       deployedMode(snapshot.reported(cluster)))
   );
 }
-
-const mappingsOf = perPlanState(
-  (plan, map: AwsAuth): readonly Mapping[] =>
-    (map.side === "desired" ? awsAuthWrite(plan, map)?.after : undefined) ??
-    liveMappings(plan.pairOf(map).prior ?? map),
-);
 
 export interface Mapped {
   readonly role: Key;
@@ -116,7 +116,7 @@ const byRole = new WeakMap<readonly Mapping[], Map<Key, Mapped[]>>();
 /** For each aws-auth that the cluster reads, its mappings by their roles. */
 export function mapsIn(snapshot: Snapshot, clusterId: ClusterId): Map<Key, Mapped[]>[] {
   return (modeIn(snapshot, clusterId) === "API" ? [] : snapshot.at(clusterId, AwsAuth)).map((map) => {
-    const mappings = mappingsOf(snapshot.inventory.of, map);
+    const mappings = snapshot.mappingsOf(map);
     const mapped = (mapping: Mapping): Mapped => ({
       mapping,
       map,
@@ -132,6 +132,7 @@ const asAccess = ({ role, mapping, map }: Mapped): Access => ({
   role,
   isAdmin: isAdminMapping(mapping),
   through: [map],
+  mapping,
 });
 
 /** By role. An entry wins over a mapping. */

@@ -1,16 +1,16 @@
 import { CLUSTER_UNREAD, lookFirst } from "../../explain/loss";
-import { listed, named, sentences, nameOfCluster } from "../../explain/wording";
+import { listed, named, nameOfCluster, sentences } from "../../explain/wording";
+import { phrase, setting } from "../../formats/phrase";
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
-import { spelt, type Resource } from "../../model/resource";
+import { type Resource, spelt } from "../../model/resource";
 import { Cluster } from "../../providers/aws/cluster";
 import { Addon } from "../../providers/aws/eks";
-import { Release } from "../../providers/kubernetes/cluster-wide";
 import { NodePool } from "../../providers/kubernetes/karpenter";
-import { type Result, fail, defineCheck, pass } from "../check";
+import { defineCheck, fail, pass, type Result } from "../check";
 import { capacityIn } from "../nodes/capacity";
 import { isAutoMode } from "../nodes/nodes";
-import { does, CAPABILITIES, type Capability, SOFTWARE } from "./capabilities";
+import { CAPABILITIES, type Capability, does, SOFTWARE } from "./capabilities";
 
 /** An add-on names a cluster of another stack by its name, and a provider by its address. They may be the same. */
 function giversIn(snapshot: Snapshot, clusterId: ClusterId): (capability: Capability) => Resource[] {
@@ -48,7 +48,7 @@ function isDone(
   const doubt = standIn
     ? ` That is safe only if ${named(standIn)} has taken over.`
     : howToLook
-      ? ` No user of it was found. ${CLUSTER_UNREAD}`
+      ? ` No user of it was found in the stacks that were read. ${CLUSTER_UNREAD}`
       : "";
   return fail({
     id: "removed",
@@ -56,15 +56,15 @@ function isDone(
     by: addon ? [addon] : today,
     onlyWarns: doubt !== "",
     foldsUnder: ["manifests-need-known-kubeconfig"],
-    consequence: (_, culprit) =>
-      `This update uninstalls ${named(culprit)} from ${nameOfCluster(snapshot, clusterId)}: ${capability.without}.${users?.length ? ` That affects ${listed([...new Set(users.map(named))])}.` : ""}${doubt}`,
+    consequence: (_, __, culprit) =>
+      `This update uninstalls ${named(culprit)} from ${nameOfCluster(snapshot, clusterId)}. Without it, ${capability.without}.${users?.length ? ` That affects ${listed([...new Set(users.map(named))])}.` : ""}${doubt}`,
     cause: "it gets another chart or name, or no longer does that job.",
     fix: "install what takes over in one update, and remove this in a later one.",
     amendFix: (fix, culprit) =>
       sentences(
         howToLook ? lookFirst(howToLook) : fix,
         Addon.is(culprit) &&
-          `To leave its software running, deploy ${spelt(culprit, ["preserve"]).join()}: true in an earlier update.`,
+          phrase`To leave its software running, deploy ${setting(spelt(culprit, ["preserve"]).join(), true)} in an earlier update.`,
       ),
   });
 }
@@ -86,5 +86,5 @@ export const softwareStays = defineCheck<ClusterId>({
     );
   },
   inGap: "blocks",
-  stops: { preview: [Addon, Release] },
+  isUrgent: true,
 });

@@ -1,6 +1,6 @@
 // What a cluster's software does for its pods, by the names that its makers give it. A resource's own name proves nothing.
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
 import type { Resource } from "../../model/resource";
 import { at, textAt, type Value } from "../../model/value";
 import { PodIdentity } from "../../providers/aws/eks";
@@ -13,10 +13,10 @@ import { Gateway, Ingress, Service } from "../../providers/kubernetes/traffic";
 import { DaemonSet, Deployment, StatefulSet } from "../../providers/kubernetes/workloads";
 import { hasClaims } from "../storage/volumes";
 import {
-  type IngressController,
-  isServedBy,
   ALB_CONTROLLER,
   INGRESS_PROXIES,
+  type IngressController,
+  isServedBy,
 } from "../traffic/ingress-controllers";
 
 export interface Capability {

@@ -31,8 +31,8 @@ function accepts(snapshot: Snapshot, issuer: Key, doubt: string): Result {
   return fail({
     id: "audience",
     by: [provider],
-    consequence: (who) =>
-      `After this update, the OIDC provider that ${who} trusts refuses the tokens of its pods. ${REFUSED}`,
+    consequence: (who, edit) =>
+      `${edit} makes AWS refuse the tokens of the pods that assume ${who}. ${REFUSED}`,
     cause: `clientIdLists of ${named(provider)} no longer has ${USUAL_AUDIENCE}.`,
     fix: "keep that audience in the list.",
   });
@@ -51,7 +51,7 @@ export const issuersStay = defineCheck({
         const cluster = clusterIssuing(snapshot, issuer);
         const doubt =
           !trusted.includes(issuer) && !cluster
-            ? ` Unless their cluster has changed too. ${OTHER_STACKS}`
+            ? ` That does no harm if their cluster has changed too. ${OTHER_STACKS}`
             : "";
         return cluster && !snapshot.hasCluster(snapshot.clusterIdOf(cluster))
           ? []
@@ -60,5 +60,5 @@ export const issuersStay = defineCheck({
     );
   }),
   inGap: "warns",
-  stops: { preview: [OidcProvider] },
+  isUrgent: true,
 });

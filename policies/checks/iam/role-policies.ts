@@ -1,7 +1,7 @@
 import { subjectsTrusted } from "../../formats/trust-policy";
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Reference } from "../../inventory/identity";
 import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
 import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
 import { isOpaque, textOf, type Value, valuesAlong } from "../../model/value";

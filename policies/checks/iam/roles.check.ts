@@ -1,12 +1,12 @@
-import { named } from "../../explain/wording";
+import { itOr, named } from "../../explain/wording";
 import { trustsService } from "../../formats/trust-policy";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import { contains, isOpaque, SEALED, UNKNOWN } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
 import { Addon } from "../../providers/aws/eks";
-import { Attachment, InstanceProfile, PolicyList, Role, SharedAttachment } from "../../providers/aws/iam";
-import { type Result, type Results, fail, defineCheck, GONE, pass, prefixed, NOT_VISIBLE } from "../check";
+import { Attachment, Role } from "../../providers/aws/iam";
+import { defineCheck, fail, GONE, NOT_VISIBLE, pass, prefixed, type Result, type Results } from "../check";
 import { ofNodes } from "../nodes/node-subjects";
 import { NODE_MAKERS } from "../nodes/nodes";
 import {
@@ -48,10 +48,10 @@ function hasPermission(
   const unless = isInDoubt ? ", unless its new custom policy grants the same" : "";
   return fail({
     id: (culprit) => (Role.is(culprit) ? `policy:${policy}` : "policy"),
-    consequence: (who) =>
+    consequence: (who, edit, culprit) =>
       before.some(gives) && !isSwapped
         ? `This update detaches ${policy} from the role of ${userOf(who)}, which then ${without}${unless}.`
-        : `After this update, ${userOf(who)} needs ${policy} and has a role without it, and so ${without}${unless}.`,
+        : `${edit} leaves ${userOf(itOr(who, use.resource, culprit))} with a role that lacks ${policy}, so it ${without}${unless}.`,
     fault:
       role && !grants.some(({ isCustom }) => isCustom)
         ? (who): string => `The role of ${userOf(who)} lacks ${policy}, and so ${without}.`
@@ -85,8 +85,8 @@ function keepsCustomPolicies(snapshot: Snapshot, use: RoleUse): Result | undefin
     affected: [use.resource],
     couldNotTell: true,
     explainsLoss: true,
-    consequence: (who) =>
-      `Could not tell whether ${who} needs a custom policy that this update removes from its role. If it does, it then ${unmet.without}.`,
+    consequence: (who, edit) =>
+      `${edit} removes a custom policy from the role of ${who}. Could not tell whether that policy stands in for ${unmet.policies[0]}. Without either, it ${unmet.without}.`,
     cause: `the role does not have ${unmet.policies[0]}, and the pack does not read what a custom policy allows.`,
     fix: `check that a policy which stays allows the same, or attach ${unmet.policies[0]} first.`,
   });
@@ -102,8 +102,8 @@ function isTrusted(role: Resource | undefined, use: RoleUse, service: string, ac
     affected: [use.resource],
     through: [use.resource],
     isNeverMeant: true,
-    consequence: (who) =>
-      `After this update, ${who} cannot assume ${named(role)}. Its credentials will expire within hours.`,
+    consequence: (who, edit, culprit) =>
+      `${edit} stops ${who} from assuming ${culprit.urn === role.urn ? "it" : named(role)}. Its credentials will expire within hours.`,
     fault: (who) => `${who} cannot assume ${named(role)}.`,
     cause: `its trust policy no longer lets ${service} ${action === "sts:AssumeRole" ? "assume it" : `call ${action}`}.`,
     fix: `keep a statement that allows ${action} for the service ${service}.`,
@@ -115,7 +115,7 @@ function partsOf(snapshot: Snapshot, user: Resource, use: RoleUse): Results {
   const role = snapshot.lacks(use.role);
   if (profile) {
     const consequence = (who: string): string =>
-      `This update deletes ${named(profile)}, which ${who} still names, or has started nodes with. Those lose their credentials.`;
+      `This update deletes ${named(profile)}, which ${who} uses. The nodes that were started with it lose their credentials.`;
     return { there: fail({ id: "profile", consequence, by: [profile], affected: [user], ...GONE }) };
   }
   if (role) {
@@ -149,6 +149,5 @@ export const rolesServe = defineCheck({
     ),
   ),
   inGap: "warns",
-  stops: { preview: [Attachment, SharedAttachment, InstanceProfile], "preview or value": [PolicyList, Role] },
-  awaitsUsers: [Role, InstanceProfile],
+  isUrgent: true,
 });

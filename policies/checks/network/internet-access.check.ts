@@ -4,17 +4,10 @@ import type { Reference } from "../../inventory/identity";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import { Cluster } from "../../providers/aws/cluster";
-import {
-  InternetGateway,
-  NatGateway,
-  Route,
-  RouteAssociation,
-  RouteTable,
-  Subnet,
-} from "../../providers/aws/network";
+import { InternetGateway, NatGateway, RouteAssociation, Subnet } from "../../providers/aws/network";
 import { SUBNET } from "../../providers/aws/object-kinds";
-import { type Result, type Results, fail, defineCheck, GONE, pass, ofEach, NOT_VISIBLE } from "../check";
-import { IN_SUBNETS, isMarkedForCluster, internetRouteOf } from "./routes";
+import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result, type Results } from "../check";
+import { IN_SUBNETS, internetRouteOf, isMarkedForCluster } from "./routes";
 
 const WITHOUT_INTERNET = "can then no longer pull images or reach AWS's services";
 
@@ -28,10 +21,10 @@ function leadsOut(snapshot: Snapshot, subnet: Reference, user: Resource): Result
   const isMark = Subnet.is(user);
   return fail({
     id: (culprit) => (Subnet.is(culprit) ? "subnet" : "route"),
-    consequence: (who, culprit) =>
+    consequence: (who, edit) =>
       ends === "unseen"
-        ? `Could not tell whether ${who} keeps outbound internet access. ${OTHER_STACKS}`
-        : `${snapshot.now(culprit) ? "Changing" : "Deleting"} ${named(culprit)} removes outbound internet access for ${who}. ${isMark ? "The nodes of another stack" : "Nodes"} there ${WITHOUT_INTERNET}.`,
+        ? `${edit} moves a subnet of ${who} to another route table. Could not tell whether it keeps outbound internet access. ${OTHER_STACKS}`
+        : `${edit} removes outbound internet access for ${who}. ${isMark ? "The nodes of another stack" : "Nodes"} there ${WITHOUT_INTERNET}.`,
     foldsUnder: ["aws-object-not-lost"],
     // A private cluster needs none, and a subnet with no association has the VPC's main table.
     fault:
@@ -71,7 +64,7 @@ function partsOf(snapshot: Snapshot, subnet: Reference, user: Resource): Results
   const consequence = (who: string): string =>
     Subnet.is(user)
       ? `This update deletes ${who}, whose tags say that a cluster of another stack uses it.`
-      : `This update deletes ${named(lost)}, which ${who} still uses. The delete hangs, or takes their addresses away.`;
+      : `This update deletes ${named(lost)}, which ${who} still uses. The delete will hang, or the nodes there will lose their addresses.`;
   return {
     [part]: fail({
       id: "subnet",
@@ -83,8 +76,6 @@ function partsOf(snapshot: Snapshot, subnet: Reference, user: Resource): Results
     }),
   };
 }
-
-const stops = { "preview or value": [RouteTable], preview: [RouteAssociation, Route] };
 
 export const subnetsReachInternet = [
   defineCheck({
@@ -100,8 +91,7 @@ export const subnetsReachInternet = [
       return Object.fromEntries(subnets.flatMap((subnet) => Object.entries(partsOf(snapshot, subnet, user))));
     }),
     inGap: "blocks",
-    stops,
-    awaitsUsers: [RouteTable],
+    isUrgent: true,
   }),
   defineCheck<Resource>({
     subjects: (today) =>

@@ -1,17 +1,18 @@
 import { named, nameOfCluster } from "../../explain/wording";
+import { phrase } from "../../formats/phrase";
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
 import type { Resource } from "../../model/resource";
 import { at, itemsOf, textOf, textsOf, valuesAlong } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
 import { LaunchConfiguration, LaunchTemplate } from "../../providers/aws/compute";
-import { RuleList } from "../../providers/aws/firewall";
+import { GroupRule, SecurityGroup, VpcRule } from "../../providers/aws/firewall";
 import { Subnet } from "../../providers/aws/network";
 import { GROUP, SUBNET } from "../../providers/aws/object-kinds";
 import { Webhooks } from "../../providers/kubernetes/cluster-wide";
 import { SERVICE } from "../../providers/kubernetes/object-kinds";
 import { Service } from "../../providers/kubernetes/traffic";
-import { type Result, type Results, fail, defineCheck, GONE, pass, NOT_VISIBLE } from "../check";
+import { defineCheck, fail, GONE, NOT_VISIBLE, pass, type Result, type Results } from "../check";
 import { ofNodes } from "../nodes/node-subjects";
 import { groupsOf, nodesOf } from "../nodes/nodes";
 import { ANYWHERE } from "./routes";
@@ -67,8 +68,8 @@ function trafficOf(snapshot: Snapshot, launcher: Resource, cluster: Cluster): Re
     if (sure.length > 0) return pass(...sure.map(({ giver }) => giver));
     const possible = open.filter((rule) => reaches(rule, other) === undefined).map(({ giver }) => giver);
     const inDoubt = {
-      consequence: (_: string, culprit: Resource): string =>
-        `Could not tell whether changing ${named(culprit)} blocks ${protocol.toUpperCase()} port ${port} ${where}.`,
+      consequence: (_: string, edit: string): string =>
+        `${edit} may block ${protocol.toUpperCase()} port ${port} ${where}. Could not tell whether another rule allows it.`,
       cause:
         "a rule for that port names an address range, and the pack has not seen the ranges of the subnets.",
       fix: "check that a rule which stays covers those subnets.",
@@ -79,8 +80,8 @@ function trafficOf(snapshot: Snapshot, launcher: Resource, cluster: Cluster): Re
       by: possible,
       through: [launcher, cluster],
       ifInDoubt: inDoubt,
-      consequence: (_, culprit) =>
-        `Changing ${named(culprit)} blocks ${protocol.toUpperCase()} port ${port} ${where}. Nodes turn NotReady, or logs, DNS and webhooks fail.`,
+      consequence: (_, edit) =>
+        `${edit} blocks ${protocol.toUpperCase()} port ${port} ${where}. Nodes turn NotReady, or logs, DNS and webhooks fail.`,
       cause: `no ${direction} rule lets that port through any more.`,
       fix: "keep a rule for it.",
       ...(possible.length > 0 && { ...inDoubt, couldNotTell: true }),
@@ -103,8 +104,8 @@ function trafficOf(snapshot: Snapshot, launcher: Resource, cluster: Cluster): Re
               id: "rule",
               by: [rule.giver],
               onlyWarns: true,
-              consequence: () =>
-                `This update closes ports that ${named(rule.giver)} held open for the nodes of ${nameOfCluster(snapshot, snapshot.clusterIdOf(cluster))}. Those that the pack knows they need stay open, but a chart's webhook may use another.`,
+              consequence: (_, edit) =>
+                `${edit} closes ports that were open for the nodes of ${nameOfCluster(snapshot, snapshot.clusterIdOf(cluster))}. The ports that EKS needs stay open, but a chart's webhook may use one that closes.`,
               cause: "the rule gets narrower.",
               fix: "check the ports of your webhooks, and keep a rule for each.",
             }),
@@ -146,10 +147,10 @@ function keepsGroups(snapshot: Snapshot, launcher: Resource): Result {
     id: "group",
     by: lost,
     ...GONE,
-    consequence: (who, group) =>
-      `This update deletes ${named(group)}, which the running nodes of ${who} still have. They lose its rules, and its delete hangs.`,
+    consequence: (who, _, group) =>
+      `This update deletes ${named(group)}, which the running nodes of ${who} still have. The nodes lose its rules, and the delete hangs.`,
     amendFix: (fix) =>
-      `${fix} To change groups, roll the nodes first, and delete the old group in a later update.`,
+      phrase`${fix} To change groups, roll the nodes first, and delete the old group in a later update.`,
   });
 }
 
@@ -161,5 +162,6 @@ export const trafficFlows = defineCheck({
     return { groups, ...(cluster && groups?.state === "pass" && trafficOf(snapshot, launcher, cluster)) };
   }),
   inGap: "blocks",
-  stops: { "preview or value": [RuleList] },
+  isUrgent: true,
+  waitsAfter: [SecurityGroup, GroupRule, VpcRule],
 });

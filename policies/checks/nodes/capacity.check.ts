@@ -1,15 +1,16 @@
 import { OTHER_STACKS } from "../../explain/loss";
 import { named, nameOfCluster } from "../../explain/wording";
-import type { ClusterId } from "../../locate/cluster-id";
+import { input, phrase } from "../../formats/phrase";
+import type { ClusterId } from "../../inventory/cluster-id";
 import { Cluster } from "../../providers/aws/cluster";
 import { isSet } from "../../providers/aws/replaces";
-import { fail, defineCheck, pass } from "../check";
+import { defineCheck, fail, pass } from "../check";
 import { CAPACITY, capacityIn, isTainted, pathOfSize, seemsIdle, zeroedSize } from "./capacity";
 
 export const mayBeIdle = (name: string): string =>
-  `Could not tell whether ${name} has nodes: its size is 0, but an autoscaler may have raised it. If so: `;
+  ` Could not tell whether ${name} has nodes today: its size is 0, but an autoscaler may have raised it.`;
 
-const HYBRID = "That is so unless its hybrid nodes, which the pack cannot see, can run them.";
+const HYBRID = "Its hybrid nodes may be able to run them, and were not checked.";
 
 export const clustersHaveNodes = defineCheck<ClusterId>({
   subjects: (today) => today.clusterIdsOf(...CAPACITY),
@@ -33,8 +34,8 @@ export const clustersHaveNodes = defineCheck<ClusterId>({
           onlyWarns,
           cause: "its last untainted nodes get a taint, or are scaled to zero.",
           fix: "first add a group with no taint.",
-          consequence: () =>
-            `This update leaves ${name} with only tainted nodes, so every pod that does not tolerate them stops.${elsewhere}`,
+          consequence: (_, edit) =>
+            `${edit} leaves ${name} with only tainted nodes, so every pod that does not tolerate them stops.${elsewhere}`,
         }),
       };
     const [zeroed] = snapshot.at(clusterId, ...CAPACITY).flatMap((group) => {
@@ -47,14 +48,14 @@ export const clustersHaveNodes = defineCheck<ClusterId>({
         affected,
         isEdit: zeroed !== undefined,
         id: (culprit) => (culprit.side === "deployed" ? "last" : Cluster.is(culprit) ? "auto-mode" : "zero"),
-        consequence: (_, culprit) =>
-          `${isIdle ? mayBeIdle(named(culprit)) : ""}This update leaves ${name} with no nodes${elsewhere && " from this stack"}, so every pod stops.${elsewhere}`,
+        consequence: (_, edit, culprit) =>
+          `${edit} leaves ${name} with no nodes${elsewhere && " from this stack"}, so every pod stops.${isIdle ? mayBeIdle(named(culprit)) : ""}${elsewhere}`,
         onlyWarns: onlyWarns || isIdle,
         couldNotTell: isIdle && snapshot !== snapshot.today,
         cause: `${zeroed ?? "its size"} changes to 0.`,
-        fix: "keep it above 0 until other nodes run. If an autoscaler sets the size, list it under ignoreChanges.",
+        fix: phrase`keep it above 0 until other nodes run. If an autoscaler sets the size, list it under ${input("ignoreChanges")}.`,
       }),
     };
   },
-  stops: { preview: CAPACITY },
+  isUrgent: true,
 });

@@ -1,8 +1,7 @@
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
-import type { Resource } from "../../model/resource";
+import { isIgnored, type Resource } from "../../model/resource";
 import { at, type Path, textsOf, type Value, valueAt, valuesAlong } from "../../model/value";
-import { isIgnored } from "../../plan/inputs";
 import { Cluster } from "../../providers/aws/cluster";
 import { CloudFormationStack, ScalingGroup } from "../../providers/aws/compute";
 import { FargateProfile, NodeGroup } from "../../providers/aws/eks";

@@ -1,5 +1,5 @@
+import type { ClusterId } from "../../inventory/cluster-id";
 import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
 import { at, contains, isProps, keysOf, UNKNOWN, type Value } from "../../model/value";
 import { LABEL } from "../../providers/kubernetes/object-kinds";
 import { Deployment, DisruptionBudget, StatefulSet } from "../../providers/kubernetes/workloads";

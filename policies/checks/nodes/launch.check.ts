@@ -1,4 +1,4 @@
-import { named } from "../../explain/wording";
+import { itOr, named } from "../../explain/wording";
 import { matchesWildcard } from "../../formats/wildcard";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
@@ -12,8 +12,8 @@ import {
   textOf,
   textsOf,
   UNKNOWN,
-  valueAt,
   type Value,
+  valueAt,
 } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
 import { ScalingGroup } from "../../providers/aws/compute";
@@ -23,9 +23,9 @@ import { Subnet } from "../../providers/aws/network";
 import { GROUP, SUBNET, TAG, TEMPLATE } from "../../providers/aws/object-kinds";
 import { NodeClass, NodePool } from "../../providers/kubernetes/karpenter";
 import { NODE_CLASS } from "../../providers/kubernetes/object-kinds";
-import { type Result, fail, defineCheck, GONE, pass, ofEach, NOT_VISIBLE } from "../check";
+import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result } from "../check";
 
-const NO_LAUNCH = "It can then start no node";
+const NO_LAUNCH = "It then cannot start any node";
 
 /** The tags on the security group that EKS makes for a cluster. */
 const SET_BY_EKS = /^(?:aws:eks:cluster-name$|kubernetes\.io\/cluster\/)/;
@@ -100,14 +100,16 @@ function selects(
       id: "selector",
       blamesOne: true,
       couldNotTell: true,
-      consequence: (who) => `Could not tell whether ${who} still selects a ${type.noun}.`,
+      consequence: (who, edit, culprit) =>
+        `${edit} may leave ${itOr(who, nodeClass, culprit)} with no ${type.noun}. Could not tell whether it selects one outside this stack.`,
       cause: `its ${input} match no ${type.noun} of this stack, and may match one that EKS or someone else has made.`,
       fix: "check with `aws ec2` that one matches.",
     });
   return fail({
     id: "selector",
     blamesOne: true,
-    consequence: (who) => `After this update, ${who} selects no ${type.noun} of this stack. ${NO_LAUNCH}.`,
+    consequence: (who, edit, culprit) =>
+      `${edit} leaves ${itOr(who, nodeClass, culprit)} with no ${type.noun} of this stack to select. ${NO_LAUNCH}.`,
     cause: `its ${input} and the tags of the ${type.noun}s no longer match.`,
     fix: "add the new tags in one update, change the selector in the next, and remove the old tags last.",
   });

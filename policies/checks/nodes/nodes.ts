@@ -1,10 +1,11 @@
 // The one model of nodes: what starts them, the role that they sign in with, and their cluster.
 import { entryTypeFor, NODE_IDENTITIES, type NodeIdentity } from "../../formats/node-identity";
+import type { ClusterId } from "../../inventory/cluster-id";
 import type { Reference } from "../../inventory/identity";
-import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
-import type { ClusterId } from "../../locate/cluster-id";
+import { oncePerSnapshot, perSnapshot, type Snapshot } from "../../inventory/snapshot";
+import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
-import { at, textOf } from "../../model/value";
+import { at, itemsOf, textOf, type Value } from "../../model/value";
 import { AUTO_NODE_ROLE, Cluster } from "../../providers/aws/cluster";
 import {
   CloudFormationStack,
@@ -122,6 +123,51 @@ export function nodesWithRole(
         nodes.role === role &&
         (clusterId === undefined || (nodes.clusterId ?? clusterId) === clusterId),
     );
+}
+
+/** Nodes whose role is given as text: an ARN for managed nodes, and only a name for the others. */
+export type NodesWithArn = Nodes & { readonly roleArn: string };
+
+function roleIn(resource: Resource): Value {
+  if (NodeGroup.is(resource)) return resource.inputs.nodeRoleArn;
+  if (FargateProfile.is(resource)) return resource.inputs.podExecutionRoleArn;
+  if (InstanceProfile.is(resource)) return resource.inputs.role ?? itemsOf(resource.inputs.roles)[0];
+  return NodeClass.is(resource) ? at(resource.inputs, "spec", "role") : undefined;
+}
+
+const nodesByCluster = oncePerSnapshot((snapshot) => {
+  // A profile that nothing here launches is used from elsewhere.
+  const idle = snapshot
+    .all(InstanceProfile)
+    .filter(
+      (profile) => snapshot.users(snapshot.keyOf(profile), LaunchTemplate, LaunchConfiguration).length === 0,
+    );
+  const all = [
+    ...snapshot.all(NodeGroup, FargateProfile, NodeClass, LaunchTemplate, LaunchConfiguration),
+    ...idle,
+  ]
+    .flatMap((maker) => nodesOf(snapshot, maker) ?? [])
+    .flatMap((nodes): NodesWithArn | [] => {
+      const roleArn = textOf(roleIn(nodes.resource));
+      return roleArn ? { ...nodes, roleArn } : [];
+    });
+  return groupBy(all, ({ resource, clusterId }) =>
+    InstanceProfile.is(resource) ? "any" : snapshot.clusterAt(clusterId),
+  );
+});
+
+/** A cluster's own nodes, and all that have an instance profile: a mapping of their role may be all that ties them to it. */
+export const nodesNear = (snapshot: Snapshot, cluster: Cluster | undefined): NodesWithArn[] =>
+  [cluster, "any" as const].flatMap((key) => nodesByCluster(snapshot).get(key) ?? []);
+
+/** Whether more than a mapping of their role shows that they belong to this cluster. */
+export const belongsTo = (snapshot: Snapshot, nodes: Nodes, cluster: Cluster | undefined): boolean =>
+  NodeClass.is(nodes.resource) || (cluster !== undefined && snapshot.clusterAt(nodes.clusterId) === cluster);
+
+/** What this snapshot has in the place of some of today's nodes. */
+export function nodesNow(snapshot: Snapshot, { maker }: Nodes): Nodes | undefined {
+  const now = snapshot.now(maker);
+  return now && nodesOf(snapshot, now);
 }
 
 export const entryTypeOf = ({ use, managedAs }: Nodes): string =>

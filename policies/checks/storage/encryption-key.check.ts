@@ -48,5 +48,5 @@ export const keysStay = defineCheck({
       }),
     };
   }),
-  stops: { "preview or value": [Key] },
+  isUrgent: true,
 });

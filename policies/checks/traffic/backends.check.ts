@@ -1,4 +1,5 @@
-import { named } from "../../explain/wording";
+import { itOr, named } from "../../explain/wording";
+import { input, phrase } from "../../formats/phrase";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import {
@@ -14,9 +15,10 @@ import {
   type Value,
   valuesAlong,
 } from "../../model/value";
+import { Release } from "../../providers/kubernetes/cluster-wide";
 import { INGRESS_CLASS, SERVICE } from "../../providers/kubernetes/object-kinds";
 import { HttpRoute, Ingress, Service } from "../../providers/kubernetes/traffic";
-import { type Result, fail, defineCheck, GONE, pass, ofEach, NOT_VISIBLE } from "../check";
+import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result } from "../check";
 import { runsPods, selectedBy } from "../workloads/pods";
 import { namesWhatIsKnown } from "../workloads/unmanaged-references";
 
@@ -44,7 +46,7 @@ function reachesService(snapshot: Snapshot, route: Resource, backend: Value): [s
         foldsUnder: TELL_OF_OBJECTS,
         ...GONE,
         consequence: (who) =>
-          `This update deletes ${named(lost)}, to which ${who} still sends requests. They all fail.`,
+          `This update deletes ${named(lost)}, to which ${who} still sends requests. Those requests will all fail.`,
       }),
     ];
   const ports = Service.is(service) ? at(service.inputs, "spec", "ports") : undefined;
@@ -58,8 +60,8 @@ function reachesService(snapshot: Snapshot, route: Resource, backend: Value): [s
       id: "port",
       by: [service, route],
       blamesOne: true,
-      consequence: (who) =>
-        `After this update, ${who} sends requests to a port that ${named(service)} does not have. They all fail.`,
+      consequence: (who, edit, culprit) =>
+        `${edit} makes ${itOr(who, route, culprit)} send requests to a port that ${named(service)} does not have. Those requests will all fail.`,
       fault: (who) => `${who} sends requests to a port that ${named(service)} does not have.`,
       cause: "the Service's ports and the route's backend do not match.",
       fix: "give the Service both ports, move the route, and then remove the old port.",
@@ -76,7 +78,7 @@ function keepsClass(snapshot: Snapshot, route: Resource): Result {
     foldsUnder: [...TELL_OF_OBJECTS, "core-addon-not-removed"],
     ...GONE,
     consequence: (who) =>
-      `Deleting ${named(lost)} removes the IngressClass that ${who} names, so no controller serves it.`,
+      `This update deletes ${Release.is(lost) ? `the IngressClass of ${named(lost)}` : named(lost)}, which ${who} names. No controller will serve it.`,
   });
 }
 
@@ -89,8 +91,8 @@ function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
   );
   const moves = differs(at(old.inputs, "spec", "selector"), at(service.inputs, "spec", "selector"));
   const none = {
-    consequence: (who: string): string =>
-      `This update leaves ${who} with no pods behind it, so its requests fail.`,
+    consequence: (who: string, edit: string, culprit: Resource): string =>
+      `${edit} leaves ${itOr(who, service, culprit)} with no pods behind it, so its requests fail.`,
     foldsUnder: [...TELL_OF_OBJECTS, "traffic-not-interrupted"],
   };
   const inTwoSteps =
@@ -157,10 +159,10 @@ function reachesNamedPorts(snapshot: Snapshot, service: Service): Result | undef
     id: "port",
     by: [service, ...selected],
     blamesOne: true,
-    consequence: (who) =>
-      `After this update, ${who} targets a port name that none of its pods has, so requests to that port fail.`,
+    consequence: (who, edit, culprit) =>
+      `${edit} makes ${itOr(who, service, culprit)} target a port name that none of its pods has, so requests to that port fail.`,
     cause: "the Service's targetPort and the names of its pods' ports no longer match.",
-    fix: "keep the name. To change it, first give the Service the port's number as its targetPort.",
+    fix: phrase`keep the name. To change it, first give the Service the port's number as its ${input("targetPort")}.`,
   });
 }
 

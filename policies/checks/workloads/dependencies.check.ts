@@ -1,4 +1,5 @@
-import { named } from "../../explain/wording";
+import { itOr, named } from "../../explain/wording";
+import { phrase, setting, type Text } from "../../formats/phrase";
 import { POD_IDENTITY, trustsAccount, trustsService } from "../../formats/trust-policy";
 import { idIn, type Reference } from "../../inventory/identity";
 import type { Snapshot } from "../../inventory/snapshot";
@@ -12,15 +13,14 @@ import { ANNOTATED_ROLE, ServiceAccount } from "../../providers/kubernetes/confi
 import { identityOf, isPatch } from "../../providers/kubernetes/object";
 import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "../../providers/kubernetes/object-kinds";
 import { CronJob } from "../../providers/kubernetes/workloads";
-import { type Result, type Results, fail, defineCheck, GONE, pass, ofEach, NOT_VISIBLE } from "../check";
+import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result, type Results } from "../check";
 import { TELL_OF_OBJECTS } from "../traffic/backends.check";
-import { type KeyReference, hasKey, keyReferencesOf } from "./pod-keys";
+import { hasKey, type KeyReference, keyReferencesOf } from "./pod-keys";
 import { accountOf, restartsPods, WORKLOADS } from "./pods";
 import { namesWhatIsKnown } from "./unmanaged-references";
 
 const NAMED_BY_PODS = [CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM];
-const LEAVE_ACCOUNT =
-  'To take pods off an account, set serviceAccountName: "default". The API server may keep a name that is only dropped.';
+const LEAVE_ACCOUNT = phrase`To take pods off an account, set ${setting("serviceAccountName", "default")}. The API server may keep a name that is only dropped.`;
 
 function isThere(snapshot: Snapshot, key: Reference): Result {
   const lost = snapshot.lacks(key);
@@ -33,7 +33,7 @@ function isThere(snapshot: Snapshot, key: Reference): Result {
     by: [lost],
     foldsUnder: [...TELL_OF_OBJECTS, "k8s-data-not-lost"],
     ...GONE,
-    amendFix: (fix) => (ServiceAccount.is(lost) ? `${fix} ${LEAVE_ACCOUNT}` : fix),
+    amendFix: (fix) => (ServiceAccount.is(lost) ? phrase`${fix} ${LEAVE_ACCOUNT}` : fix),
   });
 }
 
@@ -52,8 +52,8 @@ function keepsKey(snapshot: Snapshot, workload: Resource, { kind, source, key }:
     explainsLoss: true,
     // A controller may add a key that the program has never had.
     onlyWarns: hadKey === false || isInDoubt,
-    consequence: (who) =>
-      `After this update, ${named(object)} lacks a key that ${who} reads. Running pods keep working, but new pods will fail to start.`,
+    consequence: (who, edit, culprit) =>
+      `${edit} leaves ${itOr(who, workload, culprit)} reading a key that ${named(object)} does not have. Running pods keep working, but new pods will fail to start.`,
     cause: "the keys in its data and those that the pods name no longer match.",
     fix: "keep the key. To rename it, have both keys in the data until the pods read the new one.",
   });
@@ -70,7 +70,7 @@ function identityIn(
   return giver && role ? { giver, role, isIrsa: !association } : undefined;
 }
 
-const LOSES_AWS = (who: string): string => `This update removes the AWS access of ${who}.`;
+const LOSES_AWS = (who: string, edit: string): string => `${edit} removes the AWS access of ${who}.`;
 
 function canAssume(
   snapshot: Snapshot,
@@ -135,10 +135,10 @@ function accessOf(snapshot: Snapshot, workload: Resource): Results {
             ...running,
             id: "restart",
             fault: undefined,
-            fix: `${running.fix} ${restart}`,
-            amendFix: (fix): string => `${fix} ${restart}`,
-            consequence: (who) =>
-              `This update removes the AWS access of the running pods of ${who}, which it does not restart.`,
+            fix: phrase`${running.fix} ${restart}`,
+            amendFix: (fix): Text => phrase`${fix} ${restart}`,
+            consequence: (who, edit) =>
+              `${edit} removes the AWS access of the running pods of ${who}. This update does not restart them.`,
           })
         : running,
   };

@@ -1,10 +1,11 @@
 import { named } from "../../explain/wording";
-import { type Reference, idIn } from "../../inventory/identity";
+import { input, phrase } from "../../formats/phrase";
+import { idIn, type Reference } from "../../inventory/identity";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { ObjectKind } from "../../model/links";
 import type { Resource } from "../../model/resource";
 import { identityOf } from "../../providers/kubernetes/object";
-import { type Result, fail, pass } from "../check";
+import { fail, pass, type Result } from "../check";
 
 /** A reference to something that no stack declares proves nothing. In the place of one that a stack does, it may be a slip. */
 export function namesWhatIsKnown(
@@ -47,13 +48,14 @@ export function namesWhatIsKnown(
       consequence: (who) =>
         `This update deletes the ${kind} that ${who} uses, and puts ${named(declared)} in another namespace, where it cannot be used.`,
       cause: `${named(declared)} is not in the namespace of what names it.`,
-      fix: "give both the same metadata.namespace.",
+      fix: phrase`give both the same ${input("metadata.namespace")}.`,
     });
   return fail({
     id: "undeclared",
     by: [user],
     couldNotTell: true,
-    consequence: (who) => `Could not tell whether the ${kind} that ${who} now names exists.`,
+    consequence: (_, edit) =>
+      `${edit} points it at a ${kind} that this stack does not manage. Could not tell whether that exists.`,
     cause: `it named a ${kind} that this stack declares, and now names one that it does not.`,
     fix: "check the name.",
   });

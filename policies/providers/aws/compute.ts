@@ -4,6 +4,7 @@ import type * as cloudFormation from "aws-7/cloudformation/stack";
 import type * as configuration from "aws-7/ec2/launchConfiguration";
 import type * as template from "aws-7/ec2/launchTemplate";
 import { block, count, leftSealed, list, text, texts } from "../../model/field";
+import { offersNothing } from "../../model/links";
 import { awsType } from "./aws-type";
 import { GROUP, PROFILE, SUBNET, TEMPLATE } from "./object-kinds";
 import { changedIfSet } from "./replaces";
@@ -19,6 +20,7 @@ export const LaunchTemplate = awsType<template.LaunchTemplateArgs, template.Laun
   autoNamed: "name",
   links: {
     is: TEMPLATE,
+    offers: offersNothing,
     refers: {
       "iamInstanceProfile.arn": PROFILE,
       "iamInstanceProfile.name": PROFILE,
@@ -62,7 +64,7 @@ export const ScalingGroup = awsType<group.GroupArgs, group.Group>()({
   },
   autoNamed: "name",
   isPartial: true,
-  links: { refers: { vpcZoneIdentifiers: SUBNET, "launchTemplate.id": TEMPLATE } },
+  links: { refers: { vpcZoneIdentifiers: SUBNET, "launchTemplate.id": TEMPLATE }, offers: offersNothing },
   inputs: {
     ...NAMED,
     launchTemplate: leftSealed(block({ id: text() })),

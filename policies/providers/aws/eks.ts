@@ -6,7 +6,7 @@ import type * as fargate from "aws-7/eks/fargateProfile";
 import type * as nodeGroup from "aws-7/eks/nodeGroup";
 import type * as podIdentity from "aws-7/eks/podIdentityAssociation";
 import { block, count, flag, free, leftSealed, list, text, texts } from "../../model/field";
-import { valuesOf } from "../../model/links";
+import { offersNothing, valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { UNKNOWN, valueAt } from "../../model/value";
 import { SERVICE_ACCOUNT } from "../kubernetes/object-kinds";
@@ -31,6 +31,7 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
   autoNamed: "nodeGroupName",
   links: {
     refers: { nodeRoleArn: ROLE, subnetIds: SUBNET, "launchTemplate.id": TEMPLATE },
+    offers: offersNothing,
     standsFor: (group) => valuesOf("clusterName", "nodeGroupName")(group).map((value) => value ?? UNKNOWN),
   },
   isQuoted: true,
@@ -83,6 +84,7 @@ export const Addon = awsType<addon.AddonArgs, addon.Addon>()({
   },
   links: {
     refers: { serviceAccountRoleArn: ROLE, "podIdentityAssociations.roleArn": ROLE },
+    offers: offersNothing,
     standsFor: valuesOf("clusterName", "addonName"),
     outlives: ({ inputs }) => valueAt(inputs, ["preserve"]) === true,
   },
@@ -112,6 +114,7 @@ export const AccessEntry = awsType<EntryArgs, accessEntry.AccessEntry>()({
     namedBy: "principalArn",
     refers: { principalArn: ROLE },
     partOf: ROLE,
+    takesOver: true,
     standsFor: valuesOf("clusterName", "principalArn"),
   },
   onlyEchoes: true,
@@ -159,6 +162,7 @@ export const PodIdentity = awsType<
   },
   links: {
     refers: { roleArn: ROLE, serviceAccount: SERVICE_ACCOUNT },
+    takesOver: true,
     standsFor: valuesOf("clusterName", "namespace", "serviceAccount"),
   },
   inputs: {

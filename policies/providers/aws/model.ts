@@ -1,12 +1,12 @@
 import type { Replaces } from "../../model/field";
-import type { DeployedResource, DesiredResource, Resource } from "../../model/resource";
+import { type DeployedResource, type DesiredResource, isIgnored, type Resource } from "../../model/resource";
 import { differs, type Path, UNKNOWN, valueAt } from "../../model/value";
-import { isIgnored, replacingInput, type Table, tableOf } from "../../plan/inputs";
+import { replacingInput, type Table, tableOf } from "../../plan/inputs";
 import type { Plan } from "../../plan/plan";
 import type { Diff, Previewed, ProviderModel } from "../../plan/provider-model";
 import type { Cause, InputCause } from "../../plan/step";
 import { hasVersion } from "../version";
-import { AwsProvider, AwsResource, traitsOf, isNative } from "./aws-type";
+import { AwsProvider, AwsResource, isNative, traitsOf } from "./aws-type";
 import { Cluster } from "./cluster";
 import { nativeReplacingInputs } from "./native";
 import { isSet } from "./replaces";

@@ -30,7 +30,11 @@ export const PROFILE: ObjectKind = {
 };
 export const ENTRY: ObjectKind = { name: "access entry", scope: "cluster", of: ROLE };
 
-export const ISSUER: ObjectKind = { ...byId("OIDC provider"), namesIn: (url) => [withoutScheme(url)] };
+export const ISSUER: ObjectKind = {
+  ...byId("OIDC provider"),
+  namesIn: (url) => [withoutScheme(url)],
+  hasFixedName: true,
+};
 /** The same, in a trust policy. */
 export const TRUSTED_ISSUER: ObjectKind = { ...ISSUER, namesIn: trustedIssuers };
 

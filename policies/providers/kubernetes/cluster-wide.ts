@@ -6,20 +6,22 @@ import type * as quota from "@pulumi/kubernetes/core/v1/resourceQuota";
 import type * as release from "@pulumi/kubernetes/helm/v3/release";
 import type * as binding from "@pulumi/kubernetes/rbac/v1/roleBinding";
 import { block, free, leftSealed, list, text } from "../../model/field";
+import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
-import { NAMESPACE } from "./object-kinds";
+import { CRD, NAMESPACE } from "./object-kinds";
 import { edited } from "./replaces";
 
 export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespace", {
   keepsAll: true,
-  links: { is: NAMESPACE },
+  links: { is: NAMESPACE, offers: offersNothing },
   inputs: {},
 });
 
 export const Crd = kubernetesType<crd.CustomResourceDefinitionArgs>()(
   "apiextensions.k8s.io:CustomResourceDefinition",
   {
+    links: { is: CRD, offers: offersNothing },
     inputs: { spec: block({ group: text(), names: block({ kind: text() }) }) },
   },
 );

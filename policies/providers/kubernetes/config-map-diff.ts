@@ -1,4 +1,4 @@
-import type { Deployed, Desired, Resource } from "../../model/resource";
+import { type Deployed, type Desired, isIgnored, type Resource } from "../../model/resource";
 import {
   at,
   contains,
@@ -11,7 +11,6 @@ import {
   type Value,
   valueAt,
 } from "../../model/value";
-import { isIgnored } from "../../plan/inputs";
 import type { Plan } from "../../plan/plan";
 import { hasVersion } from "../version";
 import type { ConfigMap } from "./config";

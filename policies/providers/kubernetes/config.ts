@@ -2,8 +2,10 @@ import type * as configMap from "@pulumi/kubernetes/core/v1/configMap";
 import type * as secret from "@pulumi/kubernetes/core/v1/secret";
 import type * as account from "@pulumi/kubernetes/core/v1/serviceAccount";
 import { block, flag, free, leftSealed, text } from "../../model/field";
-import type { ObjectKind } from "../../model/links";
+import { type ObjectKind, offersNothing } from "../../model/links";
+import type { Resource } from "../../model/resource";
 import type { Instance } from "../../model/resource-type";
+import { keysOf, SEALED, valueAt } from "../../model/value";
 import { ROLE } from "../aws/object-kinds";
 import { kubernetesType, LIVE_METADATA, METADATA } from "./object";
 import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
@@ -12,12 +14,15 @@ import { edited } from "./replaces";
 export const AWS_AUTH = { namespace: "kube-system", name: "aws-auth", id: "kube-system/aws-auth" } as const;
 
 const DATA = { data: leftSealed(free()), binaryData: leftSealed(free()) };
+const keysInData = ({ inputs }: Resource): string[] =>
+  ["data", "binaryData"].flatMap((field) => keysOf(valueAt(inputs, [field])));
+
 const configMapType = kubernetesType<configMap.ConfigMapArgs, configMap.ConfigMap>();
 
 /** What replaces one is in `config-map-diff.ts`. */
 export const ConfigMap = configMapType("core:ConfigMap", {
   keepsAll: true,
-  links: { is: CONFIG_MAP },
+  links: { is: CONFIG_MAP, offers: keysInData, isReplacedByEdits: true },
   inputs: { ...DATA, immutable: leftSealed(flag()) },
   outputs: DATA,
 });
@@ -39,7 +44,7 @@ export type AwsAuth = ConfigMap;
 
 export const Secret = kubernetesType<secret.SecretArgs, secret.Secret>()("core:Secret", {
   keepsAll: true,
-  links: { is: SECRET },
+  links: { is: SECRET, offers: offersNothing, isReplacedByEdits: true },
   inputs: {
     type: leftSealed(text(edited)),
     data: leftSealed(free(edited)),
@@ -57,3 +62,7 @@ export const ServiceAccount = kubernetesType<account.ServiceAccountArgs>()("core
   links: { is: SERVICE_ACCOUNT, refers: { "metadata.annotations": ANNOTATED_ROLE } },
   inputs: { metadata: block({ ...METADATA, annotations: free() }) },
 });
+
+/** State does not show the keys of a ConfigMap whose data is one secret, so an edit of them cannot be seen. */
+export const hidesKeys = (resource: Resource): boolean =>
+  ConfigMap.is(resource) && resource.inputs.data === SEALED;

@@ -1,6 +1,7 @@
 // These are custom resources, so no SDK has their types.
 import { block, free, text } from "../../model/field";
-import { PROFILE, ROLE } from "../aws/object-kinds";
+import { offersNothing } from "../../model/links";
+import { GROUP, PROFILE, ROLE, SUBNET, TAG } from "../aws/object-kinds";
 import { kubernetesType } from "./object";
 import { NODE_CLASS } from "./object-kinds";
 
@@ -12,7 +13,11 @@ type ClassSpec = Record<
 /** Karpenter's, or Auto Mode's. */
 export const NodeClass = kubernetesType<{ spec: ClassSpec }>()("karpenter.k8s.aws:EC2NodeClass", {
   alsoFor: ["eks.amazonaws.com:NodeClass"],
-  links: { is: NODE_CLASS, refers: { "spec.role": ROLE, "spec.instanceProfile": PROFILE } },
+  links: {
+    is: NODE_CLASS,
+    refers: { "spec.role": ROLE, "spec.instanceProfile": PROFILE },
+    selects: [TAG, SUBNET, GROUP],
+  },
   inputs: {
     spec: block({
       role: text(),
@@ -24,6 +29,6 @@ export const NodeClass = kubernetesType<{ spec: ClassSpec }>()("karpenter.k8s.aw
 });
 
 export const NodePool = kubernetesType<{ spec: { template: unknown } }>()("karpenter.sh:NodePool", {
-  links: { refers: { "spec.template.spec.nodeClassRef": NODE_CLASS } },
+  links: { refers: { "spec.template.spec.nodeClassRef": NODE_CLASS }, offers: offersNothing },
   inputs: { spec: block({ template: free() }) },
 });

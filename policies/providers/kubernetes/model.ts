@@ -1,4 +1,11 @@
-import type { Deployed, DeployedResource, Desired, DesiredResource, Resource } from "../../model/resource";
+import {
+  type Deployed,
+  type DeployedResource,
+  type Desired,
+  type DesiredResource,
+  isIgnored,
+  type Resource,
+} from "../../model/resource";
 import {
   at,
   contains,
@@ -10,7 +17,7 @@ import {
   type Value,
   valueAt,
 } from "../../model/value";
-import { isIgnored, replacingInput, tableOf } from "../../plan/inputs";
+import { replacingInput, tableOf } from "../../plan/inputs";
 import type { Plan } from "../../plan/plan";
 import type { Diff, Previewed, ProviderModel } from "../../plan/provider-model";
 import type { Cause, InputCause } from "../../plan/step";

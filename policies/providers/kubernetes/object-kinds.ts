@@ -17,6 +17,9 @@ export const CLAIM = objectKind("core:PersistentVolumeClaim");
 export const SERVICE_ACCOUNT = objectKind("core:ServiceAccount");
 export const INGRESS_CLASS = objectKind("networking.k8s.io:IngressClass", "cluster");
 export const PRIORITY_CLASS = objectKind("scheduling.k8s.io:PriorityClass", "cluster");
+export const STORAGE_CLASS = objectKind("storage.k8s.io:StorageClass", "cluster");
+export const VOLUME = objectKind("core:PersistentVolume", "cluster");
+export const CRD = objectKind("apiextensions.k8s.io:CustomResourceDefinition", "cluster");
 export const NAMESPACE = objectKind("core:Namespace", "cluster");
 /** Karpenter's classes and Auto Mode's are different kinds, and both often have one named `default`. */
 export const NODE_CLASS: ObjectKind = {

@@ -1,4 +1,4 @@
-import type { Deployed, Desired } from "../../model/resource";
+import { type Deployed, type Desired, isIgnored } from "../../model/resource";
 import type { Index } from "../../model/resource-set";
 import {
   at,
@@ -11,7 +11,6 @@ import {
   UNKNOWN,
   type Value,
 } from "../../model/value";
-import { isIgnored } from "../../plan/inputs";
 import { perPlanState } from "../../plan/memo";
 import type { Plan } from "../../plan/plan";
 import type { Previewed } from "../../plan/provider-model";

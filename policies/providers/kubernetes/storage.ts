@@ -2,9 +2,10 @@ import type * as volume from "@pulumi/kubernetes/core/v1/persistentVolume";
 import type * as claim from "@pulumi/kubernetes/core/v1/persistentVolumeClaim";
 import type * as storageClass from "@pulumi/kubernetes/storage/v1/storageClass";
 import { block, free, leftSealed, text } from "../../model/field";
+import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
-import { CLAIM } from "./object-kinds";
+import { CLAIM, STORAGE_CLASS, VOLUME } from "./object-kinds";
 import { edited } from "./replaces";
 
 export const PersistentVolumeClaim = kubernetesType<
@@ -12,7 +13,7 @@ export const PersistentVolumeClaim = kubernetesType<
   claim.PersistentVolumeClaim
 >()("core:PersistentVolumeClaim", {
   keepsAll: true,
-  links: { is: CLAIM },
+  links: { is: CLAIM, offers: offersNothing },
   inputs: {
     spec: block({
       accessModes: free(edited),
@@ -29,6 +30,7 @@ const source = free(edited);
 
 export const Volume = kubernetesType<volume.PersistentVolumeArgs>()("core:PersistentVolume", {
   keepsAll: true,
+  links: { is: VOLUME, offers: offersNothing },
   inputs: {
     spec: block({
       persistentVolumeReclaimPolicy: text(),
@@ -59,5 +61,6 @@ export const Volume = kubernetesType<volume.PersistentVolumeArgs>()("core:Persis
 });
 
 export const StorageClass = kubernetesType<storageClass.StorageClassArgs>()("storage.k8s.io:StorageClass", {
+  links: { is: STORAGE_CLASS, offers: offersNothing },
   inputs: { parameters: leftSealed(free(edited)), provisioner: text(edited), reclaimPolicy: text() },
 });

@@ -1,16 +1,22 @@
 import type * as service from "@pulumi/kubernetes/core/v1/service";
 import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
 import { block, free, list, text } from "../../model/field";
+import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
+import { valueAt } from "../../model/value";
 import { kubernetesType, METADATA } from "./object";
-import { INGRESS_CLASS, SERVICE } from "./object-kinds";
+import { INGRESS_CLASS, LABEL, SERVICE } from "./object-kinds";
 import { edited } from "./replaces";
 
 /** Annotations pick the load balancer. */
 const ANNOTATED = block({ ...METADATA, annotations: free() });
 
 export const Service = kubernetesType<service.ServiceArgs>()("core:Service", {
-  links: { is: SERVICE },
+  links: {
+    is: SERVICE,
+    selects: [LABEL],
+    offers: ({ inputs }) => [JSON.stringify(valueAt(inputs, ["spec"]) ?? {})],
+  },
   inputs: {
     metadata: ANNOTATED,
     spec: block({
@@ -31,6 +37,7 @@ export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:
       "spec.rules.http.paths.backend.service": SERVICE,
       "spec.ingressClassName": INGRESS_CLASS,
     },
+    offers: offersNothing,
   },
   inputs: {
     metadata: ANNOTATED,
@@ -52,7 +59,7 @@ export const HttpRoute = kubernetesType<{ spec: { rules: { backendRefs: unknown 
   "gateway.networking.k8s.io:HTTPRoute",
   {
     alsoFor: ["gateway.networking.k8s.io:GRPCRoute"],
-    links: { refers: { "spec.rules.backendRefs": SERVICE } },
+    links: { refers: { "spec.rules.backendRefs": SERVICE }, offers: offersNothing },
     inputs: { spec: block({ rules: list(block({ backendRefs: free() })) }) },
   },
 );

@@ -6,8 +6,9 @@ import type * as cronJob from "@pulumi/kubernetes/batch/v1/cronJob";
 import type * as job from "@pulumi/kubernetes/batch/v1/job";
 import type * as budget from "@pulumi/kubernetes/policy/v1/podDisruptionBudget";
 import { block, count, free, leftSealed, type Plain, text } from "../../model/field";
-import type { Links, ObjectKind } from "../../model/links";
+import { type Links, type ObjectKind, offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
+import { textsOf, valueAt, valuesAlong } from "../../model/value";
 import { kubernetesType, LIVE_METADATA } from "./object";
 import { CLAIM, CONFIG_MAP, LABEL, PRIORITY_CLASS, SCALED, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
 import { ACCOUNT_FIELDS, accountIn } from "./pod-account";
@@ -55,6 +56,10 @@ function podLinks(template: string): Links {
     refers: Object.fromEntries(
       [...ofContainers, ...others].map(([path, kind]) => [`${template}.${path}`, kind]),
     ),
+    offers: ({ inputs }) => [
+      ...(valueAt(inputs, ["spec", "replicas"]) === 0 ? [] : ["pods"]),
+      ...textsOf(valuesAlong(inputs, `${template}.spec.containers.ports.name`)).map((name) => `port ${name}`),
+    ],
     effectiveValues: { [`${template}.spec.serviceAccountName`]: accountIn([...template.split("."), "spec"]) },
   };
 }
@@ -130,7 +135,7 @@ export const Autoscaler = kubernetesType<{
   spec: Plain<autoscaler.HorizontalPodAutoscalerArgs["spec"]> & { minReplicaCount: number };
 }>()("autoscaling:HorizontalPodAutoscaler", {
   alsoFor: ["keda.sh:ScaledObject"],
-  links: { refers: { "spec.scaleTargetRef": SCALED } },
+  links: { refers: { "spec.scaleTargetRef": SCALED }, offers: offersNothing },
   inputs: {
     spec: leftSealed(block({ scaleTargetRef: free(), minReplicas: count(), minReplicaCount: count() })),
   },

@@ -1,6 +1,7 @@
 // Where a release's chart comes from.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { input, phrase } from "../../formats/phrase";
 import { textAt } from "../../model/value";
 import { downloadChart } from "../../run/chart-download";
 import { type Helm, refuse } from "../../run/helm";
@@ -33,7 +34,7 @@ export function fetchChart(
   if (!URL.canParse(address))
     refuse(
       "its chart is no file here, and has no repository URL.",
-      "set repositoryOpts.repo to the repository's URL. The pack does not read helm's own list.",
+      phrase`set ${input("repositoryOpts.repo")} to the repository's URL. The pack does not read helm's own list.`,
     );
   const url = new URL(address);
   const username = textAt(repository, "username") || decodeURIComponent(url.username);

@@ -1,10 +1,11 @@
 import { named } from "../../explain/wording";
+import { phrase } from "../../formats/phrase";
 import type { Resource } from "../../model/resource";
 import type { Index } from "../../model/resource-set";
 import type { Plan } from "../../plan/plan";
 import { stepOf } from "../../plan/predict";
 import { groupAndKind, identityOf } from "../../providers/kubernetes/object";
-import { narrowed, type WaiverScope, type Finding } from "../../rule";
+import { type Finding, narrowed, type WaiverScope } from "../../rule";
 
 const KEEP =
   "To keep the object and let Helm drop it, first deploy the annotation helm.sh/resource-policy: keep on it.";
@@ -43,7 +44,7 @@ export function asChartFinding(plan: Plan, finding: Finding): Finding {
     id: `${id}:${object.type.replace(/.*:/, "")}/${object.name}`,
     cause: goes
       ? `${named(release)} no longer renders it, with its new chart, version or values.`
-      : `in what ${named(release)} now renders, ${finding.cause}`,
+      : phrase`in what ${named(release)} now renders, ${finding.cause}`,
     fix: goes ? `restore the value or the version that renders it. ${KEEP}` : finding.fix,
     canBeDeliberate: true,
   };

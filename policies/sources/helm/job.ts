@@ -3,10 +3,15 @@ import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../formats/parsed";
 import { ownValue } from "../../model/decode";
-import type { Deployed, Desired, DeployedResource, Resource } from "../../model/resource";
+import {
+  type Deployed,
+  type DeployedResource,
+  type Desired,
+  isIgnored,
+  type Resource,
+} from "../../model/resource";
 import { parseUrn } from "../../model/urn";
-import { type Value, SEALED, keysOf, differs, UNKNOWN } from "../../model/value";
-import { isIgnored } from "../../plan/inputs";
+import { differs, keysOf, SEALED, UNKNOWN, type Value } from "../../model/value";
 import type { Plan } from "../../plan/plan";
 import type { Release } from "../../providers/kubernetes/cluster-wide";
 import type { StateAccess } from "../../rule";
@@ -14,14 +19,14 @@ import { NotRendered, refuse } from "../../run/helm";
 import { localPath } from "./chart-files";
 import {
   type ChartSettings,
-  settingsOf,
-  reportedBy,
-  merged,
   isSameChart,
+  merged,
   otherInputsOf,
+  reportedBy,
+  settingsOf,
   valuesForUpgrade,
 } from "./settings";
-import { UNKNOWN_VALUE, hiddenUnknown } from "./unknowns";
+import { hiddenUnknown, UNKNOWN_VALUE } from "./unknowns";
 
 export interface Job {
   readonly release: Deployed<Release>;

@@ -16,9 +16,9 @@ import type { Rendering, Upgrade } from "./render";
 /** By the run, which every copy of a plan shares, and then by the URN of the release as `Plan.latest` has it. */
 const rendered = new WeakMap<Run, Map<string, Rendering | undefined>>();
 
-export function renderingsOf({ run }: Plan): Map<string, Rendering | undefined> {
-  const known = rendered.get(run) ?? new Map<string, Rendering | undefined>();
-  rendered.set(run, known);
+export function renderingsOf(plan: Plan): Map<string, Rendering | undefined> {
+  const known = rendered.get(plan.run) ?? new Map<string, Rendering | undefined>();
+  rendered.set(plan.run, known);
   return known;
 }
 

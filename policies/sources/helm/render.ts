@@ -1,15 +1,16 @@
 // Renders a release, as it is deployed and as it is declared.
 import { versionRemovedIn } from "../../formats/kubernetes-version";
+import { input, phrase } from "../../formats/phrase";
 import { inventoryOf } from "../../inventory/inventory";
+import type { Explanation } from "../../model/explanation";
 import type { Desired, Resource } from "../../model/resource";
 import { isOpaque, textAt, textOf, valueAt } from "../../model/value";
 import type { Plan } from "../../plan/plan";
 import { Release } from "../../providers/kubernetes/cluster-wide";
 import { identityOf } from "../../providers/kubernetes/object";
 import type { StateAccess } from "../../rule";
-import type { StateProblem } from "../../run/export-command";
-import { BY_HAND, Helm, NotRendered, HelmUnusable, refuse, type Order, HelmFailed } from "../../run/helm";
-import { localPath, fetchChart, mayBeEditedSince } from "./chart-files";
+import { BY_HAND, Helm, HelmFailed, HelmUnusable, NotRendered, type Order, refuse } from "../../run/helm";
+import { fetchChart, localPath, mayBeEditedSince } from "./chart-files";
 import { type Job, jobFor, stayingSettingsOf } from "./job";
 import {
   type ChartObject,
@@ -36,12 +37,12 @@ export interface Upgrade {
   /** The Kubernetes minor that it was rendered for, if that is known. */
   readonly minor?: number;
   /** Why a part of the upgrade could not be checked. */
-  readonly gap?: StateProblem;
+  readonly gap?: Explanation;
 }
 
 export type Rendering =
   | Upgrade
-  | { readonly problem: StateProblem; readonly isUpgraded: boolean; readonly isSetupProblem?: boolean };
+  | { readonly problem: Explanation; readonly isUpgraded: boolean; readonly isSetupProblem?: boolean };
 
 const READ_THE_DIFF =
   "read the chart's diff for selectors, ports and claim templates. To have them checked, give each version a folder or an archive of its own.";
@@ -158,7 +159,7 @@ function refuseUnfit({ release, old, next }: Job): void {
   if (next.reuseValues && !next.resetValues && !isSameChart(old, next))
     refuse(
       "with reuseValues, Helm takes the old chart's defaults to the new one.",
-      "leave out reuseValues, and give all the values.",
+      phrase`leave out ${input("reuseValues")}, and give all the values.`,
     );
   if (release.outputs.resourceNames === undefined || isOpaque(release.outputs.resourceNames))
     refuse("state does not list its objects.", "run `pulumi refresh`.");

@@ -1,17 +1,18 @@
 // Helm releases as a source: those that are upgraded, and any other whose objects this update could harm.
 import pLimit from "p-limit";
-import { moveOf } from "../../checks/nodes/versions";
-import { clusterOfObject } from "../../locate/clusters";
-import type { Resource, Desired } from "../../model/resource";
+import { clusterOfObject } from "../../inventory/clusters";
+import type { Desired, Resource } from "../../model/resource";
 import type { Plan } from "../../plan/plan";
 import { ownLossOf } from "../../plan/predict";
 import { Release } from "../../providers/kubernetes/cluster-wide";
-import { rendersToYaml, providerOfObject } from "../../providers/kubernetes/provider";
+import { providerOfObject, rendersToYaml } from "../../providers/kubernetes/provider";
 import type { Source, StateAccess } from "../../rule";
 import type { Run } from "../../run/run";
+import { moveOf } from "../../steps/nodes/versions";
 import { asChartFinding, onRelease } from "./findings";
-import { renderingsOf, upgradeOf, withObjectsOf, releaseAlone } from "./join";
-import { type Rendering, renderUpgrade, renderAsItStays } from "./render";
+import { helmGaps } from "./gaps";
+import { releaseAlone, renderingsOf, upgradeOf, withObjectsOf } from "./join";
+import { renderAsItStays, type Rendering, renderUpgrade } from "./render";
 import { wantedReleases } from "./wanted";
 
 const AT_A_TIME = 4;
@@ -64,17 +65,19 @@ const added = new WeakMap<Run, Set<string>>();
 export const helmSource: Source = {
   types: [Release],
 
-  async load(plan, _, state) {
+  gaps: helmGaps,
+  async load(plan, queries, _, state) {
     const done = added.get(plan.run) ?? new Set<string>();
     added.set(plan.run, done);
     const isDue = (release: Resource): boolean =>
       !done.has(release.urn) && upgradeOf(plan, release) !== undefined;
     // By its end, an update has rendered each upgrade that its preview left open, and state no longer has the old ones.
+    // eslint-disable-next-line no-restricted-syntax -- it is about what state holds by then, and not about a verdict
     if (plan.run.mode !== "update") await renderUpgrades(plan, plan.program.of(Release), state);
     // What the upgrades drop decides which other releases are wanted, so those come in the next round.
     if (!plan.program.of(Release).some(isDue)) {
       const spent = [...renderingsOf(plan).values()].filter((each) => each?.isUpgraded === false).length;
-      const wanted = wantedReleases(plan);
+      const wanted = wantedReleases(plan, queries);
       const room = Math.max(0, MOST_UNCHANGED - spent);
       for (const { urn } of wanted.slice(room)) renderingsOf(plan).set(urn, TOO_MANY);
       await renderEach(plan, wanted.slice(0, room), (release) =>

@@ -1,17 +1,17 @@
+import type { Explanation } from "../../model/explanation";
 import type { DesiredResource } from "../../model/resource";
 import type { Plan } from "../../plan/plan";
 import { ownLossOf, stepOf } from "../../plan/predict";
 import { providerOfObject } from "../../providers/kubernetes/provider";
 import { hasVersion } from "../../providers/version";
-import type { StateProblem } from "../../run/export-command";
 
-export const UNKNOWN_VALUE: StateProblem = {
+export const UNKNOWN_VALUE: Explanation = {
   cause: "its chart or one of its values is not known until the update.",
   fix: "deploy what that comes from first. Otherwise the update checks it, before that step.",
 };
 
 /** Older providers drop an unknown from a release's values before any policy sees them. Only its source gives it away. */
-export function hiddenUnknown(plan: Plan, release: DesiredResource): StateProblem | undefined {
+export function hiddenUnknown(plan: Plan, release: DesiredResource): Explanation | undefined {
   const provider = providerOfObject(plan, release);
   const isUpgraded = plan.priorOf(release) !== undefined && !ownLossOf(plan, release);
   if (!isUpgraded || release.outputsFrom !== "preview" || !provider || !hasVersion(provider, "<4.31.0"))

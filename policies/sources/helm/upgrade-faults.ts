@@ -1,15 +1,15 @@
 // What goes wrong only because it is Helm, and not Pulumi, that applies a change.
 import { hasBalancer } from "../../checks/traffic/load-balancers";
-import { fixedFieldsChanged } from "../../checks/workloads/immutable-fields";
 import { listed, named } from "../../explain/wording";
 import { removedIn } from "../../formats/kubernetes-version";
+import { isDeleted } from "../../inventory/removals";
 import type { DesiredResource, Resource } from "../../model/resource";
 import { withKind } from "../../model/urn";
 import type { Plan } from "../../plan/plan";
-import { isDeleted } from "../../plan/targets";
 import { KubernetesObject } from "../../providers/kubernetes/object";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
 import type { Finding } from "../../rule";
+import { fixedFieldsChanged } from "./immutable-fields";
 import { upgradeOf } from "./join";
 
 export function upgradeFaults(plan: Plan): Finding[] {
@@ -40,14 +40,14 @@ function unchangeable(plan: Plan, object: DesiredResource): Finding | undefined 
   if (refused.length === 0)
     return {
       ...found,
-      consequence: `Could not tell whether the API server takes the new form of ${withKind(object)}. If not: ${FAILS}`,
+      consequence: `This upgrade changes ${withKind(object)}. Could not tell whether the API server accepts that. If it does not, the upgrade fails, and may leave the release half done.`,
       cause: `its ${listed(paths)} differs, which the API server refuses only if the live object has another value.`,
       fix: "compare the new value with the one that `kubectl get -o yaml` shows.",
       couldNotTell: true,
     };
   return {
     ...found,
-    consequence: `The API server refuses the new form of ${withKind(object)}. ${FAILS}`,
+    consequence: `This upgrade changes ${withKind(object)} in a way that the API server refuses. ${FAILS}`,
     cause: `its ${listed(paths)} differs, and cannot be changed${paths.some((path) => path.endsWith(".storage")) ? " to less" : ""}.`,
     fix: PersistentVolumeClaim.is(object)
       ? "set the chart's values so that it stays. To make the change, copy the data to a new claim, and point the chart at that."
@@ -64,7 +64,10 @@ function unserved(plan: Plan, object: DesiredResource): Finding | undefined {
   return {
     id: "api",
     resource: object,
-    consequence: `${minor === undefined ? "Could not tell whether the cluster serves" : "The cluster does not serve"} ${api}. ${minor === undefined ? "If not: " : ""}${FAILS}`,
+    consequence:
+      minor === undefined
+        ? `This upgrade uses ${api}. Could not tell whether the cluster serves that. If it does not, the upgrade fails, and may leave the release half done.`
+        : `This upgrade uses ${api}, which the cluster does not serve. ${FAILS}`,
     cause: `${withKind(object)} has that API, which Kubernetes 1.${last} removed.`,
     fix: "use a version of the chart that is made for this cluster.",
     couldNotTell: minor === undefined,

@@ -2,10 +2,10 @@
 import { accessIn } from "../../checks/access/principals";
 import { isNodeEntry } from "../../checks/nodes/nodes";
 import { WORKLOADS } from "../../checks/workloads/pods";
+import { type ClusterId, idOfCluster } from "../../inventory/cluster-id";
+import { clusterOfProvider } from "../../inventory/clusters";
 import { idIn, type Reference } from "../../inventory/identity";
 import { type Snapshots, snapshotsOf } from "../../inventory/snapshot";
-import { type ClusterId, idOfCluster } from "../../locate/cluster-id";
-import { clusterOfProvider } from "../../locate/clusters";
 import { groupBy } from "../../model/group-by";
 import type { ObjectKind } from "../../model/links";
 import type { Resource } from "../../model/resource";
@@ -15,13 +15,13 @@ import type { Plan } from "../../plan/plan";
 import { AccessEntry, AccessPolicy } from "../../providers/aws/eks";
 import { AwsAuth, ConfigMap, Secret, ServiceAccount } from "../../providers/kubernetes/config";
 import { isAutoNamed } from "../../providers/kubernetes/model";
-import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT, CLAIM, SERVICE } from "../../providers/kubernetes/object-kinds";
+import { CLAIM, CONFIG_MAP, SECRET, SERVICE, SERVICE_ACCOUNT } from "../../providers/kubernetes/object-kinds";
 import {
+  connection,
   KubernetesProvider,
+  providerOfObject,
   rendersToYaml,
   serverOf,
-  connection,
-  providerOfObject,
 } from "../../providers/kubernetes/provider";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
 import { HttpRoute, Ingress, Service } from "../../providers/kubernetes/traffic";

@@ -42,8 +42,11 @@ function withReferencesFollowed(stacks: readonly Stack[]): DeployedResource[] {
   const referred = referredAmong(stacks);
   return stacks.flatMap((stack) =>
     stack.resources.map((resource) => {
-      const [only, second] = referred(stack, resource)?.resources.filter(isOwnCluster) ?? [];
-      return only && !second ? { ...resource, dependencies: [only.urn] } : resource;
+      const target = referred(stack, resource);
+      if (!target) return resource;
+      const [only, second] = target.resources.filter(isOwnCluster);
+      const dependencies = only && !second ? [only.urn] : resource.dependencies;
+      return { ...resource, dependencies, referredStack: target.name };
     }),
   );
 }
@@ -79,5 +82,8 @@ export function withStacks(plan: Plan, name: string, others: readonly Stack[]): 
     })),
   ]);
   const owners = ownersAmong(all);
-  return Object.assign(plan.holding(all.filter(({ urn }) => !owners.has(urn))), { owners });
+  return Object.assign(plan.holding(all.filter(({ urn }) => !owners.has(urn))), {
+    owners,
+    coverage: [...plan.coverage, ...others.map((stack) => ({ stack: stack.name }))],
+  });
 }

@@ -1,6 +1,6 @@
 // Which stack stands on which, and through what.
+import { clusterAt } from "../../inventory/cluster-id";
 import { INDEX_KEYS, inventoryOf } from "../../inventory/inventory";
-import { clusterAt } from "../../locate/cluster-id";
 import { groupBy } from "../../model/group-by";
 import type { DeployedResource } from "../../model/resource";
 import type { Plan } from "../../plan/plan";

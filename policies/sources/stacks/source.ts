@@ -4,9 +4,10 @@ import type { Plan } from "../../plan/plan";
 import { AwsAuth } from "../../providers/kubernetes/config";
 import { type Finding, narrowed, type Source } from "../../rule";
 import { isSealed } from "../../run/deployment";
-import { ownName, readOtherStacks, type OtherStacks, type Stack } from "../../run/other-stacks";
+import { type OtherStacks, ownName, readOtherStacks, type Stack } from "../../run/other-stacks";
 import type { Run } from "../../run/run";
-import { sharedChanges } from "../shared-changes";
+import { unread } from "./gaps";
+import { hiddenUsers } from "./hidden-users";
 import { withStacks } from "./join";
 
 const SEALED_THERE = {
@@ -18,7 +19,7 @@ const SEALED_THERE = {
 const read = new WeakMap<Run, OtherStacks>();
 
 /** Undefined if there was no need to read any. */
-export const otherStacksOf = ({ run }: Plan): OtherStacks | undefined => read.get(run);
+export const otherStacksOf = (plan: Plan): OtherStacks | undefined => read.get(plan.run);
 
 export const ownStack = (plan: Plan): Stack => ({
   name: ownName(plan.run.env),
@@ -41,9 +42,13 @@ const stacksHarmedBy = ({ resource, hits = [] }: Finding): string[] =>
   [...new Set([resource, ...hits].flatMap(({ inStack }) => inStack ?? []))].sort();
 
 export const stacksSource: Source = {
-  async load(plan, { lists }) {
-    if (read.has(plan.run) || (sharedChanges(plan).length === 0 && lostOutputs(plan).length === 0))
-      return plan;
+  gaps(plan) {
+    const [root] = plan.program.of(RootStack);
+    const others = otherStacksOf(plan);
+    return root && others ? unread([...others.gaps, ...hiddenUsers(plan)], root) : [];
+  },
+  async load(plan, queries, { lists }) {
+    if (read.has(plan.run) || (queries.length === 0 && lostOutputs(plan).length === 0)) return plan;
     const own = ownStack(plan);
     const found = await readOtherStacks(
       plan.run,

@@ -6,7 +6,7 @@ import { says } from "../../support/says";
 const RULE = "cluster-not-replaced";
 const NEW_ROLE = { roleArn: roleArn("eks-2") };
 const NEW_SUBNETS = { vpcConfig: { subnetIds: ["subnet-1", "subnet-3"] } };
-const ONE_STORY = says("replaced", '"prod"');
+const ONE_STORY = says("replaced", 'cluster "prod"', "restore name");
 
 export const scenarios: Record<string, Scenario> = {
   "its role changes": {
@@ -41,9 +41,9 @@ export const scenarios: Record<string, Scenario> = {
     after: () => configFile(cluster({ name: "prod-2" }).provider),
     findings: {
       [RULE]: ONE_STORY,
-      "aws-auth-not-replaced": ONE_STORY,
-      "k8s-provider-not-replaced": ONE_STORY,
-      "manifests-need-known-kubeconfig": ONE_STORY,
+      "aws-auth-not-replaced": { ...ONE_STORY, id: "with-cluster" },
+      "k8s-provider-not-replaced": { ...ONE_STORY, id: "with-cluster" },
+      "manifests-need-known-kubeconfig": { ...ONE_STORY, id: "unknown" },
     },
     fix: () => configFile(cluster().provider),
   },

@@ -70,7 +70,7 @@ export const changes: Record<string, Change> = {
   },
   "a named Secret takes its Deployment with it, until Pulumi names it": {
     program: (w) => withLogin(w, w.at(w.name("login"), w.name("login"), undefined)),
-    reports: /stops every pod[^]*Fix: let Pulumi name the Secret "\w+-login", by leaving out metadata.name/,
+    reports: says("replaced", "let Pulumi name the Secret", "metadata.name"),
     fix: "one step",
     inProcess: false,
   },
@@ -83,7 +83,7 @@ export const changes: Record<string, Change> = {
       });
       withLogin(w, w.name("login"), provider);
     },
-    reports: /stops every pod[^]*set enableSecretMutable: true on provider/,
+    reports: says("replaced", "enableSecretMutable: true"),
     fix: "one step",
     inProcess: false,
   },

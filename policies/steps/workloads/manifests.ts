@@ -1,10 +1,10 @@
-import { componentOf } from "../../locate/clusters";
+import { componentOf } from "../../inventory/clusters";
 import { groupBy } from "../../model/group-by";
 import type { DesiredResource, Resource } from "../../model/resource";
 import type { ResourceSet } from "../../model/resource-set";
 import { remembered } from "../../plan/memo";
 import type { Plan } from "../../plan/plan";
-import { leaves } from "../../plan/targets";
+import { stepOf } from "../../plan/predict";
 import { isProviderSideManifest, Manifest } from "../../providers/components";
 import { KubernetesObject } from "../../providers/kubernetes/object";
 import { KubernetesProvider, providerOfObject, unknownInputOf } from "../../providers/kubernetes/provider";
@@ -81,7 +81,7 @@ export function emptiedManifests(plan: Plan): { manifest: DesiredResource; child
   const rendered = childrenByManifest(plan, plan.program);
   return plan.program.of(Manifest).flatMap((manifest) => {
     const deployed = childrenByManifest(plan, plan.deployed).get(plan.priorOf(manifest)?.urn) ?? [];
-    const children = deployed.filter((child) => child.side === "deployed" && leaves(plan, child)).length;
+    const children = deployed.filter((child) => stepOf(plan, child).op === "delete").length;
     return children > 0 && !rendered.has(manifest.urn) ? [{ manifest, children }] : [];
   });
 }

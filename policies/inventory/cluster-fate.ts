@@ -3,7 +3,7 @@ import { differs } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { replacementOf, stepOf } from "../plan/predict";
 import { isPending } from "../plan/step";
-import { isDeleted, isSpared } from "../plan/targets";
+import { isSpared } from "../plan/targets";
 import { Cluster } from "../providers/aws/cluster";
 
 const newClusters = (plan: Plan): Desired<Cluster>[] =>
@@ -35,7 +35,9 @@ export function renamedCluster(plan: Plan, prior: DeployedResource): Desired<Clu
 export function isLeftBehind(plan: Plan, cluster: Cluster | undefined): boolean {
   const prior = cluster && plan.pairOf(cluster).prior;
   if (!prior) return false;
-  const goes = isDeleted(plan, prior) || (seemsToLeave(plan, prior) && newClusters(plan).length > 0);
+  const step = stepOf(plan, prior);
+  const goes =
+    (step.op === "delete" && !step.retains) || (seemsToLeave(plan, prior) && newClusters(plan).length > 0);
   return goes || replacementOf(plan, prior) !== undefined;
 }
 

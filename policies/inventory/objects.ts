@@ -3,9 +3,8 @@ import type { DeployedResource, DesiredResource, Resource } from "../model/resou
 import type { Index } from "../model/resource-set";
 import { at, differs, textAt, textOf, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { replacementOf } from "../plan/predict";
+import { replacementOf, stepOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
-import { isDeleted, leaves } from "../plan/targets";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { CONNECTION_INPUTS } from "../providers/kubernetes/kubeconfig-source";
 import { isAutoNamed } from "../providers/kubernetes/model";
@@ -22,6 +21,7 @@ import {
 import { reachesSameServer } from "../providers/kubernetes/provider-diff";
 import { survivingCluster } from "./cluster-fate";
 import { clusterOfProvider } from "./clusters";
+import { isDeleted } from "./removals";
 
 /** Equal for two resources that, as far as can be told, are on one cluster. */
 export function locationOf(plan: Plan, object: Resource): string | undefined {
@@ -126,7 +126,7 @@ export const objectsWithTwoOwners = (plan: Plan): DoubleOwner[] =>
 export const retainedInTheWay = (plan: Plan): DoubleOwner[] =>
   plan.deployed
     .of(KubernetesObject)
-    .filter((prior) => prior.retainOnDelete && leaves(plan, prior))
+    .filter((prior) => prior.retainOnDelete && stepOf(plan, prior).op === "delete")
     .flatMap((prior) => otherOwnerOf(plan, prior) ?? [])
     .filter(
       ({ staying, isInDoubt }) =>

@@ -1,7 +1,5 @@
 import { at, isOpaque, type Value } from "../../model/value";
-import type { Plan } from "../../plan/plan";
-import { replacementOf } from "../../plan/predict";
-import type { Cluster } from "../../providers/aws/cluster";
+import type { Cluster } from "./cluster";
 
 /** In the only order that AWS allows, one step at a time. */
 export const AUTH_MODES = ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"] as const;
@@ -16,17 +14,4 @@ export const isModeUncertain = (cluster: Cluster): boolean => isOpaque(modeIn(cl
 
 export function deployedMode(cluster: Cluster): AuthMode {
   return asMode(modeIn(cluster.outputs)) ?? declaredMode(cluster) ?? "CONFIG_MAP";
-}
-
-/** A cluster in another stack is taken to read aws-auth. */
-export function modeAfter(plan: Plan, cluster: Cluster | undefined): AuthMode {
-  if (!cluster) return "CONFIG_MAP";
-  const { prior, desired } = plan.pairOf(cluster);
-  const kept = prior && !replacementOf(plan, cluster) ? prior : undefined;
-  return (desired && declaredMode(desired)) ?? deployedMode(kept ?? cluster);
-}
-
-export function movesToApi(plan: Plan, cluster: Cluster): boolean {
-  const { prior } = plan.pairOf(cluster);
-  return prior !== undefined && deployedMode(prior) !== "API" && modeAfter(plan, cluster) === "API";
 }

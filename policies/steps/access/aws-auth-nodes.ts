@@ -1,22 +1,25 @@
+import { rolesWithNodeEntries } from "../../checks/access/principals";
+import { belongsTo, nodesNear, nodesNow, type NodesWithArn } from "../../checks/nodes/nodes";
 import { principalKey, roleName, withoutPath } from "../../formats/arn";
 import { isNodeMapping, type Mapping } from "../../formats/aws-auth";
 import { identityUnder, mayRepair, type NodeIdentity, shortfall } from "../../formats/node-identity";
+import { type AwsAuthWrite, missingFrom } from "../../inventory/aws-auth/write";
+import { snapshotsOf } from "../../inventory/snapshot";
+import type { Resource } from "../../model/resource";
 import type { Plan } from "../../plan/plan";
 import { stepOf } from "../../plan/predict";
 import { isPending } from "../../plan/step";
-import { type AwsAuthWrite, missingFrom } from "./aws-auth-write";
-import {
-  type NodeLifecycle,
-  lifecyclesOn,
-  isRoleLeaving,
-  nodesInService,
-  rolesWithNodeEntries,
-} from "./node-lifecycles";
+import type { Cluster } from "../../providers/aws/cluster";
+import { FargateProfile, NodeGroup } from "../../providers/aws/eks";
+import { InstanceProfile } from "../../providers/aws/iam";
+import { ROLE } from "../../providers/aws/object-kinds";
 
 /** A role whose nodes a write of aws-auth cuts off. */
 export interface CutOff {
   /** Absent where only the mapping says that there are nodes. */
-  readonly nodes?: NodeLifecycle;
+  readonly nodes?: NodesWithArn;
+  /** They move to another role, or new nodes replace them all. They need the old role until their successors are up. */
+  readonly areMoving?: boolean;
   readonly arn: string;
   readonly needed: NodeIdentity;
   /** `unlisted`: EKS added the entry, and the program never had it. `hidden`: the new text cannot be seen yet. */
@@ -36,9 +39,12 @@ type Need = Pick<CutOff, "nodes" | "arn" | "needed"> & {
 export function cutOffBy(plan: Plan, write: AwsAuthWrite): CutOff[] {
   if (!write.written.includes("mapRoles")) return [];
   const { cluster, mode, before, after } = write;
-  const entered = mode === "CONFIG_MAP" ? new Set() : rolesWithNodeEntries(plan, cluster);
-  const all = lifecyclesOn(plan, cluster);
-  const known = new Set(all.map(({ role }) => roleName(role)));
+  const snapshot = snapshotsOf(plan).after;
+  const entered = mode === "CONFIG_MAP" ? new Set() : rolesWithNodeEntries(snapshot, cluster);
+  const all = nodesNear(snapshot.today, cluster);
+  const lasting = all.filter((nodes) => nodesNow(snapshot, nodes));
+  const areAllReplaced = lasting.length === 0 && gainsNodes(plan, cluster);
+  const known = new Set(all.map(({ roleArn }) => roleName(roleArn)));
   const unseen = before
     .filter(
       (mapping) =>
@@ -52,14 +58,19 @@ export function cutOffBy(plan: Plan, write: AwsAuthWrite): CutOff[] {
       today: mapping,
       wasListed: true,
     }));
-  const seen = nodesInService(plan, cluster, all)
+  const seen = (areAllReplaced ? all : lasting)
     .filter((nodes) => !mayLeaveWithRole(plan, write, nodes))
-    .flatMap((nodes) => needsOf(nodes, before));
+    .flatMap((nodes) => needsOf(nodes, belongsTo(snapshot, nodes, cluster), before));
 
   const entries = new Map(after.map((mapping) => [mapping.principal, mapping]));
   return [...seen, ...unseen].flatMap((each: Need): CutOff[] => {
+    const { nodes } = each;
     const need = {
       ...each,
+      areMoving:
+        nodes &&
+        (nodesNow(snapshot, nodes)?.role !== nodes.role ||
+          isRoleLeaving(plan, nodes.roleArn, nodes.resource)),
       mayBeLeaving: each.nodes !== undefined && isPending(stepOf(plan, each.nodes.resource)),
     };
     if (entered.has(roleName(need.arn))) return [];
@@ -76,8 +87,28 @@ export function cutOffBy(plan: Plan, write: AwsAuthWrite): CutOff[] {
   });
 }
 
-function needsOf(nodes: NodeLifecycle, before: readonly Mapping[]): Need[] {
-  const { role, managedAs, tied } = nodes;
+/** A role that has not come yet is taken to leave: roles come long before aws-auth. */
+export function isRoleLeaving(plan: Plan, role: string, near: Resource): boolean {
+  const { before, after } = snapshotsOf(plan);
+  const [key] = before.inventory.keysIn(ROLE, role, near);
+  const prior = before.get(key);
+  if (prior?.side !== "deployed" || prior.external || prior.retainOnDelete) return false;
+  return isPending(stepOf(plan, prior)) || after.lacks(key) !== undefined;
+}
+
+function gainsNodes(plan: Plan, cluster: Cluster | undefined): boolean {
+  const { after } = snapshotsOf(plan);
+  return plan.program
+    .of(NodeGroup, FargateProfile, InstanceProfile)
+    .some(
+      (each) =>
+        !plan.priorOf(each) &&
+        (InstanceProfile.is(each) || after.clusterAt(after.clusterIdOf(each)) === cluster),
+    );
+}
+
+function needsOf(nodes: NodesWithArn, tied: boolean, before: readonly Mapping[]): Need[] {
+  const { roleArn: role, managedAs } = nodes;
   if (managedAs) {
     const wasListed = before.some(({ principal }) => principal === principalKey(role));
     // State shows the entries that EKS added only after a refresh, so their roles count as mapped anyway.
@@ -104,7 +135,7 @@ function needsOf(nodes: NodeLifecycle, before: readonly Mapping[]): Need[] {
 function mayLeaveWithRole(
   plan: Plan,
   { before, after }: AwsAuthWrite,
-  { role, resource }: NodeLifecycle,
+  { roleArn: role, resource }: NodesWithArn,
 ): boolean {
   if (!isPending(stepOf(plan, resource)) || !isRoleLeaving(plan, role, resource)) return false;
   // eslint-disable-next-line no-restricted-syntax -- no wait fits: the rest of this check must run in every update

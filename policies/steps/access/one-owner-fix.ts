@@ -1,26 +1,27 @@
 import { mappingsArgument, mutableFix } from "../../explain/mutable-fix";
 import { quoted } from "../../explain/wording";
-import { componentOf } from "../../locate/clusters";
+import { phrase, setting, type Text } from "../../formats/phrase";
+import { firstOwnerOf } from "../../inventory/aws-auth/write";
+import { componentOf } from "../../inventory/clusters";
 import type { Desired } from "../../model/resource";
 import type { Plan } from "../../plan/plan";
 import type { AwsAuth } from "../../providers/kubernetes/config";
 import { updatesDataInPlace } from "../../providers/kubernetes/config-map-diff";
 import { providerOfObject } from "../../providers/kubernetes/provider";
-import { firstOwnerOf } from "./aws-auth-write";
 
 /** For a second resource that declares aws-auth. Each would write over the other, and either one's removal deletes the map. */
-export function oneOwnerFix(plan: Plan, second: Desired<AwsAuth>): string | undefined {
+export function oneOwnerFix(plan: Plan, second: Desired<AwsAuth>): Text | undefined {
   const first = firstOwnerOf(plan, second);
   if (!first) return undefined;
   const component = componentOf(plan, first);
   const provider = providerOfObject(plan, first);
   const retain = plan.priorOf(second)
-    ? `deploy retainOnDelete: true on ${quoted(second)}. In the next update, `
+    ? phrase`deploy ${setting("retainOnDelete", true)} on ${quoted(second)}. In the next update, `
     : "";
-  const place = `${mappingsArgument(plan, first)} of ${component ? `eks.Cluster ${quoted(component)}` : quoted(first)}`;
+  const place = phrase`${mappingsArgument(plan, first)} of ${component ? `eks.Cluster ${quoted(component)}` : quoted(first)}`;
   const inPlace =
     provider && !updatesDataInPlace(plan, first, provider)
-      ? ` Also ${mutableFix(plan, first, provider)}`
+      ? phrase` Also ${mutableFix(plan, first, provider)}`
       : "";
-  return `${retain}remove ${quoted(second)}, and add its entries to ${place}, so that aws-auth has one owner.${inPlace}`;
+  return phrase`${retain}remove ${quoted(second)}, and add its entries to ${place}, so that aws-auth has one owner.${inPlace}`;
 }

@@ -1,11 +1,11 @@
+import { entriesIn, type Entry, modeIn } from "../../checks/access/principals";
 import { isAdminMapping, isNodeMapping, type Mapping } from "../../formats/aws-auth";
+import { liveMappings } from "../../inventory/aws-auth/write";
 import { type Snapshot, snapshotsOf } from "../../inventory/snapshot";
 import type { Deployed } from "../../model/resource";
 import { at, textOf, textsOf } from "../../model/value";
 import type { Plan } from "../../plan/plan";
 import type { AwsAuth } from "../../providers/kubernetes/config";
-import { liveMappings } from "./aws-auth-write";
-import { entriesIn, type Entry, modeIn } from "./principals";
 
 function givesAsMuch({ isForNodes, isAdmin, resource }: Entry, mapping: Mapping): boolean {
   if (isNodeMapping(mapping)) return isForNodes;

@@ -1,8 +1,7 @@
 import { minorOf, removedIn } from "../../formats/kubernetes-version";
+import { idOfCluster } from "../../inventory/cluster-id";
 import { snapshotsOf } from "../../inventory/snapshot";
-import { idOfCluster } from "../../locate/cluster-id";
-import type { Resource } from "../../model/resource";
-import { isIgnored } from "../../plan/inputs";
+import { isIgnored, type Resource } from "../../model/resource";
 import type { Plan } from "../../plan/plan";
 import { stepOf } from "../../plan/predict";
 import { isLeftOut } from "../../plan/targets";

@@ -1,18 +1,18 @@
 import { MAPPING_KEYS } from "../../formats/aws-auth";
-import { clusterOfObject } from "../../locate/clusters";
-import { isSameObject, locationOf } from "../../locate/objects";
-import { groupBy } from "../../model/group-by";
-import type { Deployed, Desired, Resource } from "../../model/resource";
+import { modeAfter } from "../../inventory/aws-auth/mode";
+import { declaredOnSameCluster } from "../../inventory/aws-auth/write";
+import { clusterOfObject } from "../../inventory/clusters";
+import { isSameObject } from "../../inventory/objects";
+import { isDeleted } from "../../inventory/removals";
+import type { Deployed, Desired } from "../../model/resource";
 import { at, itemsOf } from "../../model/value";
-import { perPlanState } from "../../plan/memo";
 import type { Plan } from "../../plan/plan";
-import { isDeleted, isSpared } from "../../plan/targets";
+import { isSpared } from "../../plan/targets";
 import { Release } from "../../providers/kubernetes/cluster-wide";
 import { AWS_AUTH, AwsAuth } from "../../providers/kubernetes/config";
 import { managersOf, owns } from "../../providers/kubernetes/managers";
 import { isPatch } from "../../providers/kubernetes/object";
 import { providerOfObject, rendersToYaml } from "../../providers/kubernetes/provider";
-import { modeAfter } from "./auth-mode";
 
 /** The deployed aws-auth maps that go because they have left the program. */
 export function deletedAwsAuths(plan: Plan): Deployed<AwsAuth>[] {
@@ -40,12 +40,6 @@ export function leftoverAwsAuths(plan: Plan): Deployed<AwsAuth>[] {
     return !isSpared(plan, current) && isSameObject(twin, current);
   });
 }
-
-const declaredByLocation = perPlanState((plan) =>
-  groupBy(plan.program.of(AwsAuth), (desired) => locationOf(plan, desired)),
-);
-export const declaredOnSameCluster = (plan: Plan, prior: Resource): Desired<AwsAuth>[] =>
-  declaredByLocation(plan, undefined).get(locationOf(plan, prior)) ?? [];
 
 /** Kubernetes removes the fields that a deleted patch alone owned. It does not restore their old values. */
 export function keysLostWithPatch(plan: Plan, patch: Deployed<AwsAuth>): string[] {

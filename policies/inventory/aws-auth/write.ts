@@ -1,12 +1,12 @@
 import { type Mapping, parseMappings } from "../../formats/aws-auth";
-import { survivingCluster } from "../../locate/cluster-fate";
-import { clusterOfObject, componentOf } from "../../locate/clusters";
-import type { Deployed, Desired } from "../../model/resource";
+import { groupBy } from "../../model/group-by";
+import { type Deployed, type Desired, isIgnored, type Resource } from "../../model/resource";
 import { at, differs, isOpaque, type Value } from "../../model/value";
-import { isIgnored } from "../../plan/inputs";
+import { perPlanState } from "../../plan/memo";
 import type { Plan } from "../../plan/plan";
 import { replacementOf } from "../../plan/predict";
 import { isLeftOut } from "../../plan/targets";
+import type { AuthMode } from "../../providers/aws/auth-mode";
 import { Cluster } from "../../providers/aws/cluster";
 import { Role } from "../../providers/aws/iam";
 import { AwsAuth } from "../../providers/kubernetes/config";
@@ -19,9 +19,11 @@ import {
   providerOfObject,
   rendersToYaml,
 } from "../../providers/kubernetes/provider";
-import { type AuthMode, modeAfter } from "./auth-mode";
-import { declaredOnSameCluster } from "./aws-auth-deletion";
-import { deployedViews, isForced, isRepair, mayRestore, meetsLiveMap, textWait } from "./aws-auth-repair";
+import { survivingCluster } from "../cluster-fate";
+import { clusterOfObject, componentOf } from "../clusters";
+import { locationOf } from "../objects";
+import { modeAfter } from "./mode";
+import { deployedViews, isForced, isRepair, mayRestore, meetsLiveMap, textWait } from "./repair";
 
 const PRINCIPAL_KEYS = ["mapRoles", "mapUsers"] as const;
 type PrincipalKey = (typeof PRINCIPAL_KEYS)[number];
@@ -155,3 +157,10 @@ export function firstOwnerOf(plan: Plan, desired: Desired<AwsAuth>): Desired<Aws
     .sort((a, b) => rank(a) - rank(b) || a.urn.localeCompare(b.urn));
   return first === desired ? undefined : first;
 }
+
+const declaredByLocation = perPlanState((plan) =>
+  groupBy(plan.program.of(AwsAuth), (desired) => locationOf(plan, desired)),
+);
+
+export const declaredOnSameCluster = (plan: Plan, prior: Resource): Desired<AwsAuth>[] =>
+  declaredByLocation(plan, undefined).get(locationOf(plan, prior)) ?? [];

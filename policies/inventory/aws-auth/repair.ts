@@ -1,4 +1,3 @@
-import { locationOf } from "../../locate/objects";
 import type { Deployed, Desired } from "../../model/resource";
 import { at, contains, textAt, UNKNOWN } from "../../model/value";
 import type { Plan } from "../../plan/plan";
@@ -12,6 +11,7 @@ import {
   unknownInputOf,
   usesServerSideApply,
 } from "../../providers/kubernetes/provider";
+import { locationOf } from "../objects";
 
 /** What state holds of the live aws-auth on the same cluster: the map, and patches of it. */
 export function deployedViews(plan: Plan, desired: Desired<AwsAuth>): Deployed<AwsAuth>[] {

@@ -1,24 +1,23 @@
 // What anyone on a cluster may use. Seeing no user of it here does not show that there is none.
-import { explainUnseenUsers } from "../../explain/loss";
+import { clusterIssuing, isEksIssuer } from "../../checks/iam/issuers";
+import { TELL_OF_OBJECTS } from "../../checks/traffic/backends.check";
+import { CLUSTER_UNREAD, explainUnseenUsers } from "../../explain/loss";
 import { named } from "../../explain/wording";
-import { trustsService, POD_IDENTITY } from "../../formats/trust-policy";
-import { snapshotsOf, type Snapshot } from "../../inventory/snapshot";
-import { lossOnCluster, goesWithCluster } from "../../locate/cluster-id";
+import { POD_IDENTITY, trustsService } from "../../formats/trust-policy";
+import { goesWithCluster, removalOnCluster } from "../../inventory/removals";
+import { type Snapshot, snapshotsOf } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import { withKind } from "../../model/urn";
 import { textsOf } from "../../model/value";
 import type { Plan } from "../../plan/plan";
-import { isLeftAlone, type Loss } from "../../plan/step";
-import { Cluster } from "../../providers/aws/cluster";
-import { PodIdentity, Addon } from "../../providers/aws/eks";
+import type { Loss } from "../../plan/step";
+import { Addon, PodIdentity } from "../../providers/aws/eks";
 import type { Role } from "../../providers/aws/iam";
 import { TRUSTED_ISSUER } from "../../providers/aws/object-kinds";
 import { ServiceAccount } from "../../providers/kubernetes/config";
 import { isRenaming } from "../../providers/kubernetes/model";
 import { kindOf } from "../../providers/kubernetes/object";
 import type { Finding } from "../../rule";
-import { isEksIssuer, clusterIssuing } from "../iam/issuers";
-import { TELL_OF_OBJECTS } from "../traffic/backends.check";
 
 const USERS_OF_CLASS = new Map([
   ["StorageClass", "pvc,statefulsets -A"],
@@ -32,13 +31,13 @@ const USERS_OF_CLASS = new Map([
 
 export function unseenUsersOfClass({ prior }: Loss, plan: Plan): Finding | undefined {
   const users = USERS_OF_CLASS.get(kindOf(prior));
-  const loss = users ? lossOnCluster(plan, prior) : undefined;
+  const loss = users ? removalOnCluster(plan, prior) : undefined;
   const isRenamed = loss?.op === "replace" && loss.cause.kind === "input" && isRenaming(loss.cause.path);
-  if (!loss || isLeftAlone(loss) || (loss.op === "replace" && !isRenamed)) return undefined;
+  if (!loss || (loss.op === "replace" && !isRenamed)) return undefined;
   return {
     id: "class",
     resource: prior,
-    consequence: `This update deletes ${withKind(prior)}, and whatever still names it stops working or cannot be created. The pack does not read the cluster, so it cannot see what does.`,
+    consequence: `This update deletes ${withKind(prior)}. Anything that still names it stops working, or cannot be created. ${CLUSTER_UNREAD}`,
     ...explainUnseenUsers(plan, loss, `kubectl get ${users ?? ""}`),
     onlyWarns: true,
     foldsUnder: [...TELL_OF_OBJECTS, "nodes-not-lost", "traffic-keeps-backends"],
@@ -56,7 +55,7 @@ export function unseenUsersOfRole(loss: Loss<Role>, plan: Plan): Finding | undef
   const clusters = issuers.map((issuer) => clusterIssuing(before, issuer));
   if (
     clusters.length > 0 &&
-    clusters.every((cluster) => Cluster.is(cluster) && goesWithCluster(plan, loss, cluster))
+    clusters.every((cluster) => cluster && goesWithCluster(plan, loss, before.clusterIdOf(cluster)))
   )
     return undefined;
   const usersIn = (snapshot: Snapshot): Resource[] =>
@@ -65,7 +64,7 @@ export function unseenUsersOfRole(loss: Loss<Role>, plan: Plan): Finding | undef
   return {
     id: "role",
     resource: prior,
-    consequence: `This update deletes ${named(prior)}, which pods can assume. Any that do lose their AWS access. The pack found none, but it does not read the cluster.`,
+    consequence: `This update deletes ${named(prior)}, which pods can assume. Any pod that does loses its AWS access. None was found in the stacks that were read. ${CLUSTER_UNREAD}`,
     ...explainUnseenUsers(
       plan,
       loss,

@@ -1,0 +1,168 @@
+import { CLUSTER_UNREAD, lookFirst } from "../../explain/loss";
+import { listed, named } from "../../explain/wording";
+import { oncePerSnapshot, type Snapshot } from "../../inventory/snapshot";
+import type { Resource } from "../../model/resource";
+import { at, differs, type Value } from "../../model/value";
+import { Crd, Namespace, Release } from "../../providers/kubernetes/cluster-wide";
+import { isAutoNamed } from "../../providers/kubernetes/model";
+import { orphansOnDelete } from "../../providers/kubernetes/object";
+import { NAMESPACE } from "../../providers/kubernetes/object-kinds";
+import { PersistentVolumeClaim, Volume } from "../../providers/kubernetes/storage";
+import { StatefulSet } from "../../providers/kubernetes/workloads";
+import { defineCheck, fail, type Fail, GONE, pass } from "../check";
+import { WORKLOADS } from "../workloads/pods";
+import {
+  claimTemplatesOf,
+  hasClaims,
+  hasRetainedVolume,
+  heldBy,
+  isRetainedVolume,
+  volumeNameOf,
+} from "./volumes";
+
+type Harm = Pick<Fail, "id" | "consequence" | "onlyWarns" | "affected" | "amendFix">;
+
+function ofClaim(snapshot: Snapshot, claim: PersistentVolumeClaim): Harm | undefined {
+  if (hasRetainedVolume(snapshot, claim)) return undefined;
+  const deletes = `This update deletes ${named(claim)}`;
+  if (volumeNameOf(claim) ?? claim.renderedBy)
+    return { id: "claim", consequence: () => `${deletes}, and with it the volume and its data.` };
+  // With WaitForFirstConsumer a claim binds after its deploy, and state never learns of it.
+  const users = snapshot.today.users(snapshot.keyOf(claim), ...WORKLOADS);
+  if (users.length > 0)
+    return {
+      id: "claim",
+      affected: users,
+      consequence: (who) =>
+        `${deletes}, which ${who} mounts, and with it the volume and its data. Only a claim that \`kubectl get pvc\` shows as Pending has none.`,
+    };
+  return {
+    id: "claim",
+    consequence: () =>
+      `${deletes}. State shows no volume for it, but if a pod has used it since, that goes with its data.`,
+    onlyWarns: true,
+  };
+}
+
+/** The clusters that gain a StatefulSet with volumes, which may be meant to take over from one that leaves. */
+const clustersWithNewSets = oncePerSnapshot(
+  (snapshot) =>
+    new Set(
+      snapshot
+        .all(StatefulSet)
+        .filter((each) => snapshot.isNew(each) && hasClaims(each))
+        .map(snapshot.clusterIdOf),
+    ),
+);
+
+function ofStatefulSet(snapshot: Snapshot, set: StatefulSet): Harm | undefined {
+  const templates = claimTemplatesOf(set);
+  if (templates.length === 0) return undefined;
+  if (
+    at(set.inputs, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete" &&
+    !orphansOnDelete(set)
+  )
+    return {
+      id: "volumes",
+      consequence: () => `This update deletes ${named(set)}, whose retention policy deletes its volumes.`,
+    };
+  // A claim is named after its template and its set, so a successor with both names takes it over.
+  const latest: StatefulSet = snapshot.latest(set);
+  const successor = latest === set ? undefined : latest;
+  const placeOf = (each: StatefulSet): Value => [snapshot.clusterIdOf(each), snapshot.inventory.idOf(each)];
+  const keepsName = successor && !isAutoNamed(successor) && !differs(placeOf(set), placeOf(successor));
+  if (keepsName && templates.every((name) => claimTemplatesOf(successor).includes(name))) return undefined;
+  const leaves = `${successor ? "Replacing" : "Deleting"} ${named(set)} leaves its volumes behind.`;
+  if (successor ?? clustersWithNewSets(snapshot).has(snapshot.clusterIdOf(set)))
+    return { id: "volumes", consequence: () => `${leaves} Any successor starts with empty ones.` };
+  return {
+    id: "volumes",
+    consequence: () => `${leaves} Their data stays, and they go on costing money.`,
+    amendFix: () =>
+      "if that was not meant, put it back. Otherwise delete its claims with kubectl once their data is not needed.",
+    onlyWarns: true,
+  };
+}
+
+function ofRelease(snapshot: Snapshot, release: Release): Harm | undefined {
+  const inside = snapshot.today
+    .contentsOf(release)
+    .filter((each) => hasClaims(each) && snapshot.isMeantToStayIn(release, each));
+  if (inside.length > 0)
+    return {
+      id: "contents",
+      affected: inside.map(snapshot.latest),
+      consequence: (who) =>
+        `This update uninstalls ${named(release)}, and with it ${who} and any data in them.`,
+    };
+  const count = heldBy(release, "PersistentVolumeClaim", "CustomResourceDefinition");
+  if (count === 0) return undefined;
+  return {
+    id: "release",
+    consequence: () =>
+      `This update uninstalls ${named(release)}, and deletes its claims or CRDs (${count}) with all their data.`,
+  };
+}
+
+function ofNamespaceOrCrd(snapshot: Snapshot, container: Resource): Harm | undefined {
+  const holdsData = (each: Resource): boolean =>
+    Namespace.is(container) &&
+    hasClaims(each) &&
+    !(PersistentVolumeClaim.is(each) && hasRetainedVolume(snapshot, each));
+  const contents = snapshot.today
+    .contentsOf(container)
+    .filter((each) => holdsData(each) || snapshot.isMeantToStayIn(container, each))
+    .map(snapshot.latest)
+    .sort((a, b) => a.urn.localeCompare(b.urn));
+  const deletes = `This update deletes ${named(container)}`;
+  const nameOf = (each: Resource): string =>
+    Crd.is(container) && Release.is(each) ? `the objects of its kind in ${named(each)}` : named(each);
+  if (contents.length > 0)
+    return {
+      id: "contents",
+      affected: contents,
+      consequence: () =>
+        `${deletes}, and with it ${listed([...new Set(contents.map(nameOf))])} and any data in them.`,
+    };
+  // The program may have marked its name secret.
+  const id =
+    container.side === "deployed" && (!container.holdsSecret || container.renderedBy)
+      ? container.id
+      : "<its name>";
+  const command = Crd.is(container) ? `kubectl get ${id} -A` : `kubectl get all,pvc -n ${id}`;
+  return {
+    id: "contents",
+    consequence: () =>
+      Crd.is(container)
+        ? `${deletes}, and with it every object of its kind. This stack has none that stays. ${CLUSTER_UNREAD}`
+        : `${deletes}, and with it everything in it. This stack has nothing there that stays. ${CLUSTER_UNREAD}`,
+    amendFix: (fix) => (snapshot.latest(container) === container ? lookFirst(command) : fix),
+    onlyWarns: true,
+  };
+}
+
+function harmOf(snapshot: Snapshot, subject: Resource): Harm | undefined {
+  const namespace = snapshot.today.get(
+    snapshot.inventory.key(NAMESPACE, snapshot.inventory.namespaceOf(subject), subject),
+  );
+  // The finding on its Namespace names it.
+  if (hasClaims(subject) && Namespace.is(namespace) && snapshot.hasDeleted(namespace)) return undefined;
+  if (PersistentVolumeClaim.is(subject)) return ofClaim(snapshot, subject);
+  if (StatefulSet.is(subject)) return ofStatefulSet(snapshot, subject);
+  if (Release.is(subject)) return ofRelease(snapshot, subject);
+  if (!Volume.is(subject)) return ofNamespaceOrCrd(snapshot, subject);
+  if (isRetainedVolume(subject)) return undefined;
+  return {
+    id: "volume",
+    consequence: () => `This update deletes ${named(subject)}, whose reclaim policy deletes the disk.`,
+  };
+}
+
+export const dataStays = defineCheck<Resource>({
+  subjects: (today) => today.all(PersistentVolumeClaim, Volume, StatefulSet, Release, Namespace, Crd),
+  evaluate(subject, snapshot) {
+    const harm = snapshot.hasDeleted(subject) ? harmOf(snapshot, subject) : undefined;
+    return { data: harm ? fail({ affected: [], ...harm, by: [subject], ...GONE }) : pass(subject) };
+  },
+  isUrgent: true,
+});

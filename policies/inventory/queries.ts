@@ -1,0 +1,139 @@
+// What to ask the sources: who else may use what this update takes away or alters. With no query, none is loaded.
+import { trustsAccount, trustsService } from "../formats/trust-policy";
+import { groupBy } from "../model/group-by";
+import type { Links, ObjectKind } from "../model/links";
+import type { Query } from "../model/query";
+import type { Resource } from "../model/resource";
+import type { ResourceType } from "../model/resource-type";
+import { differs, isOpaque, valueAt } from "../model/value";
+import { remembered } from "../plan/memo";
+import type { Plan } from "../plan/plan";
+import { stepOf } from "../plan/predict";
+import type { Providers } from "../plan/provider-model";
+import { doubtOf } from "../plan/step";
+import { PodIdentity } from "../providers/aws/eks";
+import { Role } from "../providers/aws/iam";
+import { TRUSTED_ISSUER } from "../providers/aws/object-kinds";
+import { Release } from "../providers/kubernetes/cluster-wide";
+import { ServiceAccount } from "../providers/kubernetes/config";
+import { NodeClass } from "../providers/kubernetes/karpenter";
+import { isAutoNamed } from "../providers/kubernetes/model";
+import { identityOf, KubernetesObject } from "../providers/kubernetes/object";
+import { idIn, type Key } from "./identity";
+import { INDEX_KEYS, type Inventory, inventoryOf } from "./inventory";
+import { removalOf } from "./removals";
+
+const typesBy = (
+  providers: Providers,
+  kindsOf: (links: Links) => (ObjectKind | undefined)[],
+): Map<string, ResourceType[]> => {
+  const pairs = providers.declared.flatMap((type) =>
+    [...new Set(kindsOf(type.links ?? {}).flatMap((kind) => kind?.name ?? []))].map((name) => ({
+      name,
+      type,
+    })),
+  );
+  return new Map(
+    [...groupBy(pairs, ({ name }) => name)].map(([name, some]) => [name, some.map(({ type }) => type)]),
+  );
+};
+
+/** By the name of a kind of object: the types that use one, and those that are one. */
+const typesOf = remembered((_, providers: Providers) => ({
+  users: typesBy(providers, ({ refers = {}, selects = [] }) => [...Object.values(refers), ...selects]),
+  objects: typesBy(providers, ({ is }) => [is]),
+}));
+
+/** For an object that no stack which has been read declares. */
+export function queryForObject(inventory: Inventory, key: Key): Query {
+  const { kind, clusterId, namespace } = inventory.placeOf(key) ?? {};
+  const [type] = typesOf(inventory.of, inventory.of.providers).objects.get(kind?.name ?? "") ?? [];
+  const wanted = identityOf(idIn(key)).name;
+  return { type, clusterId, namespace, mayBeNamed: (_, name) => name === wanted };
+}
+
+/** Undefined if nothing of that type can use the object: a role's trust policy says who may. */
+export function queryForUsers(inventory: Inventory, key: Key, type: ResourceType): Query | undefined {
+  const { clusterId, namespace } = inventory.placeOf(key) ?? {};
+  const role =
+    type === ServiceAccount || type === NodeClass
+      ? inventory.everUnder(INDEX_KEYS.object(key)).find(Role.is)
+      : undefined;
+  const policy = role?.inputs.assumeRolePolicy;
+  if (!role || isOpaque(policy)) return { type, clusterId, namespace };
+  if (type === NodeClass) return trustsService(policy, "ec2.amazonaws.com") ? { type } : undefined;
+  return inventory.refs(role, TRUSTED_ISSUER).length > 0
+    ? { type, mayBeNamed: (inNamespace, name) => trustsAccount(policy, inNamespace, name) }
+    : undefined;
+}
+
+/**
+ * The references through which it gives something, as an attachment does to its role or a workload to its labels. A
+ * Kubernetes object gives nothing to the objects that it names.
+ */
+function servedBy(inventory: Inventory, resource: Resource): Key[] {
+  const { objects } = typesOf(inventory.of, inventory.of.providers);
+  return [...new Set(Object.values(resource.kind.links?.refers ?? {}))]
+    .filter((kind) => !KubernetesObject.is(resource) || !objects.has(kind.name))
+    .flatMap((kind) => inventory.refs(resource, kind))
+    .filter((key) => typeof key === "string");
+}
+
+/** Whether the update removes or edits it in a way that a user of it could notice. */
+function isNoticeable(plan: Plan, resource: Resource): boolean {
+  const { links } = resource.kind;
+  if (!links && !Release.is(resource)) return false;
+  const { prior, desired } = plan.pairOf(resource);
+  if (!prior) return links?.takesOver === true || (links?.exclusive !== undefined && !links.is);
+  const inventory = inventoryOf(plan);
+  const removal = removalOf(plan, prior);
+  if (removal?.op === "replace" && links?.isReplacedByEdits) {
+    // Nobody else can name an object whose name is made up.
+    if (KubernetesObject.is(prior) && isAutoNamed(prior)) return false;
+    if (differs(inventory.keysOf(prior), inventory.keysOf(removal.desired))) return true;
+  } else if (removal || doubtOf(stepOf(plan, resource))) return true;
+  if (!links || !desired || !differs(prior.inputs, desired.inputs)) return false;
+  const { offers } = links;
+  if (!offers)
+    return Object.keys(resource.kind.inputs).some((input) =>
+      differs(valueAt(prior.inputs, [input]), valueAt(desired.inputs, [input])),
+    );
+  const offered = (each: Resource): string[] => [...offers(each), ...servedBy(inventory, each)];
+  const kept = new Set(offered(desired));
+  return offered(prior).some((each) => !kept.has(each));
+}
+
+/** Asks for the users of each object that changes noticeably, and for those who use it through one of these. */
+export function queriesOfChanges(plan: Plan): Query[] {
+  const changed = [
+    ...plan.program.all(),
+    ...plan.deployed.all().filter((prior) => !prior.inStack && !plan.successorOf(prior)),
+  ].filter((resource) => isNoticeable(plan, resource));
+  const inventory = inventoryOf(plan);
+  const { users } = typesOf(plan, plan.providers);
+  const keysOf = (resource: Resource): Key[] => [
+    ...inventory.keysOf(resource),
+    ...servedBy(inventory, resource),
+  ];
+  const keys = new Set(changed.flatMap((each) => keysOf(plan.pairOf(each).prior ?? each)));
+  const queries: Query[] = [];
+  for (const key of keys) {
+    const { kind, namespace } = inventory.placeOf(key) ?? {};
+    // An access entry's key has no place, and only other stacks can use one.
+    if (!kind) queries.push({});
+    for (const type of users.get(kind?.name ?? "") ?? []) {
+      const query = queryForUsers(inventory, key, type);
+      if (query) queries.push(query);
+      // A route reaches pods through a Service in their namespace.
+      if (query && namespace !== undefined)
+        queries.push(
+          ...(users.get(type.links?.is?.name ?? "") ?? []).map((next) => ({ ...query, type: next })),
+        );
+      // Pods use a role through a service account, which may be anywhere.
+      if (type === ServiceAccount || type === PodIdentity)
+        for (const user of inventory.under(INDEX_KEYS.users(key, type)))
+          for (const each of keysOf(user)) keys.add(each);
+    }
+  }
+  return queries;
+}
