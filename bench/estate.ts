@@ -22,7 +22,10 @@ async function main(): Promise<void> {
   for (const run of [false, true, false, true]) {
     const { flags, env } = stack.packOptions(
       ROOT,
-      { "other-stacks-keep-working": { enforcementLevel: "mandatory", run } },
+      {
+        "other-stacks-keep-working": { enforcementLevel: "mandatory", run },
+        "live-cluster-readable": "disabled",
+      },
       true,
     );
     let peak = 0;

@@ -1,6 +1,7 @@
 // Several stacks as one estate: the state checks run on all of them together.
 import { catalogue } from "../policies/catalogue";
 import { groupBy } from "../policies/model/group-by";
+import { typeAndName } from "../policies/model/urn";
 import { Plan } from "../policies/plan/plan";
 import { providers } from "../policies/providers";
 import { type Finding, onAudit, type Rule, type Settings } from "../policies/rule";
@@ -8,6 +9,7 @@ import type { Stack } from "../policies/run/other-stacks";
 import { runWithNoEngine } from "../policies/run/run";
 import { urnAtHome, withStacks } from "../policies/sources/stacks/join";
 import { type Link, linksAmong } from "../policies/sources/stacks/links";
+import { liveGapsOf, withLiveClusters } from "./audit-live";
 
 interface Told {
   readonly policy: string;
@@ -27,24 +29,36 @@ const faultsIn = (plan: Plan): Told[] =>
 export class Estate {
   links: readonly Link[] = [];
   private readonly stacks = new Map<string, Stack>();
+  private plan?: Plan;
   private found?: Map<string | undefined, Told[]>;
 
   add(stack: Stack): void {
     this.stacks.set(stack.name, stack);
   }
 
-  /** Call it once every stack is added. One stack alone is judged by itself. */
-  judge(): void {
-    if (this.stacks.size < 2) return;
+  /** Call it once every stack is added. With no live cluster, one stack alone is judged by itself. */
+  async judge({ live }: { readonly live?: boolean }): Promise<void> {
+    if (this.stacks.size < 2 && !live) return;
     const stacks = [...this.stacks.values()].sort((a, b) => a.name.localeCompare(b.name));
-    const plan = withStacks(new Plan(providers, runWithNoEngine("audit"), {}), "", stacks);
-    this.found = groupBy(faultsIn(plan), ({ finding }) => finding.resource.inStack);
-    this.links = linksAmong(plan, stacks);
+    const declared = withStacks(new Plan(providers, runWithNoEngine("audit"), {}), "", stacks);
+    this.links = linksAmong(declared, stacks);
+    const plan = (this.plan = live ? await withLiveClusters(declared) : declared);
+    this.found = groupBy(
+      faultsIn(plan),
+      ({ finding: { resource } }) => resource.inStack ?? plan.providerOf(resource)?.inStack,
+    );
   }
+
+  gapsOf = (stack: string): ReturnType<typeof liveGapsOf> =>
+    this.plan ? liveGapsOf(this.plan, stack) : { notices: [] };
 
   /** The catalogue for one stack, with the estate's answers in place of those that the stack alone would give. */
   rulesFor(stack: string): Rule[] {
     const atHome = (plan: Plan, { finding }: Told): Finding | undefined => {
+      // A live object is in no stack. Its id keeps it apart from the others that are reported on the root.
+      const { isOnlyLive, urn } = finding.resource;
+      const [root] = plan.program.all();
+      if (isOnlyLive) return root && { ...finding, id: `${finding.id}:${typeAndName(urn)}`, resource: root };
       const resource = plan.program.get(urnAtHome(finding.resource));
       return resource && { ...finding, resource };
     };

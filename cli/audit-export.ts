@@ -5,6 +5,7 @@ import type { ShownAtEnd, ShownResource } from "../policies/plan/record";
 import { providers } from "../policies/providers";
 import type { Entry } from "../policies/report/outcome";
 import type { Rule } from "../policies/rule";
+import { connect } from "../policies/run/cluster-connection";
 import type { ExportedResource } from "../policies/run/deployment";
 import { runWithNoEngine } from "../policies/run/run";
 import type { Baseline, DeployedState } from "../policies/run/state-reader";
@@ -28,6 +29,7 @@ export async function beginAudit(
       state: noState(),
       readAgain: noState,
       decrypted: noState,
+      connect,
     }),
     warn: (): void => undefined,
     observe(batch): void {

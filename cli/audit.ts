@@ -17,6 +17,7 @@ export interface AuditOptions {
   readonly config?: string;
   readonly stacks?: string;
   readonly parallel: number;
+  readonly live?: boolean;
 }
 
 const NO_EXCEPTIONS: Entry = {
@@ -39,11 +40,11 @@ export async function audit(files: readonly string[], options: AuditOptions): Pr
       fix: "leave at least one of them on.",
     });
   const sources = files.map(exportFile);
-  const { stacks, parallel } = options;
-  if (stacks === undefined) return checkAll(sources, config, parallel);
+  const { stacks } = options;
+  if (stacks === undefined) return checkAll(sources, config, options);
   return withScratch(async (scratch, interrupted) => {
     return backendStacks(await auditCli(scratch, interrupted), stacks)
-      .then((found) => checkAll([...sources, ...found], config, parallel, interrupted))
+      .then((found) => checkAll([...sources, ...found], config, options, interrupted))
       .finally(() => {
         if (interrupted.aborted) throw new Refusal(interruption(interrupted));
       });
@@ -53,10 +54,10 @@ export async function audit(files: readonly string[], options: AuditOptions): Pr
 async function checkAll(
   sources: readonly Source[],
   config: Config,
-  parallel: number,
+  options: AuditOptions,
   interrupted?: AbortSignal,
 ): Promise<Report> {
-  const inTurn = pLimit(parallel);
+  const inTurn = pLimit(options.parallel);
   const estate = new Estate();
   let done = 0;
   const beginOne = async (source: Source): Promise<(() => Promise<Checked>)[]> => {
@@ -65,7 +66,7 @@ async function checkAll(
     return begun;
   };
   const begun = (await Promise.all(sources.map((source) => inTurn(beginOne, source)))).flat();
-  estate.judge();
+  await estate.judge(options);
   const report = reportOf("audit", config, await Promise.all(begun.map((end) => end())));
   return estate.links.length > 0 ? { ...report, links: estate.links } : report;
 }
@@ -84,11 +85,15 @@ async function begin(
       isFile,
       resources: resources.map((each) => ({ ...toDeployed(each, providers), raw: undefined })),
     });
-    return async () => ({
-      name,
-      problem,
-      entries: [...(await end()), ...(config.forEngine.exceptions ? [NO_EXCEPTIONS] : [])],
-    });
+    return async () => {
+      const gaps = estate.gapsOf(name);
+      const notices = gaps.notices.map((text): Entry => ({ status: "notice", text }));
+      return {
+        name,
+        problem: problem ?? gaps.problem,
+        entries: [...(await end()), ...notices, ...(config.forEngine.exceptions ? [NO_EXCEPTIONS] : [])],
+      };
+    };
   } catch (error) {
     return () => Promise.resolve({ name, problem: explainError(error), entries: [] });
   }

@@ -40,10 +40,18 @@ const upTo =
     throw new InvalidArgumentError(`Give a whole number from 1 to ${most}.`);
   };
 
+function minutes(text: string): number {
+  if (Number(text) > 0 && Number(text) <= 1440) return Number(text);
+  throw new InvalidArgumentError("Give a number above 0 and up to 1440, such as 0.5 or 10.");
+}
+
 const program = new Command("eks-guard")
   .description("Stops the changes that take an Amazon EKS cluster down or wedge its stack.")
   .version(manifest.version)
-  .addHelpText("after", "\nExit codes: 0 passed, 1 blocked, 2 could not check.")
+  .addHelpText(
+    "after",
+    "\nExit codes: 0 passed, 1 blocked, 2 could not check, 3 unhealthy after `up --verify`.",
+  )
   .exitOverride();
 
 const configured = (name: string): Command =>
@@ -98,6 +106,13 @@ runningPulumi("up")
     upTo(2880),
     UP_DEFAULTS.updateTimeout,
   )
+  .option("--verify", "afterwards, wait for what was healthy on the cluster to be healthy again")
+  .addOption(
+    new Option("--verify-timeout <minutes>", "how long to wait for that")
+      .argParser(minutes)
+      .default(UP_DEFAULTS.verifyTimeout)
+      .implies({ verify: true }),
+  )
   .action(async (flags: string[], options: UpOptions & Formatted) => {
     await print(await up(flags, options), options);
   });
@@ -116,6 +131,7 @@ reporting("audit", "mermaid")
   .description("list today's faults, and the clusters that are one edit from an outage")
   .argument("[exports...]", "files from `pulumi stack export`, or a self-managed backend's checkpoints")
   .option("--stacks <pattern>", "the backend's stacks to export, such as 'acme/*/prod', or '*' for all")
+  .option("--live", "also check what runs on each cluster, through this machine's kubeconfig")
   .option("--parallel <count>", "how many stacks to read at a time", upTo(64), 4)
   .action(async (files: string[], options: AuditOptions & Formatted) => {
     await print(await audit(files, options), options);

@@ -10,6 +10,7 @@ import { deployedStateReadable } from "../policies/rules/deployed-state-readable
 import type { Link } from "../policies/sources/stacks/links";
 import { type Config, type EngineLevel, settingsOf } from "./config";
 import type { PlanSummary } from "./plan-summary";
+import type { Verification } from "./verify/verifier";
 
 export const EXIT_CODES = { passed: 0, blocked: 1, "could-not-check": 2 } as const;
 export type Result = keyof typeof EXIT_CODES;
@@ -51,6 +52,8 @@ export interface Report {
   readonly result: Result;
   /** Under `eks-guard up`: what became of the update. */
   readonly update?: "not-started" | "not-confirmed" | "done" | "failed";
+  /** Under `eks-guard up --verify`, once the update has run. */
+  readonly verification?: Verification;
   readonly levels: Readonly<Record<string, EngineLevel>>;
   readonly stacks: readonly StackReport[];
   /** Of an audit of several stacks. */
@@ -66,9 +69,15 @@ export interface Checked {
   readonly plan?: PlanSummary;
 }
 
-/** A script must not go on as if the stack had been updated. */
-export const exitCodeOf = ({ result, update }: Report): number =>
-  EXIT_CODES[update === "not-confirmed" ? "could-not-check" : result];
+const UNHEALTHY = 3;
+
+/** A script must not go on as if the stack had been updated, or verified. */
+export function exitCodeOf({ result, update, verification }: Report): number {
+  if (verification?.result === "unhealthy") return UNHEALTHY;
+  const isUnfinished =
+    update === "not-confirmed" || (result === "passed" && verification?.result === "could-not-check");
+  return EXIT_CODES[isUnfinished ? "could-not-check" : result];
+}
 
 const WORST_FIRST: readonly Result[] = ["blocked", "could-not-check", "passed"];
 

@@ -7,13 +7,17 @@ import { PREVIEW_DEFAULTS, type PreviewOptions, runPreview } from "./preview";
 import { Refusal } from "./refusal";
 import { asText } from "./render/text";
 import { type Report, reportOf } from "./report";
+import { Verifier } from "./verify/verifier";
 
 export interface UpOptions extends PreviewOptions {
   /** In minutes. */
   readonly updateTimeout: number;
+  readonly verify?: boolean;
+  /** In minutes. */
+  readonly verifyTimeout: number;
 }
 
-export const UP_DEFAULTS: UpOptions = { ...PREVIEW_DEFAULTS, updateTimeout: 720 };
+export const UP_DEFAULTS: UpOptions = { ...PREVIEW_DEFAULTS, updateTimeout: 720, verifyTimeout: 5 };
 
 function refuseUnfit({ doubt, values }: CommandLine): void {
   if (doubt)
@@ -40,14 +44,20 @@ export async function up(flags: readonly string[], options: UpOptions): Promise<
     const report = reportOf("preview", guard.config, [previewed]);
     if (report.result !== "passed") return { ...report, update: "not-started" };
     if (!(await isConfirmed(line, report, guard.interrupted))) return { ...report, update: "not-confirmed" };
+    const verifier = options.verify ? await Verifier.start(line, guard.interrupted) : undefined;
     // Pulumi previews once more. So no mark has to tell the pack that a preview passed, and no stale one counts.
     const updated = await guard.run("up", [...flags, "--yes"], {
       seconds: options.updateTimeout * 60,
       ifLate: "raise --update-timeout, and run this again.",
     });
+    if (verifier)
+      console.error(
+        `eks-guard: waiting up to ${options.verifyTimeout} min for the cluster to be as healthy as it was.`,
+      );
     return {
       ...reportOf("preview", guard.config, [withUpdate(previewed, updated)]),
       update: updated.hasFailed ? "failed" : "done",
+      verification: await verifier?.finish(options.verifyTimeout),
     };
   });
 }

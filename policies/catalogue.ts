@@ -27,6 +27,7 @@ import { kubeconfigExecSupported } from "./rules/kubeconfig-exec-supported";
 import { kubeconfigHasCa } from "./rules/kubeconfig-has-ca";
 import { kubeconfigTokenNotStatic } from "./rules/kubeconfig-token-not-static";
 import { listedResourcesStay } from "./rules/listed-resources-stay";
+import { liveClusterReadable } from "./rules/live-cluster-readable";
 import { manifestsNeedKnownKubeconfig } from "./rules/manifests-need-known-kubeconfig";
 import { noAwsIamIrsaComponent } from "./rules/no-aws-iam-irsa-component";
 import { nodesKeepAccess } from "./rules/nodes-keep-access";
@@ -82,6 +83,7 @@ export const catalogue: readonly Rule[] = [
   clusterIsProtected,
   helmUpgradeSafe,
   otherStacksKeepWorking,
+  liveClusterReadable,
   // Last, so that the others have their config when it asks what they guard.
   updateIsPreviewed,
 ];

@@ -7,6 +7,7 @@ import type { Instance, ResourceType } from "./model/resource-type";
 import type { Props } from "./model/value";
 import type { Plan } from "./plan/plan";
 import type { Loss } from "./plan/step";
+import type { Connect } from "./run/cluster-connection";
 import type { DeployedState } from "./run/state-reader";
 
 export interface Finding extends Explanation {
@@ -145,9 +146,11 @@ export const onAudit = (run: (plan: Plan, settings: Settings) => Findings): Chec
 export interface StateAccess {
   /** The deployed resources, with their secrets decrypted. */
   readonly decrypted: () => Promise<DeployedState>;
+  /** Signs in to a cluster. */
+  readonly connect: Connect;
 }
 
-/** Objects that the engine does not show: what Helm releases render, and what other stacks hold. */
+/** Objects that the engine does not show: what Helm releases render, what other stacks hold, and what runs on a cluster. */
 export interface Source {
   /**
    * The plan with its objects that answer these queries, and with what it has read in full as `coverage`. It returns the
@@ -161,6 +164,8 @@ export interface Source {
   ) => Promise<Plan>;
   /** What it was asked for and could not read, as findings of its own policy. */
   readonly gaps: (plan: Plan) => Finding[];
+  /** Brings what state says of one resource up to date, before any check sees it. Undefined if there is no need. */
+  readonly observe?: (plan: Plan, resource: DesiredResource, state: StateAccess) => Promise<void> | undefined;
   /** In an update: one resource with its objects, as a plan that can be judged before its step. */
   readonly loadBeforeStep?: (
     plan: Plan,
@@ -170,9 +175,9 @@ export interface Source {
   /** A finding on one of its objects, as one on a resource of this stack. */
   readonly relocate: (plan: Plan, finding: Finding) => Finding;
   /** Whether its own policy reports this finding of another: in that one's place, or as well. */
-  readonly claims: (plan: Plan, finding: Finding) => "instead" | "too" | undefined;
+  readonly claims?: (plan: Plan, finding: Finding) => "instead" | "too" | undefined;
   /** The finding as its own policy reports it. */
-  readonly adopt: (plan: Plan, finding: Finding) => Finding;
+  readonly adopt?: (plan: Plan, finding: Finding) => Finding;
   /** The types whose steps `loadBeforeStep` is for. */
   readonly types?: readonly ResourceType[];
 }
@@ -187,7 +192,7 @@ export const PROTECTED = [
   "Nodes and add-ons",
   "Workloads, their data and their roles",
   "The stack's way to the cluster",
-  "Other stacks, and Helm releases",
+  "Other stacks, Helm releases and the live cluster",
   "A preview that can be trusted",
 ] as const;
 

@@ -4,6 +4,7 @@ import { Runner } from "./evaluate/runner";
 import { SIGNATURE_KEY, SIGNATURES, UNKNOWN_TEXT } from "./model/decode";
 import { providersFor, ruleOf } from "./own/registry";
 import type { Entry } from "./report/outcome";
+import { connect } from "./run/cluster-connection";
 import { fromEvent } from "./run/deployment";
 import { EngineSteps } from "./run/engine-steps";
 import { runWithNoEngine } from "./run/run";
@@ -69,6 +70,7 @@ export async function judgeChange(policy: GuardPolicy, change: TestChange): Prom
       state: state(),
       readAgain: state,
       decrypted: state,
+      connect,
     }),
     readEngineSteps: (): Promise<EngineSteps> => Promise.resolve(steps),
     observe: (batch): void => void entries.push(...batch),

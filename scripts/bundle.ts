@@ -59,4 +59,5 @@ async function bundle(entry: string, outfile: string, plugin: Plugin): Promise<v
 void bundle("./policies/index.ts", "dist/pack.js", onlyThePolicySdk);
 void bundle("./action/comment.ts", "dist/action/comment.js", onlyPackages);
 void bundle("./action/runner.ts", "dist/action/runner.js", onlyPackages);
+void bundle("./policies/run/kubernetes-client.ts", "dist/policies/run/kubernetes-client.js", onlyPackages);
 shipLock();

@@ -1,17 +1,23 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { dump } from "js-yaml";
 import { format, resolveConfig } from "prettier";
 import { catalogue } from "../policies/catalogue";
+import { AWS_AUTH } from "../policies/providers/kubernetes/config";
 import { type Level, PROTECTED, type Rule } from "../policies/rule";
+import { API_RESOURCES, ENDPOINT_SLICES, rulesToList, SECRETS } from "../policies/sources/live/kinds";
 
 type Entry = Level | { readonly enforcementLevel: Level };
 
 const entriesFor = (rules: readonly Rule[], entryOf: (rule: Rule) => Entry): Record<string, Entry> =>
   Object.fromEntries(rules.map((rule) => [rule.name, entryOf(rule)]));
 
-/** `"all"` would switch these on. Those with `run` start helm or Pulumi, which a first stage should not. */
+/** `"all"` would switch these on. The others start helm or Pulumi, or contact the cluster, which a first stage should not. */
 const OFF_AT_FIRST = entriesFor(
-  catalogue.filter(({ level, defaultOptions }) => level === "disabled" || defaultOptions?.includes("run")),
+  catalogue.filter(
+    ({ level, source, defaultOptions }) =>
+      level === "disabled" || source !== undefined || defaultOptions?.includes("run"),
+  ),
   () => "disabled",
 );
 
@@ -77,9 +83,28 @@ function withGroups(readme: string): string {
   );
 }
 
+/** Whoever may list Secrets may read them, so the role leaves those out. */
+function clusterRole(): string {
+  const resources = [...API_RESOURCES.values(), [ENDPOINT_SLICES]].flat().filter((each) => each !== SECRETS);
+  const awsAuth = {
+    apiGroups: [""],
+    resources: ["configmaps"],
+    resourceNames: [AWS_AUTH.name],
+    verbs: ["get"],
+  };
+  const role = {
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind: "ClusterRole",
+    metadata: { name: "eks-guard" },
+    rules: [...rulesToList(resources), awsAuth],
+  };
+  return `# What eks-guard reads of a cluster: see docs/guides/live-cluster.md.\n${dump(role, { flowLevel: 3 })}`;
+}
+
 /** The files that follow from the catalogue, by their paths in the checkout. */
 export async function generatedFiles(checkout: string): Promise<Map<string, string>> {
   const drafts = [
+    ["config/cluster-role.yaml", clusterRole()] as const,
     ...Object.entries(STAGES).map(
       ([stage, entries]) => [`config/${stage}.json`, JSON.stringify(entries)] as const,
     ),

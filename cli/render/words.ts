@@ -37,7 +37,9 @@ export function tallyOf({ stacks }: Report, items: readonly Item[]): string {
 }
 
 /** Of a preview. It holds none of the user's text. */
-export function verdictOf({ result, update, stacks }: Report, items: readonly Item[]): string {
+export function verdictOf({ result, update, stacks, verification }: Report, items: readonly Item[]): string {
+  if (verification?.result === "unhealthy") return "Unhealthy after the update";
+  if (verification?.result === "could-not-check" && result === "passed") return "Updated, and not verified";
   const blocking = countOf(items, "blocks");
   const verdict = {
     passed: "Passed",
@@ -60,18 +62,32 @@ const UPDATES: Readonly<Record<NonNullable<Report["update"]>, string>> = {
 };
 
 /** The plan in figures, and what became of it. It holds none of the user's text. */
-export function planOf({ update, stacks }: Report): string {
+export function planOf({ update, stacks, verification }: Report): string {
   const plan = stacks[0]?.plan;
   const figures =
     plan &&
     `Plan: ${plan.created} to create, ${plan.changed} to change, ${plan.replaced.length} to replace, ${plan.deleted.length} to delete.`;
-  return [figures, update && UPDATES[update]].filter(Boolean).join(" ");
+  return [
+    figures,
+    update && UPDATES[update],
+    verification?.result === "healthy" && "What was healthy before it is healthy again.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 const MOST_LOSSES = 50;
 const LONGEST_NAME = 200;
 
-export function lossesOf({ stacks }: Report): string[] {
+/** What `--verify` found, and then what the plan replaces or deletes. */
+export function lossesOf({ stacks, verification }: Report): string[] {
+  const { unhealthy = [], gaps = [] } = verification ?? {};
+  const more = unhealthy.length - MOST_LOSSES;
+  const verified = [
+    ...unhealthy.slice(0, MOST_LOSSES).map((each) => `unhealthy ${each}`),
+    ...(more > 0 ? [`unhealthy ${more} more, which the JSON lists`] : []),
+    ...gaps.map(({ cause, fix }) => `not verified: ${cause} Fix: ${fix}`),
+  ];
   const { replaced = [], deleted = [] } = stacks[0]?.plan ?? {};
   const linesOf = (verb: string, losses: readonly PlannedLoss[]): string[] => [
     ...losses
@@ -84,5 +100,5 @@ export function lossesOf({ stacks }: Report): string[] {
       ? [`${verb} ${losses.length - MOST_LOSSES} more, which the JSON lists`]
       : []),
   ];
-  return [...linesOf("replace", replaced), ...linesOf("delete", deleted)];
+  return [...verified, ...linesOf("replace", replaced), ...linesOf("delete", deleted)];
 }

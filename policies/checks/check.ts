@@ -1,10 +1,12 @@
 // A state check asks one snapshot about one subject. `evaluate/state-check.ts` compares its results before and after.
 import type { Text } from "../formats/phrase";
+import { idIn, type Reference } from "../inventory/identity";
 import type { Snapshot } from "../inventory/snapshot";
 import type { Explanation } from "../model/explanation";
 import type { Resource } from "../model/resource";
 import type { FieldsOf } from "../model/resource-set";
 import type { ResourceType } from "../model/resource-type";
+import { identityOf } from "../providers/kubernetes/object";
 import type { Finding } from "../rule";
 
 export interface Pass {
@@ -55,6 +57,20 @@ export const NOT_VISIBLE: Pass = { state: "unknown", by: [] };
 /** The explanation of an object that is lacking. The step that took it has a better one. */
 export const GONE: Explanation = { cause: "it is gone.", fix: "put it back." };
 export const fail = (result: Omit<Fail, "state">): Fail => ({ state: "fail", ...result });
+
+/** For an audit: the subject names an object that its cluster does not have. */
+export function absent(id: string, key: Reference | undefined, effect: string): Fail {
+  const text = String(key);
+  const object = `${text.replace(/^[^:]*:| .*/gs, "")} "${identityOf(idIn(text)).name}"`;
+  const fault = (who: string): string => `The cluster has no ${object}, which ${who} names. ${effect}`;
+  return fail({
+    id,
+    fault,
+    consequence: fault,
+    cause: "it was deleted, or its name is misspelt.",
+    fix: "create it, or correct the name.",
+  });
+}
 
 export interface StateCheck<Subject> {
   /** Of today's snapshot. */

@@ -156,8 +156,8 @@ function assign(
   for (const other of sources) {
     const { source } = other.rule;
     assigned = assigned.flatMap((each) => {
-      const claim = source?.claims(plan, each.finding);
-      if (!source || !claim) return each;
+      const claim = source?.claims?.(plan, each.finding);
+      if (!source?.adopt || !claim) return each;
       const adopted = { context: other, finding: source.adopt(plan, each.finding), origin };
       // More evidence must not make milder what the config blocks as a warning.
       const staysToo =

@@ -4,7 +4,7 @@ import type { Plan } from "../plan/plan";
 import type { PolicyConfig } from "../report/config";
 import { failureFinding } from "../report/failure";
 import type { Reporter } from "../report/reporter";
-import type { Check, Finding, Rule, Settings, Source } from "../rule";
+import type { Check, Finding, Rule, Settings, Source, StateAccess } from "../rule";
 import { type Call, checksFor } from "./timing";
 
 /** An enabled rule, and what the run has learnt about it. A rule that throws has a finding of its own, and stops no other. */
@@ -39,6 +39,12 @@ export class RuleContext {
       this.fault = { error };
       return undefined;
     }
+  }
+
+  async observe(plan: Plan, urn: string, state: StateAccess): Promise<void> {
+    const resource = plan.program.get(urn);
+    if (resource)
+      await this.load(plan, (source) => source.observe?.(plan, resource, state)?.then(() => undefined));
   }
 
   /** What its source could not read, or what it threw. */

@@ -26,13 +26,18 @@ interface Opened {
   readonly baseline: Baseline;
 }
 
+/** An update with this many blocks has failed, so a later export can no longer save it. */
+const MOST_CONFIRMED = 5;
+
 const findingsOf = (evaluated: readonly Evaluated[]): Finding[] => evaluated.map(({ finding }) => finding);
 
 /** Holds the plan of one run, and calls the rules on it. */
 export class Runner {
   private opened?: Promise<Opened>;
   private stackWaivers?: StackWaivers;
+  private confirmedBlocks = 0;
   private readonly contexts = new Map<Rule, RuleContext>();
+  private readonly observers: RuleContext[] = [];
   private readonly groups = new Groups();
   private readonly emitter: Emitter;
 
@@ -57,6 +62,7 @@ export class Runner {
     const isMandatory = this.host.isMandatory?.(rule.name) ?? rule.level === "mandatory";
     const context = new RuleContext(rule, config, new Reporter(rule, config, waivers, now), isMandatory);
     this.contexts.set(rule, context);
+    if (rule.source?.observe) this.observers.push(context);
     return context;
   }
 
@@ -80,6 +86,7 @@ export class Runner {
 
   async evaluateResource(rules: readonly Rule[], urn: string): Promise<Map<Rule, Violation[]>> {
     const { plan, baseline } = await this.open();
+    for (const context of this.observers) await context.observe(plan, urn, baseline);
     const resource = plan.program.get(urn);
     if (!resource) return new Map();
     const evaluated: Evaluated[] = [];
@@ -108,10 +115,17 @@ export class Runner {
 
       let findings = check(rule, plan);
       const blocks = (finding: Finding): boolean => reporter.blocks(plan, finding);
-      if (findings.some(blocks) && plan.run.mode === "update" && resource.provider && prior) {
+      if (
+        findings.some(blocks) &&
+        plan.run.mode === "update" &&
+        resource.provider &&
+        prior &&
+        this.confirmedBlocks < MOST_CONFIRMED
+      ) {
         later ??= planAsOfNow(plan, baseline, resource);
         const again = check(rule, await later);
-        if (!again.some(blocks)) findings = again;
+        if (again.some(blocks)) this.confirmedBlocks++;
+        else findings = again;
       }
       if (config.mistake && this.emitter.isFirstTime(`${rule.name} config`))
         findings.unshift(mistakeFinding(resource, config.mistake));

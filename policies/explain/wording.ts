@@ -7,13 +7,19 @@ import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { Cluster } from "../providers/aws/cluster";
-import { kindOf, KubernetesObject } from "../providers/kubernetes/object";
+import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { providerOfObject } from "../providers/kubernetes/provider";
 
 const MOST_LISTED = 5;
 
-export const quoted = ({ name, inRelease, inStack }: Resource): string =>
-  `"${name}"${inRelease ? ` of release "${inRelease}"` : ""}${inStack ? ` in ${inStack}` : ""}`;
+export function quoted(resource: Resource): string {
+  const { name, inRelease, inStack, observed } = resource;
+  if (!resource.isOnlyLive || resource.side !== "deployed")
+    return `"${name}"${inRelease ? ` of release "${inRelease}"` : ""}${inStack ? ` in ${inStack}` : ""}`;
+  const { namespace } = identityOf(resource.id);
+  const deployer = observed?.deployedBy ? `deployed by ${observed.deployedBy}` : "found on the cluster";
+  return `"${name}"${namespace ? ` in namespace "${namespace}"` : ""} (${deployer})`;
+}
 export const named = (resource: Resource): string =>
   `${resource.kind === KubernetesObject ? kindOf(resource) : resource.kind.noun} ${quoted(resource)}`;
 
@@ -28,9 +34,9 @@ export const sentences = (...texts: readonly (Text | false | undefined)[]): Text
     " ",
   );
 
-export function listed(items: readonly string[]): string {
+export function listed(items: readonly string[], separator = ", "): string {
   const rest = items.length - MOST_LISTED;
-  return items.slice(0, MOST_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return items.slice(0, MOST_LISTED).join(separator) + (rest > 0 ? ` and ${rest} more` : "");
 }
 
 /** The same, for phrases. */

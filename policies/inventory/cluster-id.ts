@@ -4,8 +4,9 @@ import type { Plan } from "../plan/plan";
 import { Cluster } from "../providers/aws/cluster";
 import { CloudFormationStack, ScalingGroup } from "../providers/aws/compute";
 import { KubernetesObject } from "../providers/kubernetes/object";
-import { clusterNamed, clusterOfMember, clusterOfObject, isMember, upstreamCluster } from "./clusters";
-import { locationOf } from "./objects";
+import { type KubernetesProvider, providerOfObject } from "../providers/kubernetes/provider";
+import { clusterNamed, clusterOfMember, clusterOfProvider, isMember, upstreamCluster } from "./clusters";
+import { locationOfProvider } from "./location";
 
 /** Names a cluster, in the same way before and after the update: by its URN or, in another stack, its name or address. */
 export type ClusterId = string;
@@ -21,13 +22,19 @@ export function clusterAt(plan: Plan, clusterId: ClusterId | undefined): Cluster
 
 const CLUSTER_TAG = /^kubernetes\.io\/cluster\/(.+)$/;
 
+export function clusterIdOfProvider(plan: Plan, provider: KubernetesProvider | undefined): ClusterId {
+  const cluster = clusterOfProvider(plan, provider);
+  return cluster
+    ? idOfCluster(plan, cluster)
+    : ELSEWHERE + (provider ? locationOfProvider(plan, provider) : "");
+}
+
 /** The cluster that a resource is, is a member of, is on, or gives nodes. */
 export function clusterIdOf(plan: Plan, resource: Resource): ClusterId | undefined {
   const clusterIdFor = (cluster: Cluster | undefined, name: string | undefined): ClusterId | undefined =>
     cluster ? idOfCluster(plan, cluster) : name === undefined ? undefined : ELSEWHERE + name;
   if (Cluster.is(resource)) return idOfCluster(plan, resource);
-  if (KubernetesObject.is(resource))
-    return clusterIdFor(clusterOfObject(plan, resource), locationOf(plan, resource) ?? "");
+  if (KubernetesObject.is(resource)) return clusterIdOfProvider(plan, providerOfObject(plan, resource));
   if (isMember(resource))
     return clusterIdFor(clusterOfMember(plan, resource), textOf(resource.inputs.clusterName) ?? "");
   if (!ScalingGroup.is(resource) && !CloudFormationStack.is(resource)) return undefined;

@@ -34,7 +34,7 @@ export interface Place {
 }
 
 const ACCOUNT = /^arn:[^:]*:[^:]*:[^:]*:(\d+):/;
-const accountIn = (value: Value): string | undefined => ACCOUNT.exec(textOf(value) ?? "")?.[1];
+export const accountIn = (value: Value): string | undefined => ACCOUNT.exec(textOf(value) ?? "")?.[1];
 
 /** One for each plan, since what a declared resource is depends on its step. */
 export class Identities {

@@ -1,9 +1,8 @@
-import { canonicalEndpoint } from "../formats/endpoint";
 import type { DeployedResource, DesiredResource, Resource } from "../model/resource";
 import type { Index } from "../model/resource-set";
-import { at, differs, textAt, textOf, type Value } from "../model/value";
+import { at, differs, textAt, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
-import { replacementOf, stepOf } from "../plan/predict";
+import { stepOf } from "../plan/predict";
 import type { Replace } from "../plan/step";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { CONNECTION_INPUTS } from "../providers/kubernetes/kubeconfig-source";
@@ -15,40 +14,11 @@ import {
   namespaceOf,
   providerOfObject,
   rendersToYaml,
-  serverOf,
   unknownInputOf,
 } from "../providers/kubernetes/provider";
 import { reachesSameServer } from "../providers/kubernetes/provider-diff";
-import { survivingCluster } from "./cluster-fate";
-import { clusterOfProvider } from "./clusters";
+import { locationOf, locationOfProvider } from "./location";
 import { isDeleted } from "./removals";
-
-/** Equal for two resources that, as far as can be told, are on one cluster. */
-export function locationOf(plan: Plan, object: Resource): string | undefined {
-  const provider = providerOfObject(plan, object);
-  return provider && locationOfProvider(plan, provider);
-}
-
-function locationOfProvider(plan: Plan, provider: KubernetesProvider): string {
-  const { state } = connection(plan, provider);
-  if (rendersToYaml(provider)) return provider.urn;
-  // The engine cannot compare what it cannot read. It keeps the provider, and deletes through its new kubeconfig.
-  const successor =
-    provider.side === "deployed" && state !== "active" ? plan.successorOf(provider) : undefined;
-  if (successor && serverOf(plan, successor) && !replacementOf(plan, successor))
-    return locationOfProvider(plan, successor);
-  const reached = provider.inStack && state === "sealed" ? clusterOfProvider(plan, provider) : undefined;
-  const endpoint = reached && textOf((plan.pairOf(reached).prior ?? reached).outputs.endpoint);
-  if (endpoint) return canonicalEndpoint(endpoint);
-  if (state === "ambient") return JSON.stringify([provider.inputs.context, provider.inputs.cluster]);
-  const prior = provider.side === "desired" ? plan.priorOf(provider) : undefined;
-  if (!prior || state === "active") return serverOf(plan, provider) ?? provider.urn;
-  // An unknown kubeconfig most likely resolves to the old server, unless that cluster goes.
-  const cluster = clusterOfProvider(plan, prior);
-  return !cluster || survivingCluster(plan, cluster)
-    ? locationOfProvider(plan, prior)
-    : `new ${provider.urn}`;
-}
 
 /** A patch does not own its object, and Helm looks after a release's. */
 export const ownsObject = (resource: Resource): boolean =>

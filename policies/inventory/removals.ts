@@ -13,6 +13,7 @@ import { CRD } from "../providers/kubernetes/object-kinds";
 import { rendersToYaml } from "../providers/kubernetes/provider";
 import { survivingCluster } from "./cluster-fate";
 import { clusterAt, type ClusterId } from "./cluster-id";
+import { listingKey } from "./identity";
 import { INDEX_KEYS, inventoryOf } from "./inventory";
 import { deployedTwins, twinThatTakes } from "./twins";
 
@@ -77,7 +78,8 @@ export function cascadeSourceOf(plan: Plan, resource: Resource): Resource | unde
     resource.side === "desired"
       ? (twinThatTakes(plan, resource) ?? otherOwnerOf(plan, resource))
       : ownerHereOf(plan, resource);
-  if (twin) return twin;
+  const source = twin ?? deletedOwnerOf(plan, resource);
+  if (source) return source;
   const step = stepOf(plan, resource);
   const isMadeLater =
     isPending(step) || (resource.side === "desired" && (step.op === "create" || step.op === "replace"));
@@ -97,6 +99,22 @@ export function cascadeSourceOf(plan: Plan, resource: Resource): Resource | unde
     if (list) return list;
   }
   return undefined;
+}
+
+/** Kubernetes deletes a live object with its owner, and Helm with the release that lists that owner. */
+export function deletedOwnerOf(plan: Plan, resource: Resource): Resource | undefined {
+  if (!resource.isOnlyLive) return undefined;
+  const inventory = inventoryOf(plan);
+  const { owner } = resource.observed ?? {};
+  const ids = owner ? [owner.name, `${inventory.namespaceOf(resource)}/${owner.name}`] : [];
+  const keys = [
+    ...ids.map((id) => listingKey(inventory.clusterIdOf(resource), owner?.kind ?? "", id)),
+    ...inventory.containersOf(resource).filter((key) => !inventory.placeOf(key)),
+  ];
+  return keys
+    .flatMap((key) => [INDEX_KEYS.within(key), INDEX_KEYS.object(key)])
+    .flatMap((indexKey) => inventory.under(indexKey))
+    .find((each) => each.side === "deployed" && removalOf(plan, each)?.op === "delete");
 }
 
 function otherOwnerOf(plan: Plan, desired: DesiredResource): Resource | undefined {

@@ -12,6 +12,7 @@ import { perDeployedState, perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
 import type { Cluster } from "../providers/aws/cluster";
 import type { NodeGroup } from "../providers/aws/eks";
+import { Release } from "../providers/kubernetes/cluster-wide";
 import type { AwsAuth } from "../providers/kubernetes/config";
 import { activeUser, KubernetesProvider } from "../providers/kubernetes/provider";
 import { awsAuthWrite, liveMappings } from "./aws-auth/write";
@@ -21,8 +22,15 @@ import type { Key, Reference } from "./identity";
 import { INDEX_KEYS, type Inventory, inventoryOf } from "./inventory";
 import { rolledBy } from "./node-rolls";
 import { queryForObject, queryForUsers } from "./queries";
-import { currentReads, type Reads, recording } from "./reads";
-import { isClusterLost, isThereAfter, isThereThroughout, removalOf, removalOnCluster } from "./removals";
+import { currentReads, queriesIn, type Reads, recording } from "./reads";
+import {
+  deletedOwnerOf,
+  isClusterLost,
+  isThereAfter,
+  isThereThroughout,
+  removalOf,
+  removalOnCluster,
+} from "./removals";
 
 type OneOf<Types extends readonly ResourceType[]> = Resource & FieldsOf<Types[number]>;
 
@@ -49,6 +57,7 @@ export class Snapshot {
     private readonly plan: Plan,
     readonly has: (resource: Resource) => boolean,
     today?: Snapshot,
+    private readonly isAudited = false,
   ) {
     this.today = today ?? this;
     this.inventory = inventoryOf(plan);
@@ -84,6 +93,31 @@ export class Snapshot {
 
   /** Whether a source has read all that could answer this. */
   isComplete = (query: Query): boolean => this.plan.coverage.some((coverage) => covers(coverage, query));
+
+  /** What `compute` finds, and whether the sources have read in full all that it looked for. */
+  prove<Result>(compute: () => Result): { readonly found: Result; readonly isComplete: boolean } {
+    const [found, reads] = recording(compute);
+    currentReads()?.shared.add(reads);
+    // A cluster shows the objects of every release.
+    return {
+      found,
+      isComplete: queriesIn([reads]).every((query) => query.type === Release || this.isComplete(query)),
+    };
+  }
+
+  /** Whether a cluster has shown all its objects of these types. If not, it is asked to. */
+  hasSeenAll(clusterId: ClusterId | undefined, ...types: ResourceType[]): boolean {
+    for (const type of types)
+      currentReads()?.lookUps.set(`all of ${INDEX_KEYS.at(clusterId ?? "", type)}`, { type, clusterId });
+    return types.every((type) => this.isComplete({ type, clusterId }));
+  }
+
+  /** In an audit: whether the cluster shows that there is no such object. An update may yet bring one about. */
+  isProvenAbsent = (key: Reference | undefined): boolean =>
+    typeof key === "string" &&
+    this.isAudited &&
+    !this.get(key) &&
+    this.isComplete(queryForObject(this.inventory, key));
 
   /** Whether this input came from another stack, and that stack has been read. */
   isFromReadStack(resource: Resource, input: string): boolean {
@@ -143,7 +177,7 @@ export class Snapshot {
   /** Whether one of today's objects is meant to stay in this container: the update neither removes it nor moves it out. */
   isMeantToStayIn(container: Resource, resource: Resource): boolean {
     const removal = removalOf(this.plan, resource);
-    if (removal?.op !== "replace") return removal === undefined;
+    if (removal?.op !== "replace") return removal === undefined && !deletedOwnerOf(this.plan, resource);
     const keys = new Set(this.inventory.keysAsContainer(container));
     return this.inventory.containersOf(removal.desired).some((key) => keys.has(key));
   }
@@ -280,4 +314,9 @@ export const snapshotsOf = (plan: Plan): Snapshots => snapshots(plan, undefined)
 
 /** An audit shows what is deployed as if a program declared it. An audit of many has only other stacks. */
 export const auditedSnapshot = (plan: Plan): Snapshot =>
-  new Snapshot(plan, (each) => each.side === "desired" || each.inStack !== undefined);
+  new Snapshot(
+    plan,
+    (each) => each.side === "desired" || each.inStack !== undefined || each.isOnlyLive === true,
+    undefined,
+    true,
+  );

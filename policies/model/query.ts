@@ -15,10 +15,12 @@ export interface Query {
 }
 
 /** What a source has read in full. A stack's coverage is of the resources that it manages, and of nothing beside them. */
-export type Coverage = Pick<Query, "type" | "clusterId" | "container"> | { readonly stack: string };
+export type Coverage =
+  Pick<Query, "type" | "clusterId" | "namespace" | "container"> | { readonly stack: string };
 
-export const covers = (coverage: Coverage, { type, clusterId, container }: Query): boolean =>
+export const covers = (coverage: Coverage, { type, clusterId, namespace, container }: Query): boolean =>
   !("stack" in coverage) &&
   coverage.type === type &&
   coverage.clusterId === clusterId &&
+  (coverage.namespace ?? namespace) === namespace &&
   coverage.container?.urn === container?.urn;

@@ -5,6 +5,21 @@ import type { Path } from "./value";
 /** No property can be read from this until a type's `is`, or a set's `of`, has shown which ones it has. */
 type Unread = Record<never, never>;
 
+export interface Observed {
+  /** Such as `Argo CD application "shop"`. */
+  readonly deployedBy?: string;
+  /** The object whose deletion takes it along, by its `groupAndKind` and its name. */
+  readonly owner?: { readonly kind: string; readonly name: string };
+  /** Its metadata may repeat its data, so only its name was read. */
+  readonly hasOnlyName?: boolean;
+  readonly replicas?: number;
+  /** Of a claim. */
+  readonly volumeName?: string;
+  readonly size?: string;
+  /** Of aws-auth. */
+  readonly data?: Readonly<Record<string, string>>;
+}
+
 interface Common {
   readonly urn: string;
   /** Its type token. */
@@ -27,6 +42,10 @@ interface Common {
   readonly misshapen: readonly string[];
   /** The full name of its stack, if that is not the one being updated. The update leaves it as it is. */
   readonly inStack?: string;
+  /** What its cluster shows of it today, if that has been read. */
+  readonly observed?: Observed;
+  /** No stack declares it and no chart renders it: only its cluster shows it. */
+  readonly isOnlyLive?: boolean;
   /** Of a stack reference: the name of the stack that it refers to, if that has been read. */
   readonly referredStack?: string;
   /** The URN of the Helm release whose chart renders it. No engine knows of such an object. */

@@ -46,7 +46,7 @@ export class Plan {
   constructor(
     readonly providers: Providers,
     readonly run: Run,
-    readonly state: DeployedState,
+    public state: DeployedState,
     readonly program = new ResourceSet<DesiredResource>(),
   ) {
     const resources = state.resources ?? [];
@@ -63,6 +63,17 @@ export class Plan {
   withLater(later: DeployedResource): Plan {
     const resources = [...(this.state.resources ?? []).filter(({ urn }) => urn !== later.urn), later];
     return this.copy({ resources });
+  }
+
+  /** Takes a fresher view of one deployed resource, or one that state lacks. Its step is then predicted again. */
+  refresh(resource: DeployedResource): void {
+    const others = (this.state.resources ?? []).filter(
+      ({ urn, pendingDelete }) => urn !== resource.urn || pendingDelete,
+    );
+    this.state = { ...this.state, resources: [...others, resource] };
+    this.deployed.put(resource);
+    const desired = this.successorOf(resource);
+    if (desired) this.program.put({ ...desired });
   }
 
   /** This plan, with each step that has this doubt taken for a replacement. */

@@ -1,13 +1,14 @@
 import { ENTRY_ELSEWHERE, listed, principals, quoted, whereIs } from "../explain/wording";
+import { principalKey } from "../formats/arn";
 import { entryTypeFor } from "../formats/node-identity";
-import { input, phrase, type Text } from "../formats/phrase";
+import { input, joined, phrase, type Text } from "../formats/phrase";
 import { awsAuthWrite, type AwsAuthWrite, writeWait } from "../inventory/aws-auth/write";
 import { componentOf } from "../inventory/clusters";
 import { groupBy } from "../model/group-by";
 import type { Plan } from "../plan/plan";
 import { AwsAuth } from "../providers/kubernetes/config";
 import { type Finding, onDeclared, type Rule } from "../rule";
-import { type CutOff, cutOffBy } from "../steps/access/aws-auth-nodes";
+import { type CutOff, cutOffBy, type Unmanaged, unmanagedDroppedBy } from "../steps/access/aws-auth-nodes";
 import { oneOwnerFix } from "../steps/access/one-owner-fix";
 
 export const awsAuthKeepsNodes: Rule = {
@@ -28,10 +29,47 @@ export const awsAuthKeepsNodes: Rule = {
 
 function check(plan: Plan, write: AwsAuthWrite | undefined): Finding[] {
   if (!write) return [];
-  const byRole = groupBy(cutOffBy(plan, write), ({ arn }) => arn.toLowerCase());
-  return [...byRole.values()].flatMap(([first, ...others], index) =>
-    first ? finding(plan, write, [first, ...others], index) : [],
+  const cutOff = cutOffBy(plan, write);
+  const known = new Set(cutOff.filter(({ nodes }) => nodes).map(({ arn }) => principalKey(arn)));
+  const dropped = unmanagedDroppedBy(plan, write).filter(({ mapping }) => !known.has(mapping.principal));
+  const said = new Set(dropped.map(({ mapping }) => mapping.principal));
+  const byRole = groupBy(cutOff, ({ arn }) => arn.toLowerCase());
+  return [
+    ...[...byRole].flatMap(([arn, [first, ...others]], index) =>
+      first && !said.has(arn) ? finding(plan, write, [first, ...others], index) : [],
+    ),
+    ...(dropped.length > 0 ? [unmanagedFinding(plan, write, dropped)] : []),
+  ];
+}
+
+function unmanagedFinding(plan: Plan, write: AwsAuthWrite, dropped: readonly Unmanaged[]): Finding {
+  const { desired, isSecret, hidden } = write;
+  const isInComponent = componentOf(plan, desired) !== undefined;
+  const entryOf = ({ key, mapping: { arn, username, groups } }: Unmanaged): Text => {
+    const kind = key === "mapRoles" ? "role" : "user";
+    const entry = JSON.stringify({ [isInComponent ? `${kind}Arn` : `${kind}arn`]: arn, username, groups });
+    return phrase`${entry} to ${isInComponent ? input(`${kind}Mappings`) : key}`;
+  };
+  const who = principals(
+    dropped.map(({ mapping }) => mapping.arn),
+    isSecret,
   );
+  const isHidden = dropped.every(({ key }) => hidden.includes(key));
+  const add = isSecret
+    ? "add the entries that `kubectl get configmap aws-auth -n kube-system -o yaml` shows and the program lacks"
+    : phrase`add ${joined(dropped.map(entryOf), ", and ")}`;
+  return {
+    id: "unmanaged",
+    resource: desired,
+    consequence: isHidden
+      ? phrase`Writing aws-auth ${whereIs(plan, desired)} may lock out ${who}. Could not tell whether the new text, which is unknown yet, maps them.`
+      : phrase`Writing aws-auth ${whereIs(plan, desired)} drops the mapping of ${who}. Any nodes or people that sign in with it are locked out.`,
+    cause: "the live map has it, and the program does not. EKS, eksctl or a person has added it.",
+    fix: phrase`${add}. If nobody needs it any more, remove it from the live map first.`,
+    quoted: dropped.map(({ mapping }) => mapping.arn),
+    couldNotTell: isHidden,
+    canBeDeliberate: true,
+  };
 }
 
 function finding(plan: Plan, write: AwsAuthWrite, cutOff: [CutOff, ...CutOff[]], index: number): Finding {

@@ -67,8 +67,9 @@ export const awsAuthNotDeleted: Rule = {
 const deletes = (plan: Plan, prior: Resource): string =>
   `This update deletes kube-system/aws-auth (${quoted(prior)}) ${whereIs(plan, prior)}, which locks out nodes and IAM users.`;
 
-function unlessEntered(plan: Plan, prior: Deployed<AwsAuth>, finding: Finding): Finding {
+function unlessEntered(plan: Plan, prior: Deployed<AwsAuth>, finding: Finding): Finding | undefined {
   if (!["removed", "patch"].includes(finding.id) || !hasEntriesForAll(plan, prior)) return finding;
+  if (prior.observed?.data) return undefined;
   const consequence = `This update removes the mappings of kube-system/aws-auth (${quoted(prior)}) ${whereIs(plan, prior)}. Each that state shows has an access entry, but anyone who was mapped outside Pulumi is locked out.`;
   return { ...finding, consequence, onlyWarns: true };
 }

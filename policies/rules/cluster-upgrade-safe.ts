@@ -10,13 +10,13 @@ import { unrecorded } from "../inventory/reads";
 import { isClusterLost } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
 import type { Desired, Resource } from "../model/resource";
-import { textOf } from "../model/value";
+import { textAt, textOf } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import { isPending } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { NodeGroup } from "../providers/aws/eks";
-import { DisruptionBudget } from "../providers/kubernetes/workloads";
+import { DisruptionBudget, RunningNode } from "../providers/kubernetes/workloads";
 import { type Finding, onDeclared, type Rule } from "../rule";
 import { moveOf, onRemovedApis } from "../steps/nodes/versions";
 
@@ -36,6 +36,7 @@ export const clusterUpgradeSafe: Rule = {
   checks: [
     onDeclared([Cluster], stride),
     onDeclared([Cluster], removedApis, "preview"),
+    onDeclared([Cluster], trailingNodes, "preview"),
     // A group that names its cluster as text may come before it.
     onDeclared([NodeGroup], nodeVersion, (group, plan) =>
       clusterOfMember(plan, group)?.side === "desired" ? undefined : "program",
@@ -113,6 +114,44 @@ function removedApis(cluster: Desired<Cluster>, plan: Plan): Finding[] {
     cause: `it uses ${api}, which Kubernetes 1.${removedIn(api)} no longer serves.`,
     fix: "move it to the API's current version in an earlier update. For a release, upgrade its chart.",
   }));
+}
+
+/** The nodes that only the cluster shows: Karpenter's, self-managed ones, and those of groups that no stack declares. */
+function trailingNodes(cluster: Desired<Cluster>, plan: Plan): Finding | undefined {
+  const { from, to } = moveOf(plan, cluster);
+  if (from === undefined || to === undefined || to <= from) return undefined;
+  const { after } = snapshotsOf(plan);
+  const clusterId = idOfCluster(plan, cluster);
+  const declared = new Set(
+    after.today
+      .at(clusterId, NodeGroup)
+      .map(({ inputs, outputs }) => outputs.nodeGroupName ?? inputs.nodeGroupName),
+  );
+  declared.delete(undefined);
+  const behind = after
+    .at(clusterId, RunningNode)
+    .filter(
+      ({ inputs }) => !declared.has(textAt(inputs, "metadata", "labels", "eks.amazonaws.com/nodegroup")),
+    )
+    .flatMap((node) => {
+      const minor = Number(
+        /^v1\.(\d+)/.exec(textAt(node.inputs, "status", "nodeInfo", "kubeletVersion") ?? "")?.[1],
+      );
+      return to - minor > mostSkew(minor) ? { node, minor } : [];
+    });
+  const [first] = behind;
+  if (!first) return undefined;
+  return {
+    id: "behind",
+    resource: cluster,
+    consequence: `Upgrading ${clusterName(plan, cluster)} leaves ${allNamed(
+      plan,
+      behind.map(({ node }) => node),
+    )} further behind than Kubernetes supports. Those nodes may stop working.`,
+    cause: `a kubelet is on 1.${first.minor}, and the control plane moves to ${shown(plan, cluster, to)}.`,
+    fix: `upgrade the nodes first. They may trail by ${mostSkew(first.minor)} minors.`,
+    canBeDeliberate: true,
+  };
 }
 
 function nodeVersion(group: NodeGroup, plan: Plan): Finding | undefined {

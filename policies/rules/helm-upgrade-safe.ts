@@ -7,7 +7,7 @@ export const helmUpgradeSafe: Rule = {
   displayName: "Helm upgrade is safe",
   description: "A release's new chart, version or values must not lose data, cut off traffic, or fail.",
   remediationSteps: "Restore the value or the version that the finding points to.",
-  protects: "Other stacks, and Helm releases",
+  protects: "Other stacks, Helm releases and the live cluster",
   reports: "A claim, CRD, load balancer or backend that a release drops, or an upgrade that will fail",
   stopsWithNoPreview: "partly",
   level: "mandatory",

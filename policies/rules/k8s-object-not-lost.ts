@@ -6,10 +6,10 @@ import { upsertFix } from "../explain/upsert-fix";
 import { counted, editOf, listed, named, quoted, whereIs } from "../explain/wording";
 import { phrase, setting, type Text } from "../formats/phrase";
 import { inventoryOf } from "../inventory/inventory";
+import { locationOf } from "../inventory/location";
 import {
   type DoubleOwner,
   isSameObject,
-  locationOf,
   meetsItself,
   objectsWithTwoOwners,
   retainedInTheWay,

@@ -12,7 +12,7 @@ export const otherStacksKeepWorking: Rule = {
   displayName: "Other stacks keep working",
   description: "An update must not remove or break what another stack uses.",
   remediationSteps: "Move the other stack off it first, and make this change in a later update.",
-  protects: "Other stacks, and Helm releases",
+  protects: "Other stacks, Helm releases and the live cluster",
   reports: "Something that another stack uses and this update breaks, or an output that it reads",
   stopsWithNoPreview: "no",
   level: "mandatory",

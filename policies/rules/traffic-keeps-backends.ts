@@ -1,4 +1,5 @@
 import { routesReachPods } from "../checks/traffic/backends.check";
+import { apiServerKeepsBackends } from "../checks/traffic/webhooks.check";
 import { callbacksOf } from "../evaluate/state-check";
 import type { Rule } from "../rule";
 
@@ -9,11 +10,11 @@ export const trafficKeepsBackends: Rule = {
   remediationSteps:
     "Start the new backend in one update. Move the route and remove the old backend in the next.",
   protects: "Workloads, their data and their roles",
-  reports: "A route that loses its Service or port, or a Service that loses its pods",
+  reports: "A route or webhook that loses its Service or port, or a Service that loses its pods",
   stopsWithNoPreview: "no",
   level: "mandatory",
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
-  checks: callbacksOf(...routesReachPods),
+  checks: callbacksOf(...routesReachPods, apiServerKeepsBackends),
 };

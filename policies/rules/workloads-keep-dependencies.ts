@@ -1,3 +1,4 @@
+import { classesStay } from "../checks/workloads/classes.check";
 import { workloadsCanStart } from "../checks/workloads/dependencies.check";
 import { associationsHaveRoles } from "../checks/workloads/identities.check";
 import { priorityClassesStay } from "../checks/workloads/priority-class.check";
@@ -13,14 +14,14 @@ export const workloadsKeepDependencies: Rule = {
   description: "A workload that stays must still be able to start, and keep its AWS access.",
   remediationSteps: "Take the reference out of the workload first, and then remove what it named.",
   protects: "Workloads, their data and their roles",
-  reports: "A workload that loses its ConfigMap, Secret, claim, PriorityClass, account or role",
+  reports: "A workload that loses its ConfigMap, Secret, claim, class, account or role",
   stopsWithNoPreview: "no",
   level: "mandatory",
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
   checks: [
-    ...callbacksOf(workloadsCanStart, priorityClassesStay, associationsHaveRoles),
+    ...callbacksOf(workloadsCanStart, priorityClassesStay, classesStay, associationsHaveRoles),
     onLost([Role], unseenUsersOfRole, "program"),
     onLost([KubernetesObject], unseenUsersOfClass, "program"),
   ],

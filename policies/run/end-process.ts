@@ -18,11 +18,14 @@ export async function endProcessTree(child: ChildProcess): Promise<void> {
   await exit;
   const late = child.exitCode === null && child.signalCode === null ? await descendants() : [];
   child.kill("SIGKILL");
-  for (const each of new Set([...early, ...late])) {
-    try {
-      process.kill(each, "SIGKILL");
-    } catch {
-      // It has ended by itself.
-    }
+  for (const each of new Set([...early, ...late])) killIfRunning(each);
+}
+
+/** A negative id is that of a process group. */
+export function killIfRunning(pid: number): void {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch {
+    // It has ended by itself.
   }
 }

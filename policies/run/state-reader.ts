@@ -1,6 +1,7 @@
 import type { Problem } from "../model/explanation";
 import type { DeployedResource } from "../model/resource";
 import type { ResourceTypes } from "../model/resource-type";
+import { connect, type Connect } from "./cluster-connection";
 import { needsSecrets, parseDeployment } from "./deployment";
 import { findEngineProcess } from "./engine-process";
 import { type Exported, exportStack } from "./export-command";
@@ -19,6 +20,7 @@ export interface Baseline {
   /** Exports again, part-way through an update. */
   readonly readAgain: () => Promise<DeployedState>;
   readonly decrypted: () => Promise<DeployedState>;
+  readonly connect: Connect;
 }
 
 /** Starts the export before it returns, so that whatever the caller loads next overlaps with it. */
@@ -28,6 +30,7 @@ export function startReadingState(env: NodeJS.ProcessEnv, types: ResourceTypes):
   return {
     run,
     state: readState(run, types),
+    connect,
     readAgain: () => readState(run, types),
     decrypted: () => (decrypted ??= exportStack(run, true).then((exported) => toState(exported, types))),
   };

@@ -13,7 +13,12 @@ const programAt = (month) => ({
   path: ["program"],
   args: [month],
 });
-const options = { config: join(ROOT, "config", "full.json"), flags: ["--parallel=32"], seconds: 600 };
+const options = {
+  config: join(ROOT, "config", "full.json"),
+  flags: ["--parallel=32"],
+  seconds: 600,
+  readsCluster: true,
+};
 
 test("a routine year on eks.Cluster is silent", async (t) => {
   const stack = await TestStack.for(t, tier);

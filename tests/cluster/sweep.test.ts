@@ -54,3 +54,21 @@ test("the same in four stacks, and in a release", async (t) => {
     results.map(describeResult).join("\n"),
   );
 });
+
+test("the same with the apps applied outside Pulumi", async (t) => {
+  const own = await awsTier();
+  t.teardown(() => own.stop());
+  const removal = (cell, part): Trial => ({ cell, hasAppsOutside: true, edits: [{ part, kind: "remove" }] });
+  const trials = [
+    removal("storage", "login"),
+    removal("irsa", "role"),
+    removal("traffic", "service"),
+    removal("storage", "flags"),
+  ];
+  const [results] = await sweep(own, trials);
+  t.deepEqual(
+    results.map(outcomeOf),
+    [...Array(3).fill("harmful, blocked"), "harmless, silent"],
+    results.map(describeResult).join("\n"),
+  );
+});

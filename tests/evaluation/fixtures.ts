@@ -1,11 +1,23 @@
-// Kubernetes objects that can be deployed in four places: this stack, a release, another stack, or a release there.
+// Kubernetes objects that can be deployed in five places: this stack, a release, another stack, a release there, or by Argo CD.
 import { join } from "node:path";
 import { roleArn } from "../support/building-blocks";
 import { eksCluster, k8sProvider, on, replay, resource } from "../support/replay";
 
 const CHART = join(__dirname, "..", "support", "charts", "objects");
 const ISSUER = "oidc.eks.us-west-2.amazonaws.com/id/ABC";
-const CLUSTER_WIDE = ["IngressClass", "PriorityClass"];
+const CLUSTER_WIDE = [
+  "IngressClass",
+  "PriorityClass",
+  "StorageClass",
+  "RuntimeClass",
+  "GatewayClass",
+  "Namespace",
+  "Node",
+  "PersistentVolume",
+  "CustomResourceDefinition",
+  "APIService",
+  "ValidatingWebhookConfiguration",
+];
 
 export const manifest = (apiVersion, kind, name, { metadata = {}, ...body }: any = {}) => ({
   apiVersion,
@@ -104,6 +116,11 @@ export const SERVICE = manifest("v1", "Service", "web", {
 export const LOGIN = declared(manifest("v1", "Secret", "login"));
 export const READS_LOGIN = deployment("web", {}, { envFrom: [{ secretRef: { name: "login" } }] });
 
+export const webhook = (more = {}) =>
+  manifest("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "gate", {
+    webhooks: [{ clientConfig: { service: { namespace: "shop", name: "web" } }, ...more }],
+  });
+
 /** This stack goes from `before` to `after`. That harms `users`, wherever they are deployed. */
 export const HARMS = {
   "a Secret goes": { before: [LOGIN], after: [], users: [READS_LOGIN] },
@@ -130,6 +147,25 @@ export const HARMS = {
     after: [],
     users: [deployment("web", { priorityClassName: "urgent" })],
   },
+  "a RuntimeClass goes": {
+    before: [declared(manifest("node.k8s.io/v1", "RuntimeClass", "sandbox"))],
+    after: [],
+    users: [deployment("web", { runtimeClassName: "sandbox" })],
+  },
+  "a StorageClass goes": {
+    before: [declared(manifest("storage.k8s.io/v1", "StorageClass", "fast"))],
+    after: [],
+    users: [
+      manifest("apps/v1", "StatefulSet", "db", {
+        spec: { volumeClaimTemplates: [{ spec: { storageClassName: "fast" } }] },
+      }),
+    ],
+  },
+  "a webhook's Service goes": {
+    before: [declared(SERVICE)],
+    after: [],
+    users: [webhook()],
+  },
   "the load balancer controller goes": {
     before: [controller("aws-load-balancer-controller")],
     after: [],
@@ -141,20 +177,33 @@ export const HARMS = {
   },
 };
 
+export const byArgo = (object) => ({
+  ...object,
+  metadata: {
+    ...object.metadata,
+    annotations: {
+      ...object.metadata.annotations,
+      "argocd.argoproj.io/tracking-id": "payments:/Kind:shop/name",
+    },
+  },
+});
+
 export const PLACES = {
   "this stack": (objects) => ({ here: objects.map(declared) }),
   "an unchanged release": (objects) => ({ here: [release("shop", objects)] }),
   "another stack": (objects) => ({ there: objects.map(declared) }),
   "a release of another stack": (objects) => ({ there: [release("shop", objects)] }),
+  "the live cluster": (objects) => ({ live: objects.map(byArgo) }),
 };
 
 /** The settings of `replay` for a harm whose users are in that place. */
 export function placed({ before, after, users }, place) {
-  const { here = [], there = [] } = PLACES[place](users);
+  const { here = [], there = [], live = undefined } = PLACES[place](users);
   return {
     deployed: [...BASE, ...before, ...here],
     program: [...BASE, ...after, ...here],
     stacks: { app: [k8sProvider(), ...there] },
+    cluster: live && { objects: live },
   };
 }
 

@@ -54,9 +54,10 @@ const onlyProofLifts = () =>
     anyCase,
     fc.boolean(),
     fc.constantFrom({}, { empty: [] }, { unreadable: null }),
-    async ({ harm }, isUsed, stacks) => {
+    fc.constantFrom(null, { refuses: ["deployments", "ingresses", "statefulsets", "services"] }),
+    async ({ harm }, isUsed, stacks, cluster) => {
       const users = isUsed ? HARMS[harm].users : [];
-      const settings = { ...placed({ ...HARMS[harm], users }, "this stack"), stacks };
+      const settings = { ...placed({ ...HARMS[harm], users }, "this stack"), stacks, cluster };
       const withSources = await verdictOf(settings);
       return (await verdictOf({ ...settings, config: NO_SOURCES })).every((each) =>
         withSources.includes(each),

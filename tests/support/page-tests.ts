@@ -29,7 +29,7 @@ async function runPage(t, name, tier) {
           config,
           env: Object.fromEntries([code.split(" ")[0].split("=")]),
         })
-      : stack.preview(programOf(code, server), { config });
+      : stack.preview(programOf(code, server), { config, readsCluster: name === "live-cluster-readable" });
 
   // A policy with a source reports what the checks of the others find there.
   const alone = catalogue.find((rule) => rule.name === name).source ? on : { all: "disabled", ...on };

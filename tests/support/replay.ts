@@ -19,6 +19,7 @@ import { BACKEND_CLI, standInBackend } from "./stand-ins/backend";
 import { SOME_CA } from "./tiers";
 import { refuseUnknown } from "./known-names";
 
+import { standInConnect } from "./stand-ins/cluster";
 import { assertSays, isViolation, isWarned } from "./says";
 
 export { UNKNOWN } from "./stand-ins/provider-server";
@@ -160,7 +161,8 @@ export const planOf = async (settings) =>
 
 /**
  * `atEnd` is false if the program crashes. `deployed` is null if the export fails. `ownPreview` stands in for the result
- * of the pack's own preview. `stacks` are the backend's others. What is not named here is for `runOf`.
+ * of the pack's own preview. `stacks` are the backend's others. `cluster` is a `StandInCluster`, or null for one that cannot
+ * be reached: without it, the live source is off. What is not named here is for `runOf`.
  */
 export async function replay({
   deployed = [],
@@ -178,6 +180,7 @@ export async function replay({
   engineEvents = undefined,
   ownPreview = { result: "not-run", problem: { cause: "a replay has no CLI.", fix: "use one." } },
   stacks = {},
+  cluster = undefined,
   ...settings
 }: Record<string, any>) {
   const names = rules.map(({ name }) => name);
@@ -211,6 +214,7 @@ export async function replay({
         run,
         state: run.mode === "audit" ? Promise.resolve({}) : stateOf(deployed, canDecrypt, providers),
         decrypted: () => (decrypted ??= decrypt()),
+        connect: cluster?.connect ?? standInConnect(cluster),
         readAgain: async () => (later ? stateOf(later, true, providers) : { problem: {} }),
       }) as any,
     warn: (message) => result.warnings.push(message),
@@ -220,10 +224,12 @@ export async function replay({
     stackWaivers: () => stackWaivers,
     readEngineSteps: engineEvents && (async () => stepsOf(engineEvents)),
     preview: async (order) => (result.orders.push(order), ownPreview),
-  }).filter(
-    (policy: any) =>
-      (only && heard.includes(policy.name)) || ((!only || hasSource) && levelOf(policy) !== "disabled"),
-  );
+  })
+    .filter(({ name }) => name !== "live-cluster-readable" || cluster !== undefined)
+    .filter(
+      (policy: any) =>
+        (only && heard.includes(policy.name)) || ((!only || hasSource) && levelOf(policy) !== "disabled"),
+    );
 
   const call = (policy, callback, given) => {
     result.calls++;

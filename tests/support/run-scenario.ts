@@ -77,6 +77,7 @@ async function judgeChange(t, stack, entry) {
       config: options.config,
       directory: stack.folder,
       stacks: stack.others,
+      cluster: entry.scenario.inProcess?.cluster,
     };
     await assertNoSecretHides(t, run, speakers);
   }

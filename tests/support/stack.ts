@@ -20,6 +20,8 @@ import { kubernetesStandIn } from "./stand-ins/kubernetes";
 import { serveStandIns } from "./stand-ins/provider-server";
 import { VAULT_KEY, vaultEnv } from "./stand-ins/vault";
 
+import { refusingProxy } from "./refusing-proxy";
+
 const STAND_INS = join(__dirname, "stand-ins", "bin");
 
 /** The CLI would write the whole state twice for each step. */
@@ -51,6 +53,12 @@ export const packEnv = (changes) => ({
   NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "alter-env.cjs"))}`,
   TEST_PACK_ENV: JSON.stringify(changes),
 });
+
+/** Most cases say what the pack tells from state alone, and their clusters have no controllers or share an API server. */
+export function withoutLiveCluster(config = {}) {
+  const given = typeof config === "string" ? JSON.parse(readFileSync(config, "utf8")) : config;
+  return { ...given, "live-cluster-readable": "disabled" };
+}
 
 /** A stack named `dev` of a project named `infra`, with a Pulumi home and a file backend of its own. */
 export class TestStack {
@@ -135,6 +143,7 @@ export class TestStack {
       PATH: [...pluginFolders, STAND_INS, dirname(cli.path), process.env.PATH].join(delimiter),
       HOME: this.root,
       USER: "tester",
+      HTTPS_PROXY: await refusingProxy(),
       ...(!this.tier.isTimed && SHORT_LIVED),
       ...(this.tier.hasVault && (await vaultEnv())),
       PULUMI_HOME: join(this.root, "home"),
@@ -175,6 +184,20 @@ export class TestStack {
 
   must = async (...args) => succeeded(await this.pulumi(args));
 
+  /** Gives this machine's kubeconfig a context for each server, as `aws eks update-kubeconfig` would. */
+  signInTo(servers, user: object = { token: "test-admin-token" }) {
+    const kubeconfig = {
+      contexts: servers.map((name) => ({ name, context: { cluster: name, user: "own" } })),
+      clusters: servers.map((server) => ({
+        name: server,
+        cluster: { server, "certificate-authority-data": this.tier.ca },
+      })),
+      users: [{ name: "own", user }],
+    };
+    mkdirSync(join(this.root, ".kube"), { recursive: true });
+    writeFileSync(join(this.root, ".kube", "config"), JSON.stringify(kubeconfig));
+  }
+
   /** The flags and variables that load a pack. Where the CLI has no language host, the launcher stands in for one. */
   packOptions(pack, config, dryRun?) {
     const { loadsFolders } = this.tier.cli;
@@ -193,13 +216,31 @@ export class TestStack {
     return { flags, env: loadsFolders ? {} : { STAND_IN_PACK: pack, ...(dryRun !== undefined && stack) } };
   }
 
-  /** Runs `preview` or `up` on a program. `pack` is this checkout unless it is another folder, or false. */
+  /** Runs `preview` or `up` on a program. `pack` is this checkout unless it is another folder, or false. See `readsCluster`. */
   async operate(
     command,
     program,
-    { pack = ROOT, config, flags = [], env = {}, ...options }: Record<string, any> = {},
+    {
+      pack = ROOT,
+      config,
+      flags = [],
+      env = {},
+      readsCluster = this.tier.readsCluster,
+      ...options
+    }: Record<string, any> = {},
   ) {
-    const loading = pack ? this.packOptions(pack, config, command[0] === "preview") : { flags: [], env: {} };
+    const loading = pack
+      ? this.packOptions(
+          pack,
+          pack === ROOT && !readsCluster ? withoutLiveCluster(config) : config,
+          command[0] === "preview",
+        )
+      : { flags: [], env: {} };
+    if (readsCluster && this.tier.allOfEks)
+      this.signInTo([
+        this.env.TEST_API_SERVER,
+        ...this.tier.allOfEks().flatMap(({ endpoint }) => endpoint ?? []),
+      ]);
     const log = join(this.root, `events-${this.commands++}.jsonl`);
     const args = [...command, `--stack=${this.name}`, `--event-log=${log}`, ...loading.flags, ...flags];
     const result = await withProgram(program, { env: { ...this.env, ...env }, cwd: this.folder }, (client) =>

@@ -9,7 +9,8 @@ import { describeTrial, type Trial } from "./edits";
 import { readLive, without } from "./live";
 import { faultsOf, missingFrom } from "./oracle";
 import { idOf } from "./program";
-import { isInRelease, STACKS } from "./split";
+import { CELLS } from "./cells";
+import { appsIn, asObjects, isInRelease, STACKS } from "./split";
 
 const SLOW = { seconds: 600, flags: ["--parallel=200"] };
 /** Where it goes on past a failed step, the engine may write a state that it then refuses, and so fail every other. */
@@ -71,6 +72,11 @@ export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
         outputs[nameOf(each.urn)] = { ...each.outputs, id: each.id };
       stack.write("deployed.json", outputs);
     });
+    for (const [index, { cell, hasAppsOutside }] of trials.entries()) {
+      const parts = CELLS[cell](index);
+      for (const object of hasAppsOutside ? asObjects(idOf(run, index), appsIn(parts), parts) : [])
+        await tier.api.create({ ...object, metadata: { ...object.metadata, namespace: "default" } });
+    }
     const first = await readLive(tier);
     const unsound = [...trials.keys()].flatMap((index) => faultsOf(first, first, idOf(run, index)));
     if (unsound.length > 0) throw new Error(`the oracle finds faults before any edit: ${unsound.join("; ")}`);
@@ -80,7 +86,12 @@ export async function sweep(tier, trials: Trial[], packs = [ROOT]) {
     const accepted = (name) =>
       [...trials.keys()].filter((index) => !refused.has(index) && trials[index].stack === name);
     const previewWith = async (pack, name) => {
-      const preview = await stack.preview(programOf(name, accepted(name)), { ...SLOW, pack, config: CONFIG });
+      const preview = await stack.preview(programOf(name, accepted(name)), {
+        ...SLOW,
+        pack,
+        config: CONFIG,
+        readsCluster: true,
+      });
       if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
       const culprits = accepted(name).filter((index) => errorOf(preview, index));
       if (culprits.length === 0) throw new Error(`the preview did not finish:\n${preview.output}`);

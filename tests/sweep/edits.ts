@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { type Cell, CELLS } from "./cells";
-import { stackOf } from "./split";
+import { isApp, stackOf } from "./split";
 
 export interface Edit {
   part: string;
@@ -16,6 +16,8 @@ export interface Trial {
   edits: Edit[];
   /** In a split estate: the one that is edited. */
   stack?: string;
+  /** Its Deployments and Ingresses are applied outside Pulumi, and no edit touches them. */
+  hasAppsOutside?: boolean;
 }
 
 const WHOLE = ["remove", "remove with users", "rename", "rename with alias"] as const;
@@ -34,11 +36,13 @@ export const editsOf = (cell: Cell): Edit[] =>
   });
 
 /** Each single edit is as likely as any other. One trial in four has a second edit, of another part of the same cell and, if `isSplit`, stack. */
-export function generateTrials(seed, count, isSplit = false): Trial[] {
+export function generateTrials(seed, count, isSplit = false, hasAppsOutside = false): Trial[] {
   const draws = fc.sample(fc.tuple(fc.nat(), fc.nat(), fc.nat(3)), { seed, numRuns: count, unbiased: true });
   return draws.map(([first, second, pairing], index) => {
     const all = Object.entries(CELLS).flatMap(([cell, make]) =>
-      editsOf(make(index)).map((edit) => ({ cell, edit })),
+      editsOf(make(index))
+        .filter(({ part }) => !(hasAppsOutside && isApp(make(index)[part])))
+        .map((edit) => ({ cell, edit })),
     );
     const { cell, edit } = all[first % all.length];
     const placeOf = ({ part }) => (isSplit ? stackOf(CELLS[cell](index)[part]) : undefined);
@@ -46,7 +50,7 @@ export function generateTrials(seed, count, isSplit = false): Trial[] {
       (each) => each.cell === cell && each.edit.part !== edit.part && placeOf(each.edit) === placeOf(edit),
     );
     const edits = pairing === 0 && others.length > 0 ? [edit, others[second % others.length].edit] : [edit];
-    return { cell, edits, stack: placeOf(edit) };
+    return { cell, edits, stack: placeOf(edit), hasAppsOutside };
   });
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { aws7, ca, k8s, kubeconfig, pulumi } from "../support/building-blocks";
 import { type Cell, CELLS, SHARED } from "./cells";
 import { edited, type Trial } from "./edits";
-import { asObjects, isInRelease, partsIn } from "./split";
+import { appsIn, asObjects, isInRelease, partsIn } from "./split";
 
 export const idOf = (run, index) => `${run}s${index}x`;
 
@@ -51,10 +51,13 @@ export function program(run, trials: Trial[], applied: number[], stack?) {
     (stack ?? "apps") === "apps" &&
     new k8s.Provider("k8s", { kubeconfig: kubeconfig({ server, "certificate-authority-data": ca() }) });
   declare(`${run}shared`, partsIn(SHARED, stack), made, provider);
-  for (const [index, { cell, edits }] of trials.entries()) {
+  for (const [index, { cell, edits, hasAppsOutside }] of trials.entries()) {
     const id = idOf(run, index);
     const first = CELLS[cell](index);
-    const parts = edited(partsIn(first, stack), applied.includes(index) ? edits : []);
+    const parts = edited(
+      partsIn(hasAppsOutside ? appsIn(first, false) : first, stack),
+      applied.includes(index) ? edits : [],
+    );
     if (stack === "apps" && isInRelease(cell, index)) {
       const args = {
         name: `${id}-release`,

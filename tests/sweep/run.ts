@@ -1,4 +1,4 @@
-// npm run sweep -- [--batches 8] [--seed 0] [--split]
+// npm run sweep -- [--batches 8] [--seed 0] [--split | --apps-outside]
 import { parseArgs } from "node:util";
 import { awsTier } from "../support/aws-judge/tier";
 import { limiter } from "../support/process";
@@ -14,10 +14,10 @@ function tally(results) {
 }
 
 /** Each batch has an account of its own, since moto slows down as it fills. */
-async function sweepSeed(seed, isSplit) {
+async function sweepSeed(seed, isSplit, hasAppsOutside) {
   const tier = await awsTier();
   try {
-    const [results] = await sweep(tier, generateTrials(seed, TRIALS_PER_BATCH, isSplit));
+    const [results] = await sweep(tier, generateTrials(seed, TRIALS_PER_BATCH, isSplit, hasAppsOutside));
     console.log(
       [
         `seed ${seed}: ${JSON.stringify(tally(results))}`,
@@ -40,12 +40,15 @@ async function main() {
       batches: { type: "string", default: "8" },
       seed: { type: "string", default: "0" },
       split: { type: "boolean" },
+      "apps-outside": { type: "boolean" },
     },
   });
   const inTurn = limiter(3);
   const seeds = Array.from({ length: Number(values.batches) }, (_, index) => Number(values.seed) + index);
   const results = (
-    await Promise.all(seeds.map((seed) => inTurn(() => sweepSeed(seed, values.split))))
+    await Promise.all(
+      seeds.map((seed) => inTurn(() => sweepSeed(seed, values.split, values["apps-outside"]))),
+    )
   ).flat();
   console.log(`${results.length} trials`);
   console.table({ "harmful, silent": 0, ...tally(results) });

@@ -13,6 +13,11 @@ export function stackOf({ type }: Part) {
 export const partsIn = (cell: Cell, stack): Cell =>
   Object.fromEntries(Object.entries(cell).filter(([, part]) => !stack || stackOf(part) === stack));
 
+export const isApp = ({ type }: Part) => /^kubernetes:.*\.(?:Deployment|Ingress)$/.test(type);
+
+export const appsIn = (cell: Cell, isWanted = true): Cell =>
+  Object.fromEntries(Object.entries(cell).filter(([, part]) => isApp(part) === isWanted));
+
 export const isInRelease = (cell, index) => ["traffic", "storage"].includes(cell) && index % 2 === 1;
 
 const GROUPS = { core: "", apps: "apps/", networking: "networking.k8s.io/" };

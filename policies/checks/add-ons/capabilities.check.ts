@@ -21,7 +21,10 @@ function giversIn(snapshot: Snapshot, clusterId: ClusterId): (capability: Capabi
     clusterId,
     ...(snapshot.isElsewhere(clusterId) ? snapshot.clusterIdsOf(...SOFTWARE).filter(isNear) : []),
   ]);
-  const software = [...clusterIds].flatMap((each) => snapshot.at(each, ...SOFTWARE));
+  // A live workload that nobody is seen to deploy is an add-on's own, or what EKS has put on every cluster.
+  const software = [...clusterIds]
+    .flatMap((each) => snapshot.at(each, ...SOFTWARE))
+    .filter(({ isOnlyLive, observed }) => !isOnlyLive || observed?.deployedBy);
   return (capability) => [
     ...addons.filter(({ inputs }) => inputs.addonName === capability.name),
     ...software.filter((each) => does(snapshot, each, capability)),
@@ -41,7 +44,8 @@ function isDone(
 ): Result | undefined {
   const addon = today.find(Addon.is);
   if (now.some(Addon.is) || (!addon && now.length > 0)) return pass(...now);
-  const users = capability.users?.(snapshot, clusterId);
+  const { found: users, isComplete } = snapshot.prove(() => capability.users?.(snapshot, clusterId));
+  if (users?.length === 0 && isComplete) return undefined;
   if (capability.isInAutoMode && runsOnAutoModeAlone(snapshot, clusterId)) return undefined;
   const [standIn] = now;
   const howToLook = !standIn && users?.length === 0 ? capability.listUsers : undefined;

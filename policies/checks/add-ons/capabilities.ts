@@ -11,7 +11,7 @@ import { NodePool } from "../../providers/kubernetes/karpenter";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
 import { Gateway, Ingress, Service } from "../../providers/kubernetes/traffic";
 import { DaemonSet, Deployment, StatefulSet } from "../../providers/kubernetes/workloads";
-import { hasClaims } from "../storage/volumes";
+import { driversOf, hasClaims } from "../storage/volumes";
 import {
   ALB_CONTROLLER,
   INGRESS_PROXIES,
@@ -32,7 +32,17 @@ export interface Capability {
   readonly isInAutoMode?: boolean;
 }
 
-const driver = (name: string, workload: string): Capability => ({
+/** Whether a claim, a StatefulSet or a release may have a volume of this driver. */
+function mayUseDriver(snapshot: Snapshot, user: Resource, drivers: readonly string[]): boolean {
+  const reported = snapshot.reported(user);
+  if (!hasClaims(reported)) return false;
+  if (Release.is(user))
+    return !snapshot.hasSeenAll(snapshot.clusterIdOf(user), PersistentVolumeClaim, StatefulSet);
+  const used = driversOf(snapshot.today, reported);
+  return used.length === 0 || used.some((each) => each === undefined || drivers.includes(each));
+}
+
+const driver = (name: string, workload: string, ...drivers: string[]): Capability => ({
   name: `aws-${name}-csi-driver`,
   workloads: [workload],
   without: "its volumes can no longer be made or attached",
@@ -40,7 +50,7 @@ const driver = (name: string, workload: string): Capability => ({
   users: (snapshot, clusterId) =>
     snapshot
       .at(clusterId, PersistentVolumeClaim, StatefulSet, Release)
-      .filter((each) => hasClaims(snapshot.reported(each))),
+      .filter((each) => mayUseDriver(snapshot, each, drivers)),
 });
 
 const servedBy =
@@ -71,8 +81,9 @@ export const CAPABILITIES: readonly Capability[] = [
     without: "Services stop following their pods",
     isInAutoMode: true,
   },
-  ...["ebs", "efs", "fsx"].map((name) => driver(name, `${name}-csi-controller`)),
-  driver("mountpoint-s3", "s3-csi-node"),
+  driver("ebs", "ebs-csi-controller", "ebs.csi.aws.com", "kubernetes.io/aws-ebs"),
+  ...["efs", "fsx"].map((name) => driver(name, `${name}-csi-controller`, `${name}.csi.aws.com`)),
+  driver("mountpoint-s3", "s3-csi-node", "s3.csi.aws.com"),
   {
     name: "eks-pod-identity-agent",
     workloads: ["eks-pod-identity-agent"],

@@ -5,7 +5,7 @@ import type { Resource } from "../../model/resource";
 import { at, differs, type Value } from "../../model/value";
 import { Crd, Namespace, Release } from "../../providers/kubernetes/cluster-wide";
 import { isAutoNamed } from "../../providers/kubernetes/model";
-import { orphansOnDelete } from "../../providers/kubernetes/object";
+import { kindOf, orphansOnDelete } from "../../providers/kubernetes/object";
 import { NAMESPACE } from "../../providers/kubernetes/object-kinds";
 import { PersistentVolumeClaim, Volume } from "../../providers/kubernetes/storage";
 import { StatefulSet } from "../../providers/kubernetes/workloads";
@@ -27,7 +27,8 @@ function ofClaim(snapshot: Snapshot, claim: PersistentVolumeClaim): Harm | undef
   const deletes = `This update deletes ${named(claim)}`;
   if (volumeNameOf(claim) ?? claim.renderedBy)
     return { id: "claim", consequence: () => `${deletes}, and with it the volume and its data.` };
-  // With WaitForFirstConsumer a claim binds after its deploy, and state never learns of it.
+  // With WaitForFirstConsumer a claim binds after its deploy, and only the cluster shows that.
+  if (snapshot.hasSeenAll(snapshot.clusterIdOf(claim), PersistentVolumeClaim)) return undefined;
   const users = snapshot.today.users(snapshot.keyOf(claim), ...WORKLOADS);
   if (users.length > 0)
     return {
@@ -104,26 +105,48 @@ function ofRelease(snapshot: Snapshot, release: Release): Harm | undefined {
   };
 }
 
+/** What Kubernetes puts in every namespace, and Helm's record of a release. */
+const AUTOMATIC = /^(?:ServiceAccount default|ConfigMap kube-root-ca\.crt|Secret sh\.helm\.release\.v1\..*)$/;
+
+const isAutomatic = (each: Resource): boolean =>
+  each.isOnlyLive === true && AUTOMATIC.test(`${kindOf(each)} ${each.name}`);
+
+function describeHeld(container: Resource, held: Resource): string {
+  if (Crd.is(container) && Release.is(held)) return `the objects of its kind in ${named(held)}`;
+  if (!held.isOnlyLive || Crd.is(container)) return named(held);
+  const { size, deployedBy } = held.observed ?? {};
+  return `${kindOf(held)} "${held.name}"${size ? ` (${size})` : ""}${deployedBy ? `, deployed by ${deployedBy}` : ""}`;
+}
+
 function ofNamespaceOrCrd(snapshot: Snapshot, container: Resource): Harm | undefined {
   const holdsData = (each: Resource): boolean =>
     Namespace.is(container) &&
     hasClaims(each) &&
     !(PersistentVolumeClaim.is(each) && hasRetainedVolume(snapshot, each));
+  const rank = (each: Resource): number =>
+    PersistentVolumeClaim.is(each) ? 0 : each.isOnlyLive && each.observed?.hasOnlyName ? 2 : 1;
   const contents = snapshot.today
     .contentsOf(container)
-    .filter((each) => holdsData(each) || snapshot.isMeantToStayIn(container, each))
+    .filter((each) => holdsData(each) || (snapshot.isMeantToStayIn(container, each) && !isAutomatic(each)))
     .map(snapshot.latest)
-    .sort((a, b) => a.urn.localeCompare(b.urn));
+    .sort((a, b) => rank(a) - rank(b) || a.urn.localeCompare(b.urn));
   const deletes = `This update deletes ${named(container)}`;
-  const nameOf = (each: Resource): string =>
-    Crd.is(container) && Release.is(each) ? `the objects of its kind in ${named(each)}` : named(each);
+  const held = listed([...new Set(contents.map((each) => describeHeld(container, each)))], "; ");
+  // Nothing shows who owns these. A controller may have made them for something that this update removes.
+  if (contents.length > 0 && contents.every((each) => rank(each) === 2))
+    return {
+      id: "contents",
+      affected: contents,
+      consequence: () => `${deletes}, which holds ${held}. Could not tell whether anything still needs that.`,
+      onlyWarns: true,
+    };
   if (contents.length > 0)
     return {
       id: "contents",
       affected: contents,
-      consequence: () =>
-        `${deletes}, and with it ${listed([...new Set(contents.map(nameOf))])} and any data in them.`,
+      consequence: () => `${deletes}, which holds ${held}. All of that is deleted with it.`,
     };
+  if (snapshot.isComplete({ container, clusterId: snapshot.clusterIdOf(container) })) return undefined;
   // The program may have marked its name secret.
   const id =
     container.side === "deployed" && (!container.holdsSecret || container.renderedBy)

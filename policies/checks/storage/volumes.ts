@@ -2,7 +2,7 @@ import type { Snapshot } from "../../inventory/snapshot";
 import type { ObjectKind } from "../../model/links";
 import type { Resource } from "../../model/resource";
 import type { Instance } from "../../model/resource-type";
-import { at, itemsOf, textAt, textOf, type Value } from "../../model/value";
+import { at, itemsOf, textAt, textOf, type Value, valueAt } from "../../model/value";
 import { Release } from "../../providers/kubernetes/cluster-wide";
 import { STORAGE_CLASS, VOLUME } from "../../providers/kubernetes/object-kinds";
 import { contentsOfRelease } from "../../providers/kubernetes/release-contents";
@@ -13,8 +13,8 @@ import { StatefulSet } from "../../providers/kubernetes/workloads";
 export const isRetainedVolume = ({ inputs }: Instance<typeof Volume>): boolean =>
   (at(inputs, "spec", "persistentVolumeReclaimPolicy") ?? "Retain") === "Retain";
 
-export const volumeNameOf = ({ inputs, outputs }: PersistentVolumeClaim): string | undefined =>
-  textOf(at(outputs, "spec", "volumeName") ?? at(inputs, "spec", "volumeName"));
+export const volumeNameOf = ({ inputs, outputs, observed }: PersistentVolumeClaim): string | undefined =>
+  observed?.volumeName ?? textOf(at(outputs, "spec", "volumeName") ?? at(inputs, "spec", "volumeName"));
 
 /** Whether the volume of one of today's claims is seen to outlive it. */
 export function hasRetainedVolume(snapshot: Snapshot, claim: PersistentVolumeClaim): boolean {
@@ -28,6 +28,27 @@ export function hasRetainedVolume(snapshot: Snapshot, claim: PersistentVolumeCla
     at(claim.outputs, "spec", "storageClassName") ?? at(claim.inputs, "spec", "storageClassName"),
   );
   return StorageClass.is(storageClass) && storageClass.inputs.reclaimPolicy === "Retain";
+}
+
+/** The drivers of a claim's volume, or of the classes that it or a StatefulSet names. Undefined for one that is not seen. */
+export function driversOf(today: Snapshot, user: Resource): (string | undefined)[] {
+  const volumeName = PersistentVolumeClaim.is(user) ? volumeNameOf(user) : undefined;
+  const volume = today.get(today.inventory.keysIn(VOLUME, volumeName, user)[0]);
+  if (Volume.is(volume)) {
+    const { spec } = volume.inputs;
+    return [
+      at(spec, "awsElasticBlockStore") ? "kubernetes.io/aws-ebs" : (textAt(spec, "csi", "driver") ?? "none"),
+    ];
+  }
+  const classNames: Value[] = StatefulSet.is(user)
+    ? itemsOf(at(user.inputs, "spec", "volumeClaimTemplates")).map((template) =>
+        at(template, "spec", "storageClassName"),
+      )
+    : [valueAt(user.inputs, ["spec", "storageClassName"])];
+  return classNames.map((name) => {
+    const storageClass = today.get(today.inventory.keysIn(STORAGE_CLASS, name, user)[0]);
+    return StorageClass.is(storageClass) ? textOf(storageClass.inputs.provisioner) : undefined;
+  });
 }
 
 export const claimTemplatesOf = ({ inputs }: StatefulSet): string[] =>

@@ -15,10 +15,10 @@ import {
   type Value,
   valuesAlong,
 } from "../../model/value";
-import { Release } from "../../providers/kubernetes/cluster-wide";
+import { ApiService, Release, Webhooks } from "../../providers/kubernetes/cluster-wide";
 import { INGRESS_CLASS, SERVICE } from "../../providers/kubernetes/object-kinds";
 import { HttpRoute, Ingress, Service } from "../../providers/kubernetes/traffic";
-import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result } from "../check";
+import { absent, defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result } from "../check";
 import { runsPods, selectedBy } from "../workloads/pods";
 import { namesWhatIsKnown } from "../workloads/unmanaged-references";
 
@@ -49,6 +49,7 @@ function reachesService(snapshot: Snapshot, route: Resource, backend: Value): [s
           `This update deletes ${named(lost)}, to which ${who} still sends requests. Those requests will all fail.`,
       }),
     ];
+  if (snapshot.isProvenAbsent(key)) return [part, absent("service", key, "Its requests fail.")];
   const ports = Service.is(service) ? at(service.inputs, "spec", "ports") : undefined;
   if (!service || !isList(ports) || port === undefined || contains([ports, port], UNKNOWN))
     return [part, NOT_VISIBLE];
@@ -70,8 +71,9 @@ function reachesService(snapshot: Snapshot, route: Resource, backend: Value): [s
 }
 
 function keepsClass(snapshot: Snapshot, route: Resource): Result {
-  const lost = snapshot.lacks(snapshot.ref(route, INGRESS_CLASS));
-  if (!lost) return pass();
+  const key = snapshot.ref(route, INGRESS_CLASS);
+  const lost = snapshot.lacks(key);
+  if (!lost) return snapshot.isProvenAbsent(key) ? absent("class", key, "No controller serves it.") : pass();
   return fail({
     id: "class",
     by: [lost],
@@ -115,7 +117,7 @@ function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
   const running = selected.filter((workload) => runsPods(snapshot, workload));
   const isRouted =
     at(service.inputs, "spec", "type") === "LoadBalancer" ||
-    snapshot.users(snapshot.keyOf(service), Ingress, HttpRoute).length > 0;
+    snapshot.users(snapshot.keyOf(service), Ingress, HttpRoute, Webhooks, ApiService).length > 0;
   if (running.length === 0)
     return isRouted
       ? fail({

@@ -13,7 +13,17 @@ import { ANNOTATED_ROLE, ServiceAccount } from "../../providers/kubernetes/confi
 import { identityOf, isPatch } from "../../providers/kubernetes/object";
 import { CLAIM, CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from "../../providers/kubernetes/object-kinds";
 import { CronJob } from "../../providers/kubernetes/workloads";
-import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result, type Results } from "../check";
+import {
+  absent,
+  defineCheck,
+  fail,
+  GONE,
+  NOT_VISIBLE,
+  ofEach,
+  pass,
+  type Result,
+  type Results,
+} from "../check";
 import { TELL_OF_OBJECTS } from "../traffic/backends.check";
 import { hasKey, type KeyReference, keyReferencesOf } from "./pod-keys";
 import { accountOf, restartsPods, WORKLOADS } from "./pods";
@@ -24,7 +34,8 @@ const LEAVE_ACCOUNT = phrase`To take pods off an account, set ${setting("service
 
 function isThere(snapshot: Snapshot, key: Reference): Result {
   const lost = snapshot.lacks(key);
-  if (!lost) return pass();
+  if (!lost)
+    return snapshot.isProvenAbsent(key) ? absent("object", key, "New pods may fail to start.") : pass();
   const consequence = (who: string): string =>
     `This update deletes ${Release.is(lost) ? `an object of ${named(lost)}` : named(lost)}, which ${who} uses. Running pods keep working, but new pods will fail to start.`;
   return fail({
@@ -60,7 +71,7 @@ function keepsKey(snapshot: Snapshot, workload: Resource, { kind, source, key }:
 }
 
 /** How the pods of a service account get a role: by an association, which wins, or by its annotation. */
-function identityIn(
+export function identityIn(
   snapshot: Snapshot,
   account: Reference,
 ): { giver: Resource; role: Reference; isIrsa: boolean } | undefined {

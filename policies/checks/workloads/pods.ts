@@ -2,7 +2,17 @@ import type { Reference } from "../../inventory/identity";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import type { Instance } from "../../model/resource-type";
-import { at, differences, isOpaque, keysOf, textOf, UNKNOWN, type Value, valueAt } from "../../model/value";
+import {
+  at,
+  differences,
+  differs,
+  isOpaque,
+  keysOf,
+  textOf,
+  UNKNOWN,
+  type Value,
+  valueAt,
+} from "../../model/value";
 import { LABEL, SCALED, SERVICE_ACCOUNT } from "../../providers/kubernetes/object-kinds";
 import { ACCOUNT_FIELDS } from "../../providers/kubernetes/pod-account";
 import type { Service } from "../../providers/kubernetes/traffic";
@@ -12,10 +22,11 @@ import {
   DaemonSet,
   Deployment,
   Rollout,
+  RunningPod,
   StatefulSet,
 } from "../../providers/kubernetes/workloads";
 
-export const SERVERS = [Deployment, StatefulSet, DaemonSet, Rollout] as const;
+export const SERVERS = [Deployment, StatefulSet, DaemonSet, Rollout, RunningPod] as const;
 export const WORKLOADS = [...SERVERS, CronJob] as const;
 
 const templateOf = ({ inputs }: Resource): Value => valueAt(inputs, ["spec", "template"]);
@@ -48,17 +59,25 @@ const asTarget = (snapshot: Snapshot, workload: Resource): Reference | undefined
 const autoscalersOf = (snapshot: Snapshot, workload: Resource): Instance<typeof Autoscaler>[] =>
   snapshot.users(asTarget(snapshot, workload), Autoscaler);
 
+/** What the cluster shows, unless this update sets another number. */
+function replicasOf(snapshot: Snapshot, workload: Resource): Value {
+  const old = snapshot.asToday(workload);
+  const declaredBy = ({ inputs }: Resource): Value => valueAt(inputs, ["spec", "replicas"]);
+  const isSet = differs(declaredBy(old), declaredBy(workload)) || !snapshot.isOfToday(workload);
+  return (isSet ? undefined : old.observed?.replicas) ?? declaredBy(workload);
+}
+
 export function runsPods(snapshot: Snapshot, workload: Resource): boolean {
-  if (valueAt(workload.inputs, ["spec", "replicas"]) !== 0) return true;
+  if (replicasOf(snapshot, workload) !== 0) return true;
   const rollouts = Rollout.is(workload) ? [] : snapshot.users(asTarget(snapshot, workload), Rollout);
   return (
     autoscalersOf(snapshot, workload).length > 0 || rollouts.some((rollout) => runsPods(snapshot, rollout))
   );
 }
 
-/** Its declared replicas, or the minimum of its autoscaler if that is more. */
+/** Its replicas, or the minimum of its autoscaler if that is more. */
 export function fewestReplicas(snapshot: Snapshot, workload: Resource): Value {
-  const declared = valueAt(workload.inputs, ["spec", "replicas"]);
+  const declared = replicasOf(snapshot, workload);
   const minimums = autoscalersOf(snapshot, workload).map(
     ({ inputs }): Value => at(inputs, "spec", "minReplicas") ?? at(inputs, "spec", "minReplicaCount") ?? 1,
   );
@@ -69,7 +88,7 @@ export function fewestReplicas(snapshot: Snapshot, workload: Resource): Value {
 /** Whether some pod would keep running while `desired`, with only a new image, took the place of `prior`. */
 export function rollsWithNoGap(snapshot: Snapshot, prior: Resource, desired: Resource): boolean {
   const isScaled = autoscalersOf(snapshot, prior).length > 0;
-  const replicas: Value = isScaled ? UNKNOWN : (valueAt(prior.inputs, ["spec", "replicas"]) ?? 1);
+  const replicas: Value = isScaled ? UNKNOWN : (replicasOf(snapshot, prior) ?? 1);
   if (StatefulSet.is(prior)) return replicas !== 1;
   if (!Deployment.is(desired)) return true;
   const strategy = at(desired.inputs, "spec", "strategy");

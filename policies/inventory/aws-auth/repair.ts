@@ -11,7 +11,7 @@ import {
   unknownInputOf,
   usesServerSideApply,
 } from "../../providers/kubernetes/provider";
-import { locationOf } from "../objects";
+import { locationOf } from "../location";
 
 /** What state holds of the live aws-auth on the same cluster: the map, and patches of it. */
 export function deployedViews(plan: Plan, desired: Desired<AwsAuth>): Deployed<AwsAuth>[] {

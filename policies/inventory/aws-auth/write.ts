@@ -21,7 +21,7 @@ import {
 } from "../../providers/kubernetes/provider";
 import { survivingCluster } from "../cluster-fate";
 import { clusterOfObject, componentOf } from "../clusters";
-import { locationOf } from "../objects";
+import { locationOf } from "../location";
 import { modeAfter } from "./mode";
 import { deployedViews, isForced, isRepair, mayRestore, meetsLiveMap, textWait } from "./repair";
 
@@ -55,13 +55,31 @@ function mappingsOf(textOf: (key: PrincipalKey) => Value): Mapping[] {
   return [...roles, ...missingFrom(users, roles)];
 }
 
-/** The mappings of the live object, as state last saw it. An audit has only the resource itself. */
+/** The mappings of the live object, as the cluster shows it or as state last saw it. An audit has only the resource itself. */
 export function liveMappings(awsAuth: AwsAuth): Mapping[] {
   return mappingsOf((key) => liveText(awsAuth, key));
 }
 
-const liveText = ({ inputs, outputs }: AwsAuth, key: string): Value =>
-  at(outputs, "data", key) ?? at(inputs, "data", key);
+export const liveText = ({ inputs, outputs, observed }: AwsAuth, key: string): Value =>
+  observed?.data ? observed.data[key] : (at(outputs, "data", key) ?? at(inputs, "data", key));
+
+/** The mappings that the cluster shows under the keys that a write overwrites, and that the program has never had. */
+export function unmanagedMappings(
+  plan: Plan,
+  { desired, written }: AwsAuthWrite,
+): { key: PrincipalKey; mapping: Mapping }[] {
+  const views = deployedViews(plan, desired);
+  const live = views.find(({ observed }) => observed?.data);
+  const declared = views
+    .filter(({ external }) => !external)
+    .flatMap(({ inputs }) => mappingsOf((key) => at(inputs, "data", key)));
+  return written.flatMap((key) =>
+    missingFrom(parseMappings(key, live?.observed?.data?.[key] ?? "").mappings, declared).map((mapping) => ({
+      key,
+      mapping,
+    })),
+  );
+}
 
 export function awsAuthWrite(plan: Plan, desired: Desired<AwsAuth>): AwsAuthWrite | undefined {
   const provider = providerOfObject(plan, desired);

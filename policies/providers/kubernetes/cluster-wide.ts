@@ -9,7 +9,7 @@ import { block, free, leftSealed, list, text } from "../../model/field";
 import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
-import { CRD, NAMESPACE } from "./object-kinds";
+import { CRD, NAMESPACE, SERVICE } from "./object-kinds";
 import { edited } from "./replaces";
 
 export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespace", {
@@ -56,6 +56,15 @@ export const Webhooks = kubernetesType<webhooks.ValidatingWebhookConfigurationAr
   "admissionregistration.k8s.io:ValidatingWebhookConfiguration",
   {
     alsoFor: ["admissionregistration.k8s.io:MutatingWebhookConfiguration"],
-    inputs: { webhooks: list(block({ clientConfig: block({ service: free() }) })) },
+    links: { refers: { "webhooks.clientConfig.service": SERVICE }, offers: offersNothing },
+    inputs: { webhooks: list(block({ clientConfig: block({ service: free() }), failurePolicy: text() })) },
+  },
+);
+
+export const ApiService = kubernetesType<{ spec: { service: unknown } }>()(
+  "apiregistration.k8s.io:APIService",
+  {
+    links: { refers: { "spec.service": SERVICE }, offers: offersNothing },
+    inputs: { spec: block({ service: free() }) },
   },
 );

@@ -44,12 +44,13 @@ export function connectionOf(props: Props, directory: string): Connection {
 export const isPath = (source: string): boolean =>
   source.length <= 4096 && !isBase64OfKubeconfig(source) && !/^\s*[{["]|\n|: /.test(source);
 
+export const resolvePath = (source: string, directory: string): string =>
+  /^~(?:\/|$)/.test(source) ? join(userInfo().homedir, source.slice(1)) : resolve(directory, source);
+
 function load(source: Value, directory: string): Parsed<Kubeconfig> {
   if (typeof source !== "string") return parseKubeconfig(JSON.stringify(source));
   if (!isPath(source)) return parseKubeconfig(source);
-  const path = /^~(?:\/|$)/.test(source)
-    ? join(userInfo().homedir, source.slice(1))
-    : resolve(directory, source);
+  const path = resolvePath(source, directory);
   const file = statSync(path);
   // Reading a pipe would block, or take the text from the provider.
   if (!file.isFile()) throw new Error("not a regular file");

@@ -13,7 +13,7 @@ export const PersistentVolumeClaim = kubernetesType<
   claim.PersistentVolumeClaim
 >()("core:PersistentVolumeClaim", {
   keepsAll: true,
-  links: { is: CLAIM, offers: offersNothing },
+  links: { is: CLAIM, refers: { "spec.storageClassName": STORAGE_CLASS }, offers: offersNothing },
   inputs: {
     spec: block({
       accessModes: free(edited),

@@ -1,11 +1,11 @@
 import type * as service from "@pulumi/kubernetes/core/v1/service";
 import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
-import { block, free, list, text } from "../../model/field";
+import { block, free, leftSealed, list, text } from "../../model/field";
 import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { valueAt } from "../../model/value";
 import { kubernetesType, METADATA } from "./object";
-import { INGRESS_CLASS, LABEL, SERVICE } from "./object-kinds";
+import { GATEWAY_CLASS, INGRESS_CLASS, LABEL, SERVICE } from "./object-kinds";
 import { edited } from "./replaces";
 
 /** Annotations pick the load balancer. */
@@ -64,4 +64,15 @@ export const HttpRoute = kubernetesType<{ spec: { rules: { backendRefs: unknown 
   },
 );
 
-export const Gateway = kubernetesType<unknown>()("gateway.networking.k8s.io:Gateway", { inputs: {} });
+export const Gateway = kubernetesType<{ spec: { gatewayClassName: string } }>()(
+  "gateway.networking.k8s.io:Gateway",
+  {
+    links: { refers: { "spec.gatewayClassName": GATEWAY_CLASS }, offers: offersNothing },
+    inputs: { spec: leftSealed(block({ gatewayClassName: text() })) },
+  },
+);
+
+export const GatewayClass = kubernetesType<unknown>()("gateway.networking.k8s.io:GatewayClass", {
+  links: { is: GATEWAY_CLASS },
+  inputs: {},
+});

@@ -10,7 +10,17 @@ import { type Links, type ObjectKind, offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { textsOf, valueAt, valuesAlong } from "../../model/value";
 import { kubernetesType, LIVE_METADATA } from "./object";
-import { CLAIM, CONFIG_MAP, LABEL, PRIORITY_CLASS, SCALED, SECRET, SERVICE_ACCOUNT } from "./object-kinds";
+import {
+  CLAIM,
+  CONFIG_MAP,
+  LABEL,
+  PRIORITY_CLASS,
+  RUNTIME_CLASS,
+  SCALED,
+  SECRET,
+  SERVICE_ACCOUNT,
+  STORAGE_CLASS,
+} from "./object-kinds";
 import { ACCOUNT_FIELDS, accountIn } from "./pod-account";
 import { edited } from "./replaces";
 
@@ -26,6 +36,7 @@ const POD = block({
       initContainers: whole,
       imagePullSecrets: whole,
       priorityClassName: leftSealed(text()),
+      runtimeClassName: leftSealed(text()),
     }),
   ),
 });
@@ -46,6 +57,7 @@ function podLinks(template: string): Links {
     "spec.serviceAccountName": SERVICE_ACCOUNT,
     "spec.imagePullSecrets": SECRET,
     "spec.priorityClassName": PRIORITY_CLASS,
+    "spec.runtimeClassName": RUNTIME_CLASS,
     "spec.volumes.configMap": CONFIG_MAP,
     "spec.volumes.projected.sources.configMap": CONFIG_MAP,
     "spec.volumes.secret": SECRET,
@@ -93,7 +105,10 @@ export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs, statefulS
   "apps:StatefulSet",
   {
     keepsAll: true,
-    links,
+    links: {
+      ...links,
+      refers: { ...links.refers, "spec.volumeClaimTemplates.spec.storageClassName": STORAGE_CLASS },
+    },
     outputs,
     inputs: {
       spec: block({
@@ -154,4 +169,28 @@ export type DisruptionBudget = Instance<typeof DisruptionBudget>;
 export const PriorityClass = kubernetesType<unknown>()("scheduling.k8s.io:PriorityClass", {
   links: { is: PRIORITY_CLASS },
   inputs: {},
+});
+
+export const RuntimeClass = kubernetesType<unknown>()("node.k8s.io:RuntimeClass", {
+  links: { is: RUNTIME_CLASS },
+  inputs: {},
+});
+
+// No provider has the group `running`: only the live cluster gives these two.
+
+/** A pod that no workload's template stands for, such as an operator's. It has its own spec as a template. */
+export const RunningPod = kubernetesType<deployment.DeploymentArgs, deployment.Deployment>()("running:Pod", {
+  links,
+  outputs,
+  inputs: { spec: block({ template: POD }) },
+});
+
+export const RunningNode = kubernetesType<{
+  metadata: { labels: unknown };
+  status: { nodeInfo: { kubeletVersion: string } };
+}>()("running:Node", {
+  inputs: {
+    metadata: block({ labels: free() }),
+    status: block({ nodeInfo: block({ kubeletVersion: text() }) }),
+  },
 });

@@ -9,6 +9,7 @@ import type { Plan } from "../../plan/plan";
 import { KubernetesObject } from "../../providers/kubernetes/object";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
 import type { Finding } from "../../rule";
+import { refusedFieldsOf } from "../live/dry-runs";
 import { fixedFieldsChanged } from "./immutable-fields";
 import { upgradeOf } from "./join";
 
@@ -24,13 +25,25 @@ export function upgradeFaults(plan: Plan): Finding[] {
 
 const FAILS = "The upgrade fails, and may leave the release half done.";
 
+const refusedByDryRun = (object: DesiredResource, fields: readonly string[]): Finding => ({
+  id: "refused",
+  resource: object,
+  consequence: `This upgrade gives ${withKind(object)} a form that the API server refuses. ${FAILS}`,
+  cause: `a server-side dry run finds its ${listed(fields)} invalid, or impossible to change.`,
+  fix: "set the chart's values so that it is valid. `helm template` piped to `kubectl apply --dry-run=server -f -` prints the server's reason.",
+});
+
 function unchangeable(plan: Plan, object: DesiredResource): Finding | undefined {
   const prior = plan.priorOf(object);
   const changed = prior ? fixedFieldsChanged(prior, object) : [];
-  if (changed.length === 0) return undefined;
+  const byDryRun = refusedFieldsOf(object);
+  if (changed.length === 0) return byDryRun?.length ? refusedByDryRun(object, byDryRun) : undefined;
   const release = plan.deployed.get(object.renderedBy);
   const hasFailed = release !== undefined && upgradeOf(plan, release)?.isBeforeInDoubt === true;
-  const refused = hasFailed ? [] : changed.filter(({ refusal }) => refusal === "refused");
+  // After a failed upgrade the dry run's patch starts from a rendering that may not be live.
+  if (byDryRun?.length === 0 && !hasFailed) return undefined;
+  const sure = hasFailed ? [] : changed.filter(({ refusal }) => refusal === "refused");
+  const refused = sure.length === 0 && byDryRun?.length ? changed : sure;
   const paths = (refused.length > 0 ? refused : changed).map(({ path }) => path);
   const found = {
     id: "immutable",

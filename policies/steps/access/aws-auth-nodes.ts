@@ -1,9 +1,9 @@
-import { rolesWithNodeEntries } from "../../checks/access/principals";
+import { entriesOn, rolesWithNodeEntries } from "../../checks/access/principals";
 import { belongsTo, nodesNear, nodesNow, type NodesWithArn } from "../../checks/nodes/nodes";
 import { principalKey, roleName, withoutPath } from "../../formats/arn";
 import { isNodeMapping, type Mapping } from "../../formats/aws-auth";
 import { identityUnder, mayRepair, type NodeIdentity, shortfall } from "../../formats/node-identity";
-import { type AwsAuthWrite, missingFrom } from "../../inventory/aws-auth/write";
+import { type AwsAuthWrite, missingFrom, unmanagedMappings } from "../../inventory/aws-auth/write";
 import { snapshotsOf } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import type { Plan } from "../../plan/plan";
@@ -140,4 +140,31 @@ function mayLeaveWithRole(
   if (!isPending(stepOf(plan, resource)) || !isRoleLeaving(plan, role, resource)) return false;
   // eslint-disable-next-line no-restricted-syntax -- no wait fits: the rest of this check must run in every update
   return !plan.lacksPreview || !missingFrom(after, before).some(isNodeMapping);
+}
+
+export type Unmanaged = ReturnType<typeof unmanagedMappings>[number];
+
+/** Those that someone else has added and this write drops, unless they get in another way or their nodes or role leave. */
+export function unmanagedDroppedBy(plan: Plan, write: AwsAuthWrite): Unmanaged[] {
+  const unmanaged = write.cannotHarm ? [] : unmanagedMappings(plan, write);
+  if (unmanaged.length === 0) return [];
+  const { cluster, mode, hidden, desired } = write;
+  const { before, after } = snapshotsOf(plan);
+  const kept = new Set(write.after.map(({ principal }) => principal));
+  const entered = new Set(
+    mode === "CONFIG_MAP" ? [] : entriesOn(after, cluster).map(({ principal }) => principal),
+  );
+  // The rest of this check judges the nodes that a stack declares.
+  const ofOwnNodes = new Set(
+    nodesNear(before, cluster)
+      .filter(({ managedAs }) => managedAs)
+      .map(({ roleArn }) => principalKey(roleArn)),
+  );
+  return unmanaged.filter(
+    ({ key, mapping: { principal, arn } }) =>
+      (hidden.includes(key) || !kept.has(principal)) &&
+      !entered.has(principal) &&
+      !ofOwnNodes.has(principal) &&
+      !isRoleLeaving(plan, arn, desired),
+  );
 }

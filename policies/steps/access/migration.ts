@@ -1,9 +1,9 @@
 import { entriesIn, type Entry, modeIn } from "../../checks/access/principals";
 import { isAdminMapping, isNodeMapping, type Mapping } from "../../formats/aws-auth";
-import { liveMappings } from "../../inventory/aws-auth/write";
+import { liveMappings, liveText } from "../../inventory/aws-auth/write";
 import { type Snapshot, snapshotsOf } from "../../inventory/snapshot";
 import type { Deployed } from "../../model/resource";
-import { at, textOf, textsOf } from "../../model/value";
+import { textOf, textsOf } from "../../model/value";
 import type { Plan } from "../../plan/plan";
 import type { AwsAuth } from "../../providers/kubernetes/config";
 
@@ -16,7 +16,7 @@ function givesAsMuch({ isForNodes, isAdmin, resource }: Entry, mapping: Mapping)
   );
 }
 
-/** Whether everyone whom state shows in this map has an entry that gives as much, both today and after the update. */
+/** Whether everyone in this map has an entry that gives as much, both today and after the update. */
 export function hasEntriesForAll(plan: Plan, map: Deployed<AwsAuth>): boolean {
   const { before, after } = snapshotsOf(plan);
   const clusterId = before.clusterIdOf(map) ?? "";
@@ -26,9 +26,7 @@ export function hasEntriesForAll(plan: Plan, map: Deployed<AwsAuth>): boolean {
       [entries.get(mapping.principal) ?? []].flat().some((entry) => givesAsMuch(entry, mapping)),
     );
   };
-  const live = ["mapRoles", "mapUsers", "mapAccounts"].map(
-    (key) => at(map.outputs, "data", key) ?? at(map.inputs, "data", key) ?? "",
-  );
+  const live = ["mapRoles", "mapUsers", "mapAccounts"].map((key) => liveText(map, key) ?? "");
   // No entry stands for a whole account, and sealed text may map anyone.
   const isReadable = live.every((text) => typeof text === "string") && !/\d/.test(textOf(live[2]) ?? "");
   return (

@@ -1,4 +1,4 @@
-import { locationOf } from "../../inventory/objects";
+import { locationOf } from "../../inventory/location";
 import { groupBy } from "../../model/group-by";
 import type { Deployed, Desired } from "../../model/resource";
 import { keysOf, textOf } from "../../model/value";

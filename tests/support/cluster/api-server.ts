@@ -24,10 +24,23 @@ const UNUSED_APIS = [
   "certificates.k8s.io/v1",
 ];
 
+const AUDIT_POLICY = {
+  apiVersion: "audit.k8s.io/v1",
+  kind: "Policy",
+  omitStages: ["RequestReceived"],
+  rules: [{ level: "Metadata" }],
+};
+
 const VOLUME_CONTROLLERS = "persistentvolume-binder,pvc-protection,pv-protection";
 
-/** etcd, kube-apiserver and the garbage collector, without which deletes hang. All on loopback. */
-export async function startApiServer({ withAllApis = false } = {}) {
+export function collectionOf({ apiVersion, kind, metadata: { namespace = undefined } }) {
+  const plural = kind.toLowerCase() + (kind.endsWith("s") ? "es" : "s");
+  return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ""}/${plural}`;
+}
+
+/** etcd, kube-apiserver and the garbage collector, without which deletes hang. All on loopback. `withRbac` adds the
+ * users `viewer` and `guard`, whose names are their tokens, and an audit log. */
+export async function startApiServer({ withAllApis = false, withRbac = false } = {}) {
   const bin = await controlPlaneFolder();
   const folder = mkdtempSync(join(tmpdir(), "eks-guard-api-"));
   const file = (name, content?) => {
@@ -67,7 +80,15 @@ export async function startApiServer({ withAllApis = false } = {}) {
     "service-account-issuer": "https://127.0.0.1",
     "service-account-key-file": key,
     "service-account-signing-key-file": key,
-    "token-auth-file": file("tokens.csv", `${TOKEN},admin,admin,system:masters\n`),
+    "token-auth-file": file(
+      "tokens.csv",
+      `${TOKEN},admin,admin,system:masters\nviewer,viewer,viewer\nguard,guard,guard\n`,
+    ),
+    ...(withRbac && {
+      "authorization-mode": "RBAC",
+      "audit-log-path": file("audit.jsonl"),
+      "audit-policy-file": file("audit.json", JSON.stringify(AUDIT_POLICY)),
+    }),
     "endpoint-reconciler-type": "none",
     "service-cluster-ip-range": "10.96.0.0/16",
     "runtime-config": UNUSED_APIS.map((group) => `${group}=${withAllApis}`).join(),
@@ -109,7 +130,7 @@ export async function startApiServer({ withAllApis = false } = {}) {
   };
   start("kube-controller-manager", {
     kubeconfig: file("kubeconfig", JSON.stringify(kubeconfig)),
-    controllers: `garbagecollector,namespace${withAllApis ? `,${VOLUME_CONTROLLERS}` : ""}`,
+    controllers: `garbagecollector,namespace${withAllApis ? `,${VOLUME_CONTROLLERS}` : ""}${withRbac ? ",clusterrole-aggregation" : ""}`,
     "secure-port": 0,
     "leader-elect": false,
     "kube-api-qps": 500,
@@ -121,6 +142,14 @@ export async function startApiServer({ withAllApis = false } = {}) {
     port,
     agent,
     call,
+    /** What the audit log has of the pack's requests. */
+    requestsOfPack: () =>
+      readFileSync(file("audit.jsonl"), "utf8")
+        .split("\n")
+        .filter((line) => line.includes('"userAgent":"eks-guard"'))
+        .map((line) => JSON.parse(line)),
+    /** Creates an object, whose kind has a regular plural, behind Pulumi's back. */
+    create: (object) => call("POST", collectionOf(object), object),
     ensureNamespace(name) {
       if (!namespaces.has(name))
         namespaces.set(name, call("POST", "/api/v1/namespaces", { metadata: { name } }));

@@ -1,11 +1,18 @@
 import { createServer, request } from "node:https";
 import { createInterface } from "node:readline";
-import { buffer } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { listenOnLoopback } from "../process";
 
 /** The real namespace that holds a namespace of the cluster at this endpoint. */
 export const tenantNamespace = (endpoint, namespace) =>
   `${/\/clusters\/([^/]+)/.exec(endpoint)[1]}--${namespace}`;
+
+/** A list of all namespaces, with only the objects of one cluster. */
+function ofTenant(answer, prefix) {
+  const list = JSON.parse(answer);
+  const items = list.items?.filter(({ metadata }) => metadata.namespace?.startsWith(prefix) ?? true);
+  return JSON.stringify({ ...list, items }).replaceAll(`"namespace":"${prefix}`, '"namespace":"');
+}
 
 const readOnly = new Set();
 const FORBIDDEN = JSON.stringify({
@@ -44,6 +51,14 @@ export async function startTenantProxy(api) {
       { host: "127.0.0.1", port: api.port, agent: api.agent, method: incoming.method, path: target, headers },
       (response) => {
         response.on("error", () => outgoing.destroy());
+        if (!real && headers["user-agent"] === "eks-guard")
+          return void text(response).then(
+            (answer) =>
+              outgoing
+                .writeHead(response.statusCode)
+                .end(ofTenant(answer, tenantNamespace(incoming.url, ""))),
+            () => outgoing.destroy(),
+          );
         if (!real) return void response.pipe(outgoing.writeHead(response.statusCode, response.headers));
         outgoing
           .writeHead(response.statusCode, { "content-type": response.headers["content-type"] })
