@@ -102,7 +102,8 @@ async function main(): Promise<void> {
         rounds
           .map(([off, on]) => on[key] - off[key])
           .sort((a, b) => a - b)
-          [Math.floor(ROUNDS / 2)].toFixed(1);
+          .at(Math.floor(ROUNDS / 2))
+          .toFixed(1);
       console.log(
         `${pods} pods, ${apps} Deployments, ${title}: ${added("seconds")} s, ${added("cpuSeconds")} s of the pack's CPU and ${added("peakMegabytes")} MB more`,
       );

@@ -39,7 +39,7 @@ export async function withLiveClusters(estate: Plan): Promise<Plan> {
 /** What could not be read, for the stack that declares the cluster. A cluster that was not read at all is not checked. */
 export function liveGapsOf(estate: Plan, stack: string): { problem?: Problem; notices: string[] } {
   const readings = clusterReadings(estate).filter(({ cluster }) => cluster.provider.inStack === stack);
-  const [problem] = readings.filter(({ reader }) => reader.problem).flatMap(gapsOf);
-  const others = readings.filter(({ reader }) => !reader.problem).flatMap(gapsOf);
+  const [problem] = readings.filter(({ reader }) => reader.problem).flatMap((reading) => gapsOf(reading));
+  const others = readings.filter(({ reader }) => !reader.problem).flatMap((reading) => gapsOf(reading));
   return { problem, notices: others.map(({ cause, fix }) => `${cause} Fix: ${fix}`) };
 }

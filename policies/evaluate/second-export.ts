@@ -13,5 +13,7 @@ export async function planAsOfNow(plan: Plan, baseline: Baseline, resource: Desi
   const later = resources.find(
     ({ urn, pendingDelete }) => [prior.urn, resource.urn].includes(urn) && !pendingDelete,
   );
-  return plan.withLater(later ? { ...later, urn: prior.urn } : { ...prior, pendingReplacement: true });
+  return plan.withLater(
+    later ? { ...later, urn: prior.urn, observed: prior.observed } : { ...prior, pendingReplacement: true },
+  );
 }

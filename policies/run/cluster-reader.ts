@@ -24,6 +24,8 @@ export interface ListOptions {
   /** `names` is for kinds whose data the pack must not be sent: an annotation may hold a copy of it. */
   readonly form?: "metadata" | "names";
   readonly labelSelector?: string;
+  /** It can only settle a doubt that has been said already, so a refusal is no news. */
+  readonly isOptional?: boolean;
 }
 
 const ACCEPTS = {
@@ -69,7 +71,7 @@ export class ClusterReader {
   /** It has no context in this machine's kubeconfig. */
   lacksContext = false;
   /** What this identity may not list. */
-  readonly refused: ApiResource[] = [];
+  readonly refused: (ApiResource & Pick<ListOptions, "isOptional">)[] = [];
   /** What the server failed to give, though it gave the rest. */
   readonly failed = new Set<string>();
   private connection?: Promise<Send>;
@@ -184,7 +186,7 @@ export class ClusterReader {
   private async listVersion<Kept>(
     resource: ApiResource,
     version: string,
-    { namespace, form, labelSelector }: ListOptions,
+    { namespace, form, labelSelector, isOptional }: ListOptions,
     keep: (object: unknown, version: string) => Kept | undefined,
   ): Promise<Kept[] | "not served" | undefined> {
     let kept: Kept[] = [];
@@ -208,7 +210,7 @@ export class ClusterReader {
       }
       const page = v.safeParse(pageSchema, answer.status === 200 && answer.body);
       if (!page.success) {
-        if (answer.status === 403) this.refused.push(resource);
+        if (answer.status === 403) this.refused.push({ ...resource, isOptional });
         else this.failed.add(resource.plural);
         return undefined;
       }

@@ -37,7 +37,8 @@ test.serial(
   async (t) => {
     const { exitCode, output, summary, outputs } = await act(CHANGED);
     t.deepEqual([exitCode, outputs.result], [1, "blocked"], output);
-    t.regex(summary, /^## eks-guard: Blocked by 1 finding: `infra\/dev`\n\nPlan: [^]*Fix: /);
+    // The warning is that no cluster answers here.
+    t.regex(summary, /^## eks-guard: Blocked by 1 finding, with 1 warning: `infra\/dev`\n\nPlan: [^]*Fix: /);
     t.true(
       summary.includes("<https://github.example/acme/eks-guard/blob/v1/docs/rules/aws-auth-not-replaced.md>"),
     );

@@ -65,7 +65,7 @@ test("the configs of the first release open, and keep each level", async (t) => 
 
 /** What the engine and the pack make of a file: each policy's level and, if it is on, its settings. */
 const meaningOf = (file) =>
-  catalogue.map((rule) => {
+  inRelease().map((rule) => {
     const entry = file[rule.name] ?? {};
     const { enforcementLevel = file.all ?? rule.level, ...settings } =
       typeof entry === "string" ? { enforcementLevel: entry } : entry;
@@ -74,11 +74,13 @@ const meaningOf = (file) =>
 const stored = (...path) => JSON.parse(readFileSync(join(ROOT, ...path), "utf8"));
 const released = (name) => stored("tests", "engine", "released-configs", "0.2.0", `${name}.json`);
 
+const inRelease = () => catalogue.filter(({ name }) => name in released("full"));
+
 test("the files that 0.2.0 ships and prints mean what they meant", async (t) => {
   for (const name of ["observe", "core", "full", "audit", "printed"]) {
     const file = released(name);
     // They leave nothing to a default: neither a level, nor `run` on a policy that is on.
-    for (const { name: policy, defaultOptions = [] } of catalogue) {
+    for (const { name: policy, defaultOptions = [] } of inRelease()) {
       const { enforcementLevel, ...settings } = file[policy];
       t.true(enforcementLevel === "disabled" || defaultOptions.every((option) => settings[option] === true));
     }

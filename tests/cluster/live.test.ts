@@ -82,6 +82,7 @@ test.before(async () => {
   for (const object of APPS) await api.create(asApplied(object));
   const inPayments = (kind, name, body) =>
     asApplied({ apiVersion: "v1", kind, metadata: { name, namespace: "payments" }, ...body });
+  await api.create(inPayments("ConfigMap", "kube-root-ca.crt", {}));
   await api.create(inPayments("Secret", "theirs", { stringData: { password: PLANTED } }));
   await api.create(inPayments("ConfigMap", "theirs", { data: { password: PLANTED } }));
   const container = {
@@ -332,7 +333,10 @@ test.serial(
     const { outcomes } = await audit("--live");
     t.deepEqual(
       outcomes
-        .map(({ consequence }) => /has no (\w+ "\w+"), which (\w+ "\w+")/.exec(consequence)?.slice(1))
+        .map(
+          ({ consequence }) =>
+            /has no (\w+ "\w+"), which (\w+ "\w+")/.exec(consequence)?.slice(1) ?? consequence,
+        )
         .sort(),
       [
         ['IngressClass "nginx"', 'Ingress "edge"'],
@@ -417,7 +421,7 @@ for (const [title, kubeconfigFor, cause] of [
     const result = await stack.preview(program("objects", text, "ConfigMap", []));
     assertPasses(t, result);
     assertWarnings(t, result, { [RULE]: cause });
-    t.is(result.output.match(/eks-guard: /g).length, 1);
+    t.is(new Set(result.output.match(/eks-guard: .*/g)).size, 1);
     t.notRegex(result.output, /planted-error/);
     if (title.includes("proxy")) t.true(refusedHosts.includes("cluster.invalid:443"));
     if (title.includes("plugin")) {

@@ -27,8 +27,8 @@ const waived = (waiver, now?) =>
 test("after the first resource, the SDK is offered one callback for each, and one more for a finding", async (t) => {
   const roles = Array.from({ length: 100 }, (_, index) => resource("aws:iam/role:Role", `role-${index}`));
   const enabled = catalogue.filter(({ level }) => level !== "disabled").length;
-  t.is((await replay({ program: roles })).calls, enabled + 100 + 1);
-  t.is((await replay({ deployed: [eksCluster()], program: roles })).calls, enabled + 100 + 2);
+  t.is((await replay({ program: roles, cluster: null })).calls, enabled + 100 + 1);
+  t.is((await replay({ deployed: [eksCluster()], program: roles, cluster: null })).calls, enabled + 100 + 2);
 });
 
 test("a waiver holds through its last UTC day", async (t) => {

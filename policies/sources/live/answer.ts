@@ -5,7 +5,7 @@ import type { Plan } from "../../plan/plan";
 import { Crd, Namespace } from "../../providers/kubernetes/cluster-wide";
 import { AwsAuth } from "../../providers/kubernetes/config";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
-import type { ApiResource, Served } from "../../run/cluster-reader";
+import type { ApiResource, ListOptions, Served } from "../../run/cluster-reader";
 import { API_RESOURCES, formOf, holdsData, PODS } from "./kinds";
 import { OTHER_PODS, toFound } from "./objects";
 import { type ClusterReading, isFirstAsk } from "./readings";
@@ -20,11 +20,16 @@ async function list(
   plan: Plan,
   { reader, cluster, found }: ClusterReading,
   resource: ApiResource,
-  namespace?: string,
+  { namespace, isOptional }: Pick<ListOptions, "namespace" | "isOptional"> = {},
   isWanted: (object: Resource) => boolean = (): boolean => true,
 ): Promise<boolean> {
   const isPods = resource.group === "" && resource.kind === PODS.kind;
-  const options = { namespace, form: formOf(resource), labelSelector: isPods ? OTHER_PODS : undefined };
+  const options = {
+    namespace,
+    isOptional,
+    form: formOf(resource),
+    labelSelector: isPods ? OTHER_PODS : undefined,
+  };
   const listed = await reader.list(resource, options, (raw, version) =>
     toFound(plan, cluster.provider, resource, version, raw),
   );
@@ -67,7 +72,7 @@ async function listContents(
       plan,
       reading,
       resource,
-      container.id,
+      { namespace: container.id },
       (object) => !object.observed?.owner || PersistentVolumeClaim.is(object),
     );
   });
@@ -93,9 +98,13 @@ export async function answer(
   const isComplete =
     container?.side === "deployed"
       ? await listContents(plan, reading, container)
-      : (await Promise.all(resources.map((resource) => list(plan, reading, resource, namespace)))).every(
-          Boolean,
-        );
+      : (
+          await Promise.all(
+            resources.map((resource) =>
+              list(plan, reading, resource, { namespace, isOptional: holdsData(resource) }),
+            ),
+          )
+        ).every(Boolean);
   if (isComplete) reading.coverage.push({ type, container, namespace });
   return true;
 }

@@ -7,8 +7,12 @@ import { rulesToList } from "./kinds";
 import { type ClusterReading, clusterReadings } from "./readings";
 
 /** What could not be read of one cluster. */
-export function gapsOf({ cluster, reader }: Pick<ClusterReading, "cluster" | "reader">): Problem[] {
-  const { problem, refused, failed } = reader;
+export function gapsOf(
+  { cluster, reader }: Pick<ClusterReading, "cluster" | "reader">,
+  withOptional = true,
+): Problem[] {
+  const { problem, failed } = reader;
+  const refused = reader.refused.filter(({ isOptional }) => withOptional || !isOptional);
   const plurals = [...new Set(refused.map(({ plural }) => plural))].sort();
   const rules = rulesToList(refused).map((rule) => JSON.stringify(rule));
   return [
@@ -29,7 +33,7 @@ export function liveGaps(plan: Plan): Finding[] {
   const [root] = plan.program.of(RootStack);
   const gaps = clusterReadings(plan)
     .filter(({ cluster, reader }) => !(cluster.isOfOtherStack && reader.lacksContext))
-    .flatMap(gapsOf);
+    .flatMap((reading) => gapsOf(reading, false));
   if (!root || gaps.length === 0) return [];
   return [
     {
