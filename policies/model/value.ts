@@ -84,4 +84,18 @@ export function differences(before: Value, after: Value, path: Path = []): Path[
   );
 }
 
-export const differs = (before: Value, after: Value): boolean => differences(before, after).length > 0;
+/** Whether there is any such path. It is asked of every resource, so it builds none. */
+export function differs(before: Value, after: Value): boolean {
+  if (after === UNKNOWN) return true;
+  if (before === SEALED || after === SEALED) return false;
+  if (isList(before) && isList(after)) {
+    const longer = before.length > after.length ? before : after;
+    return longer.some((_, index) => differs(before[index], after[index]));
+  }
+  if (!isProps(before) || !isProps(after)) return before !== after;
+  return (
+    Object.keys(after).some((key) =>
+      differs(Object.hasOwn(before, key) ? before[key] : undefined, after[key]),
+    ) || Object.keys(before).some((key) => !Object.hasOwn(after, key) && differs(before[key], undefined))
+  );
+}

@@ -1,5 +1,6 @@
 import test from "ava";
 import { asMarkdown } from "../../cli/render/markdown";
+import { roleArn } from "../support/building-blocks";
 import { eksGuard, folderWith, reportIn } from "../support/command";
 import { eksCluster, resource } from "../support/replay";
 
@@ -105,4 +106,21 @@ test("the Markdown draws the way from an edit to the harm in another stack", (t)
     markdown,
     /```mermaid\nflowchart LR\n[^`]*h0\["NodeGroup #34;#96;#96;#96;#34;"\][^`]*e0 -->\|harms\| h0\n[^`]*```/,
   );
+});
+
+test("an association whose role is gone from the stack that gave it is listed, once that stack is read", async (t) => {
+  const inputs = { clusterName: "prod", namespace: "shop", serviceAccount: "web", roleArn: roleArn("shop") };
+  const association = (more?) =>
+    resource("aws:eks/podIdentityAssociation:PodIdentityAssociation", "web", inputs, more);
+  const referring = [REFERENCE, association({ propertyDependencies: { roleArn: [REFERENCE.urn] } })];
+  const listed = async (stacks) =>
+    (await audit(t, stacks)).stacks.flatMap(({ name, outcomes }) =>
+      outcomes.filter(({ finding }) => finding === "role").map(({ policy }) => `${name}: ${policy}`),
+    );
+  const role = { ...ROLE, outputs: { ...ROLE.outputs, name: "shop", arn: roleArn("shop") } };
+
+  t.deepEqual(await listed({ shop: referring, cluster: [CLUSTER] }), ["shop: workloads-keep-dependencies"]);
+  t.deepEqual(await listed({ shop: referring, cluster: [CLUSTER, role] }), []);
+  t.deepEqual(await listed({ shop: referring }), [], "that stack was not read");
+  t.deepEqual(await listed({ shop: [association()], cluster: [CLUSTER] }), [], "a typed ARN may be anyone's");
 });

@@ -257,10 +257,12 @@ export class TestStack {
     if (this.tier.cli.loadsFolders) return this.operate(["up", "--yes"], program, options);
     const preview: any = isPreviewed ? { exitCode: 0 } : await this.preview(program, options);
     // The pack reads the command line, so the flag goes by a variable that the pack is not given.
+    const hidden = packEnv({ PULUMI_OPTION_SKIP_PREVIEW: null });
     const env = {
       ...options.env,
       PULUMI_OPTION_SKIP_PREVIEW: "true",
-      ...packEnv({ PULUMI_OPTION_SKIP_PREVIEW: null }),
+      ...hidden,
+      NODE_OPTIONS: `${hidden.NODE_OPTIONS} ${options.env?.NODE_OPTIONS ?? ""}`,
     };
     return preview.exitCode === 0 ? this.operate(["up", "--yes"], program, { ...options, env }) : preview;
   }

@@ -8,7 +8,8 @@ import type { Stack } from "../../run/other-stacks";
 /** An export in a file does not name its organisation, and nor does the oldest kind of self-managed backend. */
 function fullName({ name, isFile, resources }: Stack): string {
   const { project = "", stack = "" } = parseUrn(resources.find(RootStack.is)?.urn ?? "") ?? {};
-  return !isFile && name.includes("/") ? name : `*/${project}/${stack}`;
+  // Once it is in a plan, its URNs have its given name before the slash.
+  return !isFile && name.includes("/") ? name : `*/${project}/${stack.replace(/^.*\//, "")}`;
 }
 
 /** The result tells which of these stacks a resource refers to, if it is a stack reference. */
