@@ -1,7 +1,6 @@
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stage } from "../cli/stage";
-import { catalogue } from "../policies/catalogue";
 import { mustRun } from "../tests/support/process";
 
 export interface Pack {
@@ -28,11 +27,7 @@ async function stagedPack(root: string): Promise<Pack> {
   const folder = join(root, "eks-guard");
   mkdirSync(folder);
   await stage(folder, new AbortController().signal);
-  return {
-    name: "eks-guard",
-    folder,
-    config: Object.fromEntries(catalogue.map(({ name }) => [name, "advisory"])),
-  };
+  return { name: "eks-guard", folder };
 }
 
 /** Each pack is installed in a folder of its own, as it would be after publishing. */
