@@ -5,7 +5,7 @@ import { parseUrn } from "../policies/model/urn";
 import { readConfig, type Waiver } from "../policies/report/config";
 import { NO_STATE } from "../policies/report/failure";
 import { type Offers, offersFor } from "../policies/report/message";
-import type { Entry, Judged, Outcome } from "../policies/report/outcome";
+import type { Entry, Impact, Judged, Outcome } from "../policies/report/outcome";
 import { deployedStateReadable } from "../policies/rules/deployed-state-readable";
 import type { Link } from "../policies/sources/stacks/links";
 import { type Config, type EngineLevel, settingsOf } from "./config";
@@ -40,6 +40,7 @@ export interface StackReport {
   /** Why the stack was not checked, or not all of it. */
   readonly problem?: Problem;
   readonly plan?: PlanSummary;
+  readonly impact?: Impact;
   readonly outcomes: readonly ReportedOutcome[];
   readonly skipped: readonly string[];
   readonly unusedWaivers: readonly (Waiver & { readonly policy: string })[];
@@ -146,6 +147,7 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
     result: isBlocked ? "blocked" : problem || outcomes.some(isUnchecked) ? "could-not-check" : "passed",
     problem: problem && { cause: problem.cause, fix: problem.fix },
     plan,
+    impact: plan && entries.find((entry) => entry.status === "impact")?.impact,
     outcomes,
     skipped,
     unusedWaivers,

@@ -4,6 +4,7 @@ import { withKind } from "../../policies/model/urn";
 import { printable } from "../../policies/report/message";
 import { isDocsUrl } from "../../policies/run/pages";
 import type { Report } from "../report";
+import { impactLines } from "./impact";
 import { type Item, itemsOf } from "./items";
 import { wrapped } from "./layout";
 import { pictureOf } from "./mermaid";
@@ -53,7 +54,7 @@ export function asMarkdown(report: Report, mostBytes = Infinity): string {
     : [`## eks-guard: ${verdictOf(report, items)}: ${span(report.stacks[0]?.name ?? "")}`, planOf(report)];
   const sections = [
     ...head.filter(Boolean),
-    ...(losses.length > 0 ? [block(losses)] : []),
+    ...[losses, impactLines(report)].filter((lines) => lines.length > 0).map(block),
     ...items.map((item) => sectionOf(item, isAudit)),
     ...(remarks.length > 0 ? [block(remarks)] : []),
     ...(isAudit && items.length > 0 ? [tableOf(items)] : []),

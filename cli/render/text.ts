@@ -1,6 +1,7 @@
 import { withKind } from "../../policies/model/urn";
 import { printable } from "../../policies/report/message";
 import type { Report } from "../report";
+import { impactLines } from "./impact";
 import { type Item, itemsOf } from "./items";
 import { table, wrapped } from "./layout";
 import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } from "./words";
@@ -32,6 +33,9 @@ export function asText(report: Report): string {
   const parts =
     report.command === "audit"
       ? [...body, tallyOf(report, items), items.length > 0 && table([TABLE_HEAD, ...items.map(rowOf)])]
-      : [head.filter(Boolean).map(printable).join("\n"), ...body];
+      : [
+          ...[head.filter(Boolean), impactLines(report)].map((lines) => lines.map(printable).join("\n")),
+          ...body,
+        ];
   return parts.filter(Boolean).join("\n\n");
 }

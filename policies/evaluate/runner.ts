@@ -15,6 +15,7 @@ import { Emitter, type Violation } from "./emitter";
 import { asEvaluated, evaluateBeforeStep, type Evaluated, evaluateWithSources } from "./evaluate";
 import { Groups } from "./groups";
 import type { Host } from "./host";
+import { impactOf } from "./impact";
 import { closingNotices, openingNotices } from "./notices";
 import { previewFirst } from "./preview-first";
 import { RuleContext } from "./rule-context";
@@ -162,6 +163,8 @@ export class Runner {
         ? [{ rule: rule.name, status: "skipped" }]
         : this.contextOf(rule).reporter.atEnd(plan, findingsOf(byContext.get(rule) ?? []));
     const violations = new Map(rules.map((rule) => [rule, this.emitter.publish(outcomesOf(rule))]));
+    if (this.host.observe && plan.run.mode === "preview" && plan.state.resources)
+      this.emitter.note({ status: "impact", impact: impactOf(loaded) });
     this.emitter.note({
       status: "ended",
       root: root.urn,

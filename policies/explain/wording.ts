@@ -6,6 +6,8 @@ import type { Snapshot } from "../inventory/snapshot";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
+import { type ResourceType, Undeclared } from "../model/resource-type";
+import { AwsResource } from "../providers/aws/aws-type";
 import { Cluster } from "../providers/aws/cluster";
 import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { providerOfObject } from "../providers/kubernetes/provider";
@@ -20,8 +22,11 @@ export function quoted(resource: Resource): string {
   const deployer = observed?.deployedBy ? `deployed by ${observed.deployedBy}` : "found on the cluster";
   return `"${name}"${namespace ? ` in namespace "${namespace}"` : ""} (${deployer})`;
 }
+
+/** These stand for many types, so a resource's own token says what it is. */
+const GENERAL: readonly ResourceType[] = [KubernetesObject, AwsResource, Undeclared];
 export const named = (resource: Resource): string =>
-  `${resource.kind === KubernetesObject ? kindOf(resource) : resource.kind.noun} ${quoted(resource)}`;
+  `${GENERAL.includes(resource.kind) ? kindOf(resource) : resource.kind.noun} ${quoted(resource)}`;
 
 /** For a sentence that has opened with the edit of `culprit`. */
 export const itOr = (who: string, subject: Resource, culprit: Resource): string =>

@@ -11,6 +11,7 @@ import type { Plan } from "../plan/plan";
 import { stepOf } from "../plan/predict";
 import type { Providers } from "../plan/provider-model";
 import { doubtOf } from "../plan/step";
+import { Cluster } from "../providers/aws/cluster";
 import { PodIdentity } from "../providers/aws/eks";
 import { Role } from "../providers/aws/iam";
 import { TRUSTED_ISSUER } from "../providers/aws/object-kinds";
@@ -19,6 +20,7 @@ import { ServiceAccount } from "../providers/kubernetes/config";
 import { NodeClass } from "../providers/kubernetes/karpenter";
 import { isAutoNamed } from "../providers/kubernetes/model";
 import { identityOf, KubernetesObject } from "../providers/kubernetes/object";
+import { HOLD_IDENTIFIERS, identifiersOf } from "./identifiers";
 import { idIn, type Key } from "./identity";
 import { INDEX_KEYS, type Inventory, inventoryOf } from "./inventory";
 import { removalOf } from "./removals";
@@ -73,10 +75,14 @@ export function queryForUsers(inventory: Inventory, key: Key, type: ResourceType
  */
 function servedBy(inventory: Inventory, resource: Resource): Key[] {
   const { objects } = typesOf(inventory.of, inventory.of.providers);
-  return [...new Set(Object.values(resource.kind.links?.refers ?? {}))]
+  const { refers = {}, serves } = resource.kind.links ?? {};
+  const referred = [...new Set(Object.values(refers))]
     .filter((kind) => !KubernetesObject.is(resource) || !objects.has(kind.name))
     .flatMap((kind) => inventory.refs(resource, kind))
     .filter((key) => typeof key === "string");
+  return serves && inventory.clusterIdOf(resource) !== undefined
+    ? [...referred, inventory.key(serves, "all", resource)]
+    : referred;
 }
 
 /** Whether the update removes or edits it in a way that a user of it could notice. */
@@ -103,6 +109,17 @@ function isNoticeable(plan: Plan, resource: Resource): boolean {
   return offered(prior).some((each) => !kept.has(each));
 }
 
+/** A stack with nothing on a cluster is left in peace: nearly every resource has an ARN. */
+function queriesForIdentifiers(plan: Plan): Query[] {
+  const isOwn = ({ inStack }: Resource): boolean => !inStack;
+  const losesOne = plan.deployed
+    .all()
+    .some((each) => isOwn(each) && identifiersOf(each).length > 0 && removalOf(plan, each));
+  return losesOne && plan.deployed.of(Cluster, KubernetesObject).some(isOwn)
+    ? HOLD_IDENTIFIERS.map((type) => ({ type, isForIdentifier: true }))
+    : [];
+}
+
 /** Asks for the users of each object that changes noticeably, and for those who use it through one of these. */
 export function queriesOfChanges(plan: Plan): Query[] {
   const changed = [
@@ -116,7 +133,7 @@ export function queriesOfChanges(plan: Plan): Query[] {
     ...servedBy(inventory, resource),
   ];
   const keys = new Set(changed.flatMap((each) => keysOf(plan.pairOf(each).prior ?? each)));
-  const queries: Query[] = [];
+  const queries = queriesForIdentifiers(plan);
   for (const key of keys) {
     const { kind, namespace } = inventory.placeOf(key) ?? {};
     // An access entry's key has no place, and only other stacks can use one.

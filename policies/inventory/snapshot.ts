@@ -112,12 +112,12 @@ export class Snapshot {
     return types.every((type) => this.isComplete({ type, clusterId }));
   }
 
-  /** In an audit: whether the cluster shows that there is no such object. An update may yet bring one about. */
-  isProvenAbsent = (key: Reference | undefined): boolean =>
-    typeof key === "string" &&
-    this.isAudited &&
-    !this.get(key) &&
-    this.isComplete(queryForObject(this.inventory, key));
+  /** Whether the cluster has no such object today, and this snapshot declares none. An operator may yet make one. */
+  isKnownAbsent = (key: Reference | undefined): boolean =>
+    typeof key === "string" && !this.get(key) && this.isComplete(queryForObject(this.inventory, key));
+
+  /** The same in an audit, which has no update that could bring one about. */
+  isProvenAbsent = (key: Reference | undefined): boolean => this.isAudited && this.isKnownAbsent(key);
 
   /** Whether this input came from another stack, and that stack has been read. */
   isFromReadStack(resource: Resource, input: string): boolean {

@@ -23,6 +23,8 @@ export interface Links {
   readonly namedBy?: string;
   /** The objects at each path of its inputs, or of its `outputs`. A path leads through lists. */
   readonly refers?: Readonly<Record<string, ObjectKind>>;
+  /** What it gives its whole cluster, as a node group gives nodes. */
+  readonly serves?: ObjectKind;
   /** The kinds that it picks by a selector, such as labels. */
   readonly selects?: readonly ObjectKind[];
   /**

@@ -10,6 +10,8 @@ export interface Query {
   readonly namespace?: string;
   /** Only the objects with such a name matter. */
   readonly mayBeNamed?: (namespace: string, name: string) => boolean;
+  /** It looks for an ARN or the like. A release's values show that, so no chart need be rendered. */
+  readonly isForIdentifier?: boolean;
   /** A Namespace, a CRD or a Helm release. */
   readonly container?: Resource;
 }

@@ -56,6 +56,9 @@ export function resourceType<Inputs extends Fields, Outputs extends Fields>(
   return type;
 }
 
+/** A resource of a provider that the pack does not know. */
+export const Undeclared = resourceType({ noun: "resource", inputs: {}, outputs: {} });
+
 export const RootStack = resourceType({
   noun: "stack",
   tokens: { "pulumi:pulumi:Stack": {} },

@@ -62,6 +62,8 @@ interface Common {
 export interface DeployedResource extends Common {
   readonly side: "deployed";
   readonly id: string;
+  /** The ARN, id, URL and host name by which others may refer to it. No message prints one. */
+  readonly identifiers: readonly string[];
   /** Read with `.get()`: the stack never deletes it. */
   readonly external: boolean;
   /** The old half of an unfinished replacement. The next update deletes it. */

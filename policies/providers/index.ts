@@ -1,6 +1,6 @@
 import { Decoder } from "../model/decode";
 import { block, text } from "../model/field";
-import { type ResourceType, resourceType, RootStack, StackReference } from "../model/resource-type";
+import { type ResourceType, RootStack, StackReference, Undeclared } from "../model/resource-type";
 import { textAt } from "../model/value";
 import type { ProviderModel, Providers } from "../plan/provider-model";
 import { AwsProvider, AwsResource } from "./aws/aws-type";
@@ -20,6 +20,7 @@ import * as karpenter from "./kubernetes/karpenter";
 import { kubernetesModel } from "./kubernetes/model";
 import { groupAndKind, KubernetesObject } from "./kubernetes/object";
 import { KubernetesProvider } from "./kubernetes/provider";
+import * as rbac from "./kubernetes/rbac";
 import * as storage from "./kubernetes/storage";
 import * as traffic from "./kubernetes/traffic";
 import * as workloads from "./kubernetes/workloads";
@@ -39,15 +40,24 @@ const DECLARED: readonly ResourceType[] = [
     ServiceAccount,
     LocalCommand,
   ],
-  ...[compute, eks, iam, kms, network, firewall, clusterWide, karpenter, storage, traffic, workloads].flatMap(
-    (file) => Object.values<ResourceType>(file),
-  ),
+  ...[
+    compute,
+    eks,
+    iam,
+    kms,
+    network,
+    firewall,
+    clusterWide,
+    karpenter,
+    rbac,
+    storage,
+    traffic,
+    workloads,
+  ].flatMap((file) => Object.values<ResourceType>(file)),
 ];
 const BY_TOKEN = new Map(
   DECLARED.flatMap((type) => Object.keys(type.tokens ?? {}).map((token) => [token, type] as const)),
 );
-
-const Undeclared = resourceType({ noun: "resource", inputs: {}, outputs: {} });
 
 const MODELS = new Map<string, ProviderModel>([
   ["aws", awsModel],

@@ -36,10 +36,20 @@ export interface Judged {
   readonly way?: Way;
 }
 
+/** What an update disturbs, whether or not that does harm. Each name comes with its kind. */
+export interface Impact {
+  /** `hasGap`: for a while, none of its pods is ready. */
+  readonly restarts: readonly { readonly name: string; readonly hasGap: boolean }[];
+  /** `nodes` is the group's desired size, if that is known. */
+  readonly rolls: readonly { readonly name: string; readonly nodes?: number }[];
+  readonly controllers: readonly { readonly name: string }[];
+}
+
 /** What a run has to tell: its outcomes, what holds whichever policies are on, and that the program has ended. */
 export type Entry =
   | Outcome
   | { readonly status: "notice"; readonly text: string }
+  | { readonly status: "impact"; readonly impact: Impact }
   | { readonly status: "unread"; readonly problem: Problem }
   | { readonly status: "incomplete"; readonly problem: Problem }
   | { readonly status: "ended"; readonly root: string; readonly policies?: readonly string[] };

@@ -2,6 +2,7 @@ import { capacityIn, givesNodes, pathOfSize, seemsIdle, sizeOf } from "../checks
 import { clustersHaveNodes, mayBeIdle } from "../checks/nodes/capacity.check";
 import { nodesCanLaunch } from "../checks/nodes/launch.check";
 import { isAutoMode } from "../checks/nodes/nodes";
+import { volumesHaveNodes, workloadsHaveNodes } from "../checks/nodes/scheduling.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { explainLoss } from "../explain/loss";
 import { editOf, named, nameOfCluster } from "../explain/wording";
@@ -28,7 +29,7 @@ export const nodesNotLost: Rule = {
     "An update must leave a running cluster with nodes, and must not delete a group before its successor exists.",
   remediationSteps: "Add the new nodes in one update, and remove the old ones in the next.",
   protects: "Nodes and add-ons",
-  reports: "The loss of a cluster's last nodes",
+  reports: "The loss of a cluster's last nodes, or of the last that a workload can run on",
   stopsWithNoPreview: "partly",
   level: "mandatory",
   severity: "critical",
@@ -39,7 +40,7 @@ export const nodesNotLost: Rule = {
     onLost([NodePool], lastPool, "preview"),
     onDeclared([Cluster], autoModeOff),
     onDeclared([NodeGroup, ScalingGroup], shrinks),
-    ...callbacksOf(clustersHaveNodes),
+    ...callbacksOf(clustersHaveNodes, workloadsHaveNodes, volumesHaveNodes),
     ...callbacksOf(...nodesCanLaunch),
     onAudit(onlyNamedGroups),
   ],

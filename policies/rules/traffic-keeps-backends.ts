@@ -1,4 +1,5 @@
 import { routesReachPods } from "../checks/traffic/backends.check";
+import { gatewayRoutesAttach } from "../checks/traffic/gateways.check";
 import { apiServerKeepsBackends } from "../checks/traffic/webhooks.check";
 import { callbacksOf } from "../evaluate/state-check";
 import type { Rule } from "../rule";
@@ -16,5 +17,5 @@ export const trafficKeepsBackends: Rule = {
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
-  checks: callbacksOf(...routesReachPods, apiServerKeepsBackends),
+  checks: callbacksOf(...routesReachPods, gatewayRoutesAttach, apiServerKeepsBackends),
 };

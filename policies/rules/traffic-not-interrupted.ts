@@ -1,11 +1,13 @@
 import { capacityIn, hasFailed, isTainted, seemsIdle } from "../checks/nodes/capacity";
 import { ALB, hasBalancer } from "../checks/traffic/load-balancers";
-import { rollsWithNoGap, runsPods, selectedBy, SERVERS } from "../checks/workloads/pods";
+import { rolloutsKeepAPod } from "../checks/traffic/rollouts.check";
+import { rollsWithNoGap, runsPods, SERVERS, servingWorkloads } from "../checks/workloads/pods";
+import { callbacksOf } from "../evaluate/state-check";
 import { explainLoss } from "../explain/loss";
 import { newDataFix } from "../explain/new-data-fix";
 import { listed, named, sentences } from "../explain/wording";
 import { removalOnCluster } from "../inventory/removals";
-import { oncePerSnapshot, snapshotsOf } from "../inventory/snapshot";
+import { snapshotsOf } from "../inventory/snapshot";
 import type { Desired, Resource } from "../model/resource";
 import { at, differs, UNKNOWN, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
@@ -35,6 +37,7 @@ export const trafficNotInterrupted: Rule = {
     onLost([NodeGroup], replaced, "preview"),
     onLost([NodeGroup], swapped, "program"),
     onDeclared([Service, Ingress], reconfigured),
+    ...callbacksOf(rolloutsKeepAPod),
   ],
 };
 
@@ -57,10 +60,6 @@ function effectOf(loss: Replace): string | undefined {
   const sharesBalancer = Ingress.is(prior) && annotation(prior, `${ALB}/group.name`) !== undefined;
   return hasBalancer(prior) && !sharesBalancer ? `Replacing ${named(prior)} ${NEW_ADDRESS}` : undefined;
 }
-
-const servingWorkloads = oncePerSnapshot(
-  (snapshot) => new Set(snapshot.all(Service).flatMap((service) => selectedBy(snapshot, service) ?? [])),
-);
 
 /** A block is for a workload that serves, and that an ordinary update would roll with no gap. */
 function whyGapIsUsual(plan: Plan, { prior, desired }: Replace): string | undefined {

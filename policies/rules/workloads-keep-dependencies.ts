@@ -2,6 +2,8 @@ import { classesStay } from "../checks/workloads/classes.check";
 import { workloadsCanStart } from "../checks/workloads/dependencies.check";
 import { associationsHaveRoles } from "../checks/workloads/identities.check";
 import { priorityClassesStay } from "../checks/workloads/priority-class.check";
+import { identifiersResolve } from "../checks/references/identifiers.check";
+import { autoscalersHaveTargets, namedObjectsStay } from "../checks/references/names.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { Role } from "../providers/aws/iam";
 import { KubernetesObject } from "../providers/kubernetes/object";
@@ -14,7 +16,7 @@ export const workloadsKeepDependencies: Rule = {
   description: "A workload that stays must still be able to start, and keep its AWS access.",
   remediationSteps: "Take the reference out of the workload first, and then remove what it named.",
   protects: "Workloads, their data and their roles",
-  reports: "A workload that loses its ConfigMap, Secret, claim, class, account or role",
+  reports: "An object that loses what it names: a Secret, a class, a role, a certificate's ARN",
   stopsWithNoPreview: "no",
   level: "mandatory",
   severity: "critical",
@@ -22,6 +24,7 @@ export const workloadsKeepDependencies: Rule = {
   needsState: true,
   checks: [
     ...callbacksOf(workloadsCanStart, priorityClassesStay, classesStay, associationsHaveRoles),
+    ...callbacksOf(identifiersResolve, namedObjectsStay, autoscalersHaveTargets),
     onLost([Role], unseenUsersOfRole, "program"),
     onLost([KubernetesObject], unseenUsersOfClass, "program"),
   ],

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { identifiersIn } from "../formats/identifiers";
 import { isRecord } from "../formats/parsed";
 import { Decoder, lacksSecret } from "../model/decode";
 import type { Problem } from "../model/explanation";
@@ -140,6 +141,7 @@ export function toDeployed(
     retainOnDelete,
     replaceWith,
     replaceOnChanges,
+    identifiers: id && !external ? identifiersIn(entry) : [],
     isFromSnippet: Boolean(entry.snippetID),
     name: parseUrn(urn)?.name ?? urn,
     provider: entry.provider && referencedUrn(entry.provider),

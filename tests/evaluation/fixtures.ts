@@ -11,8 +11,11 @@ const CLUSTER_WIDE = [
   "StorageClass",
   "RuntimeClass",
   "GatewayClass",
+  "ClusterRole",
+  "ClusterRoleBinding",
   "Namespace",
   "Node",
+  "NodePool",
   "PersistentVolume",
   "CustomResourceDefinition",
   "APIService",
@@ -121,6 +124,11 @@ export const webhook = (more = {}) =>
     webhooks: [{ clientConfig: { service: { namespace: "shop", name: "web" } }, ...more }],
   });
 
+export const CERTIFICATE =
+  "arn:aws:acm:us-west-2:111122223333:certificate/0b1c2d3e-0000-4000-8000-123456789abc";
+export const nodeGroup = (name, inputs = {}) =>
+  resource("aws:eks/nodeGroup:NodeGroup", name, { clusterName: "prod", nodeGroupName: name, ...inputs });
+
 /** This stack goes from `before` to `after`. That harms `users`, wherever they are deployed. */
 export const HARMS = {
   "a Secret goes": { before: [LOGIN], after: [], users: [READS_LOGIN] },
@@ -160,6 +168,27 @@ export const HARMS = {
         spec: { volumeClaimTemplates: [{ spec: { storageClassName: "fast" } }] },
       }),
     ],
+  },
+  "a TLS Secret goes": {
+    before: [LOGIN],
+    after: [],
+    users: [
+      manifest("networking.k8s.io/v1", "Ingress", "edge", { spec: { tls: [{ secretName: "login" }] } }),
+    ],
+  },
+  "a certificate goes": {
+    before: [resource("aws:acm/certificate:Certificate", "shop", {}, { id: CERTIFICATE })],
+    after: [],
+    users: [
+      manifest("networking.k8s.io/v1", "Ingress", "edge", {
+        metadata: { annotations: { "alb.ingress.kubernetes.io/certificate-arn": CERTIFICATE } },
+      }),
+    ],
+  },
+  "the only node group that fits goes": {
+    before: [nodeGroup("general"), nodeGroup("gpu", { labels: { pool: "gpu" } })],
+    after: [nodeGroup("general")],
+    users: [deployment("web", { nodeSelector: { pool: "gpu" } })],
   },
   "a webhook's Service goes": {
     before: [declared(SERVICE)],

@@ -1,6 +1,6 @@
 // Runs the scenarios and changes of `test:cluster` with no tool, and the tables of cases. Between them they must give
 // every finding of every rule.
-import { existsSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { assertRecorded, findingLines, messageBlocks } from "./record";
 import test from "ava";
@@ -46,9 +46,9 @@ testOnStandIns("the larger moves of a routine year are silent", (t, stack) =>
 );
 
 for (const { name } of catalogue) {
-  const file = join(__dirname, name, "cases.ts");
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- one for each rule
-  if (existsSync(file)) require(file);
+  const files = readdirSync(join(__dirname, name)).filter((file) => file.endsWith("cases.ts"));
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- some for each rule
+  for (const file of files) require(join(__dirname, name, file));
 }
 
 test.serial("the cases give every finding of every rule, and no other", (t) => {

@@ -7,7 +7,7 @@ import { ROOT } from "../support/process";
 /** A change's id depends on its place among the others, and the rest on the run or the machine. */
 const steady = (text) =>
   text
-    .replace(/c\d+x-/g, "")
+    .replace(/c\d+x[-.]/g, "")
     .replaceAll(ROOT, "<checkout>")
     .replace(/\/\S*eks-guard-\w{6}\b/g, "<folder>");
 

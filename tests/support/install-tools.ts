@@ -19,7 +19,7 @@ const forCluster = () =>
       tools.newestNodePath,
       ...awsProviders,
     ),
-    tools.awsJudgeFolder(),
+    inTurn(tools.awsJudgeFolder, tools.kwok),
     inTurn(tools.currentCli, tools.languageHostFolder),
     tools.kubernetesProviderFolder(),
   ]);

@@ -288,7 +288,13 @@ export const warns = (pattern) => ({ warning: pattern });
 export function testCases(test, only, cases) {
   for (const [title, deployed, program, expected, settings] of cases) {
     test.serial(`${only}: ${title}`, async (t) => {
-      const { text, warnings, warned, outcomes } = await replay({ deployed, program, only, ...settings });
+      const heard = settings?.cluster ? [only, "live-cluster-readable"] : only;
+      const { text, warnings, warned, outcomes } = await replay({
+        deployed,
+        program,
+        only: heard,
+        ...settings,
+      });
       if (expected && !expected.warning) return assertSays(t, expected, text, outcomes.filter(isViolation));
       t.is(text, "");
       if (expected) assertSays(t, expected.warning, warnings.join("\n"), outcomes.filter(isWarned));

@@ -136,6 +136,11 @@ export async function kubernetesProviderFolder() {
 
 export const controlPlaneFolder = () =>
   fromConda("control-plane", "kube-apiserver", "kubernetes-server=1.34", "kubernetes-client=1.34", "etcd");
+/** It plays the kubelets. */
+export function kwok() {
+  const command = "sigs.k8s.io/kwok/cmd/kwok";
+  return fromGo("kwok-0.7", "kwok", { get: ["-tool", `${command}@v0.7.0`], build: [command] });
+}
 export const helmFolder = () => fromConda("helm-4", "helm", "kubernetes-helm=4.2");
 export const actionlintFolder = () => fromConda("actionlint", "actionlint", "actionlint");
 

@@ -1,15 +1,19 @@
 import { CLUSTER_UNREAD, lookFirst } from "../../explain/loss";
 import { listed, named, nameOfCluster, sentences } from "../../explain/wording";
 import { phrase, setting } from "../../formats/phrase";
+import { parseYaml } from "../../formats/yaml";
 import type { ClusterId } from "../../inventory/cluster-id";
 import type { Snapshot } from "../../inventory/snapshot";
 import { type Resource, spelt } from "../../model/resource";
+import { textOf, type Value, valueAt, valuesAlong } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
 import { Addon } from "../../providers/aws/eks";
+import { Release } from "../../providers/kubernetes/cluster-wide";
 import { NodePool } from "../../providers/kubernetes/karpenter";
 import { defineCheck, fail, pass, type Result } from "../check";
 import { capacityIn } from "../nodes/capacity";
 import { isAutoMode } from "../nodes/nodes";
+import { runsPods } from "../workloads/pods";
 import { CAPABILITIES, type Capability, does, SOFTWARE } from "./capabilities";
 
 /** An add-on names a cluster of another stack by its name, and a provider by its address. They may be the same. */
@@ -73,6 +77,43 @@ function isDone(
   });
 }
 
+/** CoreDNS and the like take this in their add-on's settings. */
+function hasNoReplicas({ inputs }: Addon): boolean {
+  const settings = parseYaml(textOf(inputs.configurationValues) ?? "");
+  const values = settings.ok ? (settings.value as Value) : undefined;
+  return (
+    valueAt(values, ["autoScaling", "enabled"]) !== true &&
+    ["replicaCount", "controller.replicaCount"].some((path) => valuesAlong(values, path).includes(0))
+  );
+}
+
+/** A release says nothing of its replicas, and its rendered Deployment does. */
+function keepsPods(
+  snapshot: Snapshot,
+  clusterId: ClusterId,
+  capability: Capability,
+  givers: readonly Resource[],
+): Result | undefined {
+  const scaled = givers.filter((each) => !Release.is(each));
+  if (scaled.length === 0) return undefined;
+  const runs = (each: Resource): boolean =>
+    Addon.is(each) ? !hasNoReplicas(each) : runsPods(snapshot, each);
+  if (scaled.some(runs)) return pass(...scaled);
+  const { found: users, isComplete } = snapshot.prove(() => capability.users?.(snapshot, clusterId));
+  if (users?.length === 0 && isComplete) return undefined;
+  if (capability.isInAutoMode && runsOnAutoModeAlone(snapshot, clusterId)) return undefined;
+  return fail({
+    id: "zero",
+    affected: users,
+    by: scaled,
+    onlyWarns: users?.length === 0,
+    consequence: (_, edit) =>
+      `${edit} stops every pod of ${capability.name} on ${nameOfCluster(snapshot, clusterId)}. Without it, ${capability.without}.`,
+    cause: "it is scaled to zero.",
+    fix: "keep at least one replica.",
+  });
+}
+
 export const softwareStays = defineCheck<ClusterId>({
   subjects: (today) => today.clusterIdsOf(Addon, ...SOFTWARE),
   evaluate(clusterId, snapshot) {
@@ -83,9 +124,9 @@ export const softwareStays = defineCheck<ClusterId>({
       ({ today }) => today.length > 0,
     );
     return Object.fromEntries(
-      done.map(({ capability, today }) => [
-        capability.name,
-        isDone(snapshot, clusterId, capability, today, now(capability)),
+      done.flatMap(({ capability, today }) => [
+        [capability.name, isDone(snapshot, clusterId, capability, today, now(capability))],
+        [`${capability.name} pods`, keepsPods(snapshot, clusterId, capability, now(capability))],
       ]),
     );
   },

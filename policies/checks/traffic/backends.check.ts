@@ -132,6 +132,22 @@ function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
     snapshot.isOfToday(workload) && runsPods(snapshot.today, snapshot.reported(workload));
   const stays = (workload: Resource): boolean =>
     [snapshot.now(workload) ?? []].flat().some((each) => runsPods(snapshot, each));
+  const selectedToday = new Set(moves ? selectedBy(snapshot.today, service) : []);
+  const isLabelled = (workload: Resource): boolean => selectedToday.has(snapshot.asToday(workload));
+  // A workload with a new selector of its own does not roll: it is replaced, or its upgrade is refused.
+  const ownSelector = ({ inputs }: Resource): Value => valuesAlong(inputs, "spec.selector");
+  const rolls = (workload: Resource): boolean =>
+    isRunning(workload) && !differs(ownSelector(snapshot.asToday(workload)), ownSelector(workload));
+  if (moves && serving.length > 0 && running.some(rolls) && !running.some(isLabelled))
+    return fail({
+      ...none,
+      id: "relabel",
+      by: [service],
+      consequence: (_, edit) =>
+        `${edit} leaves it with no pods until new ones are ready, so its requests fail.`,
+      cause: "its selector moves to a label that the pods only get in the same update.",
+      fix: "add the label to the pods in one update, and move the selector in the next.",
+    });
   if (!moves || running.some(isRunning) || serving.length === 0 || serving.some(stays))
     return pass(...running);
   return fail({

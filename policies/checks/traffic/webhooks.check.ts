@@ -3,7 +3,7 @@ import type { Reference } from "../../inventory/identity";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import { at, itemsOf } from "../../model/value";
-import { ApiService, Release, Webhooks } from "../../providers/kubernetes/cluster-wide";
+import { ApiService, Crd, Release, Webhooks } from "../../providers/kubernetes/cluster-wide";
 import { SERVICE } from "../../providers/kubernetes/object-kinds";
 import { defineCheck, fail, GONE, ofEach, pass } from "../check";
 import { TELL_OF_OBJECTS } from "./backends.check";
@@ -17,7 +17,7 @@ export function closedBackendsOf(snapshot: Snapshot, caller: Resource): Referenc
 }
 
 export const apiServerKeepsBackends = defineCheck(
-  ofEach([Webhooks, ApiService], (caller, snapshot) => {
+  ofEach([Webhooks, ApiService, Crd], (caller, snapshot) => {
     const [lost] = closedBackendsOf(snapshot, caller).flatMap((key) => snapshot.lacks(key) ?? []);
     if (!lost) return { backend: pass() };
     const effect = Webhooks.is(caller)

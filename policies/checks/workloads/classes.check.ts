@@ -5,13 +5,14 @@ import type { Resource } from "../../model/resource";
 import { GATEWAY_CLASS, RUNTIME_CLASS, STORAGE_CLASS } from "../../providers/kubernetes/object-kinds";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
 import { Gateway } from "../../providers/kubernetes/traffic";
-import { defineCheck, fail, GONE, ofEach, pass, type Result } from "../check";
+import { defineCheck, fail, GONE, ofEach, type Result } from "../check";
 import { TELL_OF_OBJECTS } from "../traffic/backends.check";
 import { WORKLOADS } from "./pods";
+import { namesWhatIsKnown } from "./unmanaged-references";
 
 function keeps(snapshot: Snapshot, user: Resource, kind: ObjectKind, effect: string): Result {
   const [deleted] = snapshot.refs(user, kind).flatMap((key) => snapshot.lacks(key) ?? []);
-  if (!deleted) return pass();
+  if (!deleted) return namesWhatIsKnown(snapshot, user, [kind], "class");
   const consequence = (who: string): string =>
     `This update deletes ${named(deleted)}, which ${who} names. ${effect}`;
   return fail({ id: "class", consequence, by: [deleted], foldsUnder: TELL_OF_OBJECTS, ...GONE });

@@ -1,5 +1,5 @@
 import type { Reference } from "../../inventory/identity";
-import type { Snapshot } from "../../inventory/snapshot";
+import { oncePerSnapshot, type Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import type { Instance } from "../../model/resource-type";
 import {
@@ -15,7 +15,7 @@ import {
 } from "../../model/value";
 import { LABEL, SCALED, SERVICE_ACCOUNT } from "../../providers/kubernetes/object-kinds";
 import { ACCOUNT_FIELDS } from "../../providers/kubernetes/pod-account";
-import type { Service } from "../../providers/kubernetes/traffic";
+import { Service } from "../../providers/kubernetes/traffic";
 import {
   Autoscaler,
   CronJob,
@@ -48,8 +48,12 @@ export function selectedBy(snapshot: Snapshot, service: Service): Resource[] | u
   return snapshot.usersOfAll(labels, LABEL, ...SERVERS);
 }
 
+export const servingWorkloads = oncePerSnapshot(
+  (snapshot) => new Set(snapshot.all(Service).flatMap((service) => selectedBy(snapshot, service) ?? [])),
+);
+
 /** An autoscaler or an Argo Rollout names the workload whose pods it runs. */
-const asTarget = (snapshot: Snapshot, workload: Resource): Reference | undefined =>
+export const asTarget = (snapshot: Snapshot, workload: Resource): Reference | undefined =>
   snapshot.inventory.keysIn(
     SCALED,
     { kind: workload.kind.noun, name: textOf(valueAt(workload.inputs, ["metadata", "name"])) },
@@ -93,6 +97,9 @@ export function rollsWithNoGap(snapshot: Snapshot, prior: Resource, desired: Res
   if (!Deployment.is(desired)) return true;
   const strategy = at(desired.inputs, "spec", "strategy");
   const unavailable = at(strategy, "rollingUpdate", "maxUnavailable");
+  // With no surge, Kubernetes takes away one pod even where a share rounds down to none.
+  const hasNoSurge = [0, "0%"].some((none) => at(strategy, "rollingUpdate", "maxSurge") === none);
+  if (hasNoSurge && replicas === 1) return false;
   const mayStopAll =
     typeof unavailable === "number" && typeof replicas === "number" && unavailable >= replicas;
   return at(strategy, "type") !== "Recreate" && unavailable !== "100%" && !mayStopAll;

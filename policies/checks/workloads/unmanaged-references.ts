@@ -1,11 +1,27 @@
 import { named } from "../../explain/wording";
 import { input, phrase } from "../../formats/phrase";
+import type { ClusterId } from "../../inventory/cluster-id";
 import { idIn, type Reference } from "../../inventory/identity";
-import type { Snapshot } from "../../inventory/snapshot";
+import { unrecorded } from "../../inventory/reads";
+import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import type { ObjectKind } from "../../model/links";
 import type { Resource } from "../../model/resource";
-import { identityOf } from "../../providers/kubernetes/object";
+import { differs } from "../../model/value";
+import { Release } from "../../providers/kubernetes/cluster-wide";
+import { identityOf, KubernetesObject } from "../../providers/kubernetes/object";
 import { fail, pass, type Result } from "../check";
+
+const isCustomResource = ({ kind, type }: Resource): boolean =>
+  kind === KubernetesObject && /^kubernetes:[^/]*\.[^/]*(?<!\.k8s\.io)\//.test(type);
+
+/** An operator may answer a new or edited custom resource with any object, and a chart's hooks may make some. */
+const mayCreateObjects = perSnapshot((snapshot, clusterId: ClusterId | undefined): boolean =>
+  unrecorded(() => snapshot.at(clusterId, KubernetesObject)).some(
+    (each) =>
+      (isCustomResource(each) || Release.is(each)) &&
+      (snapshot.isNew(each) || differs(snapshot.asToday(each).inputs, each.inputs)),
+  ),
+);
 
 /** A reference to something that no stack declares proves nothing. In the place of one that a stack does, it may be a slip. */
 export function namesWhatIsKnown(
@@ -49,6 +65,19 @@ export function namesWhatIsKnown(
         `This update deletes the ${kind} that ${who} uses, and puts ${named(declared)} in another namespace, where it cannot be used.`,
       cause: `${named(declared)} is not in the namespace of what names it.`,
       fix: phrase`give both the same ${input("metadata.namespace")}.`,
+    });
+  const absent = snapshot
+    .refs(user, swapped)
+    .filter(
+      (key) => typeof key === "string" && !snapshot.refs(snapshot.asToday(user), swapped).includes(key),
+    );
+  if (absent.some(snapshot.isKnownAbsent) && !mayCreateObjects(snapshot, snapshot.clusterIdOf(user)))
+    return fail({
+      id: ifMissing,
+      by: [user],
+      consequence: (_, edit) => `${edit} points it at a ${kind} that does not exist.`,
+      cause: `it now names a ${kind} that neither the program nor the cluster has.`,
+      fix: "correct the name, or create that object first.",
     });
   return fail({
     id: "undeclared",

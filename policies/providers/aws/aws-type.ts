@@ -19,8 +19,27 @@ const ID = { id: leftSealed(text()) };
 const traits = new Map<ResourceType, ReplacementTraits>();
 export const traitsOf = ({ kind }: Resource): ReplacementTraits => traits.get(kind) ?? {};
 
+/** The inputs from which AWS builds an ARN or a host name. */
+export const NAME_INPUTS = [
+  "name",
+  "bucket",
+  "bucketName",
+  "clusterId",
+  "clusterIdentifier",
+  "identifier",
+  "queueName",
+  "replicationGroupId",
+  "tableName",
+  "topicName",
+];
+
 /** Any resource of the aws or aws-native provider. */
-export const AwsResource = resourceType({ noun: "resource", inputs: {}, outputs: ID });
+export const AwsResource = resourceType({
+  noun: "resource",
+  keptWhole: () => NAME_INPUTS,
+  inputs: {},
+  outputs: ID,
+});
 
 /**
  * Declares a type, checked against the SDK's arguments and its resource class. The provider echoes each input as an

@@ -5,6 +5,7 @@ import type * as configuration from "aws-7/ec2/launchConfiguration";
 import type * as template from "aws-7/ec2/launchTemplate";
 import { block, count, leftSealed, list, text, texts } from "../../model/field";
 import { offersNothing } from "../../model/links";
+import { NODES } from "../kubernetes/object-kinds";
 import { awsType } from "./aws-type";
 import { GROUP, PROFILE, SUBNET, TEMPLATE } from "./object-kinds";
 import { changedIfSet } from "./replaces";
@@ -64,7 +65,11 @@ export const ScalingGroup = awsType<group.GroupArgs, group.Group>()({
   },
   autoNamed: "name",
   isPartial: true,
-  links: { refers: { vpcZoneIdentifiers: SUBNET, "launchTemplate.id": TEMPLATE }, offers: offersNothing },
+  links: {
+    refers: { vpcZoneIdentifiers: SUBNET, "launchTemplate.id": TEMPLATE },
+    serves: NODES,
+    offers: offersNothing,
+  },
   inputs: {
     ...NAMED,
     launchTemplate: leftSealed(block({ id: text() })),

@@ -8,8 +8,8 @@ import type * as podIdentity from "aws-7/eks/podIdentityAssociation";
 import { block, count, flag, free, leftSealed, list, text, texts } from "../../model/field";
 import { offersNothing, valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { UNKNOWN, valueAt } from "../../model/value";
-import { SERVICE_ACCOUNT } from "../kubernetes/object-kinds";
+import { textsOf, UNKNOWN, valueAt } from "../../model/value";
+import { LABEL, NODES, SERVICE_ACCOUNT } from "../kubernetes/object-kinds";
 import { awsType } from "./aws-type";
 import { ENTRY, ROLE, SUBNET, TEMPLATE } from "./object-kinds";
 import { becomesUnknown, changed, changedFrom, changedIfSet } from "./replaces";
@@ -31,7 +31,15 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
   autoNamed: "nodeGroupName",
   links: {
     refers: { nodeRoleArn: ROLE, subnetIds: SUBNET, "launchTemplate.id": TEMPLATE },
-    offers: offersNothing,
+    serves: NODES,
+    offers: ({ inputs }) => [
+      ...textsOf(LABEL.namesIn?.(valueAt(inputs, ["labels"]))),
+      JSON.stringify(
+        ["taints", "amiType", "instanceTypes", "capacityType"].map((each) => valueAt(inputs, [each])),
+      ),
+      ...(valueAt(inputs, ["scalingConfig", "maxSize"]) === 0 ? [] : ["room"]),
+      ...(valueAt(inputs, ["scalingConfig", "desiredSize"]) === 0 ? [] : ["nodes"]),
+    ],
     standsFor: (group) => valuesOf("clusterName", "nodeGroupName")(group).map((value) => value ?? UNKNOWN),
   },
   isQuoted: true,
@@ -48,7 +56,8 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
     remoteAccess: free(changed),
     launchTemplate: block({ id: text(changedIfSet), name: text(changedIfSet), version: text() }),
     scalingConfig: block({ desiredSize: count(), maxSize: count() }),
-    taints: list(block({ effect: text() })),
+    labels: leftSealed(free()),
+    taints: list(block({ key: leftSealed(text()), value: leftSealed(text()), effect: text() })),
     version: text(),
     releaseVersion: text(),
     forceUpdateVersion: flag(),
@@ -64,7 +73,7 @@ export const FargateProfile = awsType<fargate.FargateProfileArgs, fargate.Fargat
     "aws-native:eks:FargateProfile": { subnetIds: "subnets" },
   },
   autoNamed: "fargateProfileName",
-  links: { refers: { podExecutionRoleArn: ROLE, subnetIds: SUBNET } },
+  links: { refers: { podExecutionRoleArn: ROLE, subnetIds: SUBNET }, serves: NODES },
   inputs: {
     clusterName: text(changed),
     fargateProfileName: text(changed),
@@ -170,6 +179,7 @@ export const PodIdentity = awsType<
     namespace: text(changed),
     serviceAccount: text(changed),
     roleArn: text(),
+    targetRoleArn: leftSealed(text()),
   },
 });
 export type PodIdentity = Instance<typeof PodIdentity>;

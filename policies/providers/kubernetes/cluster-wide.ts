@@ -4,7 +4,7 @@ import type * as crd from "@pulumi/kubernetes/apiextensions/v1/customResourceDef
 import type * as namespace from "@pulumi/kubernetes/core/v1/namespace";
 import type * as quota from "@pulumi/kubernetes/core/v1/resourceQuota";
 import type * as release from "@pulumi/kubernetes/helm/v3/release";
-import type * as binding from "@pulumi/kubernetes/rbac/v1/roleBinding";
+
 import { block, free, leftSealed, list, text } from "../../model/field";
 import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
@@ -21,8 +21,14 @@ export const Namespace = kubernetesType<namespace.NamespaceArgs>()("core:Namespa
 export const Crd = kubernetesType<crd.CustomResourceDefinitionArgs>()(
   "apiextensions.k8s.io:CustomResourceDefinition",
   {
-    links: { is: CRD, offers: offersNothing },
-    inputs: { spec: block({ group: text(), names: block({ kind: text() }) }) },
+    links: {
+      is: CRD,
+      refers: { "spec.conversion.webhook.clientConfig.service": SERVICE },
+      offers: offersNothing,
+    },
+    inputs: {
+      spec: block({ group: text(), names: block({ kind: text() }), conversion: leftSealed(free()) }),
+    },
   },
 );
 
@@ -37,16 +43,6 @@ export const Release = kubernetesType<release.ReleaseArgs, release.Release>()("h
   outputs: { resourceNames: free() },
 });
 export type Release = Instance<typeof Release>;
-
-const BINDING = { inputs: { roleRef: leftSealed(free(edited)) } };
-export const RoleBinding = kubernetesType<binding.RoleBindingArgs>()(
-  "rbac.authorization.k8s.io:RoleBinding",
-  BINDING,
-);
-export const ClusterRoleBinding = kubernetesType<binding.RoleBindingArgs>()(
-  "rbac.authorization.k8s.io:ClusterRoleBinding",
-  BINDING,
-);
 
 export const Quota = kubernetesType<quota.ResourceQuotaArgs>()("core:ResourceQuota", {
   inputs: { spec: leftSealed(block({ scopes: free(edited) })) },

@@ -59,8 +59,11 @@ export const Secret = kubernetesType<secret.SecretArgs, secret.Secret>()("core:S
 export const ANNOTATED_ROLE: ObjectKind = { ...ROLE, within: "eks.amazonaws.com/role-arn" };
 
 export const ServiceAccount = kubernetesType<account.ServiceAccountArgs>()("core:ServiceAccount", {
-  links: { is: SERVICE_ACCOUNT, refers: { "metadata.annotations": ANNOTATED_ROLE } },
-  inputs: { metadata: block({ ...METADATA, annotations: free() }) },
+  links: {
+    is: SERVICE_ACCOUNT,
+    refers: { "metadata.annotations": ANNOTATED_ROLE, imagePullSecrets: SECRET },
+  },
+  inputs: { metadata: block({ ...METADATA, annotations: free() }), imagePullSecrets: leftSealed(free()) },
 });
 
 /** State does not show the keys of a ConfigMap whose data is one secret, so an edit of them cannot be seen. */

@@ -1,9 +1,9 @@
 // These are custom resources, so no SDK has their types.
 import { block, free, text } from "../../model/field";
-import { offersNothing } from "../../model/links";
+import { valuesAlong } from "../../model/value";
 import { GROUP, PROFILE, ROLE, SUBNET, TAG } from "../aws/object-kinds";
 import { kubernetesType } from "./object";
-import { NODE_CLASS } from "./object-kinds";
+import { NODE_CLASS, NODES } from "./object-kinds";
 
 type ClassSpec = Record<
   "role" | "instanceProfile" | "subnetSelectorTerms" | "securityGroupSelectorTerms",
@@ -29,6 +29,16 @@ export const NodeClass = kubernetesType<{ spec: ClassSpec }>()("karpenter.k8s.aw
 });
 
 export const NodePool = kubernetesType<{ spec: { template: unknown } }>()("karpenter.sh:NodePool", {
-  links: { refers: { "spec.template.spec.nodeClassRef": NODE_CLASS }, offers: offersNothing },
+  links: {
+    refers: { "spec.template.spec.nodeClassRef": NODE_CLASS },
+    serves: NODES,
+    offers: ({ inputs }) => [
+      JSON.stringify(
+        ["metadata.labels", "spec.requirements", "spec.taints"].map((path) =>
+          valuesAlong(inputs, `spec.template.${path}`),
+        ),
+      ),
+    ],
+  },
   inputs: { spec: block({ template: free() }) },
 });

@@ -27,8 +27,16 @@ export const LIVE_METADATA = block({
 });
 const OUTPUTS = { metadata: leftSealed(LIVE_METADATA), __fieldManager: text() };
 
+/** Any field of a spec may hold an ARN, and any field of a pod's template restarts the pods. */
+export const wholeSpec = (): string[] => ["spec"];
+
 /** Any resource of the Kubernetes provider but a manifest. */
-export const KubernetesObject = resourceType({ noun: "object", inputs: INPUTS, outputs: OUTPUTS });
+export const KubernetesObject = resourceType({
+  noun: "object",
+  keptWhole: wholeSpec,
+  inputs: INPUTS,
+  outputs: OUTPUTS,
+});
 export type KubernetesObject = Instance<typeof KubernetesObject>;
 
 /** Declares a kind, checked against the SDK's arguments and its resource class. Its token is a `groupAndKind`. */
@@ -36,7 +44,7 @@ export const kubernetesType =
   <Args, Class = unknown>() =>
   <Inputs extends Fields, Outputs extends Fields = Record<never, never>>(
     token: string,
-    declaration: Pick<Declaration, "keepsAll" | "keepsRaw" | "isQuoted" | "links"> & {
+    declaration: Pick<Declaration, "keepsAll" | "keptWhole" | "keepsRaw" | "isQuoted" | "links"> & {
       /** Other kinds with the same fields. */
       readonly alsoFor?: readonly string[];
       readonly inputs: Inputs & Fits<Inputs, Args>;

@@ -5,7 +5,7 @@ import { block, free, leftSealed, text } from "../../model/field";
 import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { kubernetesType } from "./object";
-import { CLAIM, STORAGE_CLASS, VOLUME } from "./object-kinds";
+import { CLAIM, NODES, STORAGE_CLASS, VOLUME } from "./object-kinds";
 import { edited } from "./replaces";
 
 export const PersistentVolumeClaim = kubernetesType<
@@ -30,9 +30,11 @@ const source = free(edited);
 
 export const Volume = kubernetesType<volume.PersistentVolumeArgs>()("core:PersistentVolume", {
   keepsAll: true,
-  links: { is: VOLUME, offers: offersNothing },
+  links: { is: VOLUME, selects: [NODES], offers: offersNothing },
   inputs: {
     spec: block({
+      claimRef: leftSealed(free()),
+      nodeAffinity: leftSealed(free()),
       persistentVolumeReclaimPolicy: text(),
       awsElasticBlockStore: source,
       azureDisk: source,

@@ -3,9 +3,19 @@ import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
 import { block, free, leftSealed, list, text } from "../../model/field";
 import { offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { valueAt } from "../../model/value";
+import { textsOf, valueAt, valuesAlong } from "../../model/value";
 import { kubernetesType, METADATA } from "./object";
-import { GATEWAY_CLASS, INGRESS_CLASS, LABEL, SERVICE } from "./object-kinds";
+import {
+  CERTIFICATE,
+  FORWARDED_SERVICE,
+  GATEWAY,
+  GATEWAY_CLASS,
+  INGRESS_CLASS,
+  LABEL,
+  REFERENCE_GRANT,
+  SECRET,
+  SERVICE,
+} from "./object-kinds";
 import { edited } from "./replaces";
 
 /** Annotations pick the load balancer. */
@@ -36,12 +46,19 @@ export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:
       "spec.defaultBackend.service": SERVICE,
       "spec.rules.http.paths.backend.service": SERVICE,
       "spec.ingressClassName": INGRESS_CLASS,
+      "spec.tls.secretName": SECRET,
+      "metadata.annotations": FORWARDED_SERVICE,
     },
     offers: offersNothing,
   },
   inputs: {
     metadata: ANNOTATED,
-    spec: block({ ingressClassName: text(), defaultBackend: free(), rules: list(block({ http: free() })) }),
+    spec: block({
+      ingressClassName: text(),
+      defaultBackend: free(),
+      rules: list(block({ http: free() })),
+      tls: leftSealed(list(block({ secretName: text() }))),
+    }),
   },
 });
 export type Ingress = Instance<typeof Ingress>;
@@ -55,20 +72,36 @@ export const IngressClass = kubernetesType<{ spec: { controller: string } }>()(
 );
 
 // The Gateway API's kinds are custom resources, so no SDK has their types.
-export const HttpRoute = kubernetesType<{ spec: { rules: { backendRefs: unknown }[] } }>()(
-  "gateway.networking.k8s.io:HTTPRoute",
+export const HttpRoute = kubernetesType<{
+  spec: { parentRefs: unknown; rules: { backendRefs: unknown }[] };
+}>()("gateway.networking.k8s.io:HTTPRoute", {
+  alsoFor: ["gateway.networking.k8s.io:GRPCRoute"],
+  links: {
+    refers: { "spec.rules.backendRefs": SERVICE, "spec.parentRefs": GATEWAY },
+    selects: [REFERENCE_GRANT],
+    offers: offersNothing,
+  },
+  inputs: { spec: block({ parentRefs: leftSealed(free()), rules: list(block({ backendRefs: free() })) }) },
+});
+
+export const Gateway = kubernetesType<{ spec: { gatewayClassName: string; listeners: unknown } }>()(
+  "gateway.networking.k8s.io:Gateway",
   {
-    alsoFor: ["gateway.networking.k8s.io:GRPCRoute"],
-    links: { refers: { "spec.rules.backendRefs": SERVICE }, offers: offersNothing },
-    inputs: { spec: block({ rules: list(block({ backendRefs: free() })) }) },
+    links: {
+      is: GATEWAY,
+      refers: { "spec.gatewayClassName": GATEWAY_CLASS, "spec.listeners.tls.certificateRefs": CERTIFICATE },
+      selects: [REFERENCE_GRANT],
+      offers: ({ inputs }) => textsOf(valuesAlong(inputs, "spec.listeners.name")),
+    },
+    inputs: { spec: leftSealed(block({ gatewayClassName: text(), listeners: free() })) },
   },
 );
 
-export const Gateway = kubernetesType<{ spec: { gatewayClassName: string } }>()(
-  "gateway.networking.k8s.io:Gateway",
+export const ReferenceGrant = kubernetesType<{ spec: { from: unknown; to: unknown } }>()(
+  "gateway.networking.k8s.io:ReferenceGrant",
   {
-    links: { refers: { "spec.gatewayClassName": GATEWAY_CLASS }, offers: offersNothing },
-    inputs: { spec: leftSealed(block({ gatewayClassName: text() })) },
+    links: { is: REFERENCE_GRANT },
+    inputs: { spec: leftSealed(block({ from: free(), to: free() })) },
   },
 );
 

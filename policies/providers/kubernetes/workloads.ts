@@ -9,11 +9,13 @@ import { block, count, free, leftSealed, type Plain, text } from "../../model/fi
 import { type Links, type ObjectKind, offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { textsOf, valueAt, valuesAlong } from "../../model/value";
-import { kubernetesType, LIVE_METADATA } from "./object";
+import { kubernetesType, LIVE_METADATA, wholeSpec } from "./object";
 import {
   CLAIM,
   CONFIG_MAP,
+  HEADLESS_SERVICE,
   LABEL,
+  NODES,
   PRIORITY_CLASS,
   RUNTIME_CLASS,
   SCALED,
@@ -35,6 +37,9 @@ const POD = block({
       containers: whole,
       initContainers: whole,
       imagePullSecrets: whole,
+      nodeSelector: whole,
+      affinity: whole,
+      tolerations: whole,
       priorityClassName: leftSealed(text()),
       runtimeClassName: leftSealed(text()),
     }),
@@ -62,12 +67,15 @@ function podLinks(template: string): Links {
     "spec.volumes.projected.sources.configMap": CONFIG_MAP,
     "spec.volumes.secret": SECRET,
     "spec.volumes.projected.sources.secret": SECRET,
+    "spec.volumes.csi.nodePublishSecretRef": SECRET,
     "spec.volumes.persistentVolumeClaim.claimName": CLAIM,
+    "spec.volumes.ephemeral.volumeClaimTemplate.spec.storageClassName": STORAGE_CLASS,
   });
   return {
     refers: Object.fromEntries(
       [...ofContainers, ...others].map(([path, kind]) => [`${template}.${path}`, kind]),
     ),
+    selects: [NODES],
     offers: ({ inputs }) => [
       ...(valueAt(inputs, ["spec", "replicas"]) === 0 ? [] : ["pods"]),
       ...textsOf(valuesAlong(inputs, `${template}.spec.containers.ports.name`)).map((name) => `port ${name}`),
@@ -80,6 +88,7 @@ const links = podLinks("spec.template");
 export const Deployment = kubernetesType<deployment.DeploymentArgs, deployment.Deployment>()(
   "apps:Deployment",
   {
+    keptWhole: wholeSpec,
     links,
     outputs,
     inputs: { spec: block({ selector: free(edited), replicas: count(), strategy: whole, template: POD }) },
@@ -90,12 +99,14 @@ type RolloutSpec = Plain<deployment.DeploymentArgs["spec"]> & { workloadRef: unk
 
 /** Argo's Deployment. With `workloadRef`, it runs the pods of a Deployment that is scaled to zero. */
 export const Rollout = kubernetesType<{ spec: RolloutSpec }, deployment.Deployment>()("argoproj.io:Rollout", {
+  keptWhole: wholeSpec,
   links: { ...links, refers: { ...links.refers, "spec.workloadRef": SCALED } },
   outputs,
   inputs: { spec: block({ replicas: count(), template: POD, workloadRef: free() }) },
 });
 
 export const DaemonSet = kubernetesType<daemonSet.DaemonSetArgs, daemonSet.DaemonSet>()("apps:DaemonSet", {
+  keptWhole: wholeSpec,
   links,
   outputs,
   inputs: { spec: block({ selector: free(edited), template: POD }) },
@@ -107,7 +118,11 @@ export const StatefulSet = kubernetesType<statefulSet.StatefulSetArgs, statefulS
     keepsAll: true,
     links: {
       ...links,
-      refers: { ...links.refers, "spec.volumeClaimTemplates.spec.storageClassName": STORAGE_CLASS },
+      refers: {
+        ...links.refers,
+        "spec.serviceName": HEADLESS_SERVICE,
+        "spec.volumeClaimTemplates.spec.storageClassName": STORAGE_CLASS,
+      },
     },
     outputs,
     inputs: {
@@ -187,10 +202,12 @@ export const RunningPod = kubernetesType<deployment.DeploymentArgs, deployment.D
 
 export const RunningNode = kubernetesType<{
   metadata: { labels: unknown };
+  spec: { taints: unknown };
   status: { nodeInfo: { kubeletVersion: string } };
 }>()("running:Node", {
   inputs: {
     metadata: block({ labels: free() }),
+    spec: block({ taints: free() }),
     status: block({ nodeInfo: block({ kubeletVersion: text() }) }),
   },
 });

@@ -14,7 +14,9 @@ import { renderingsOf } from "./join";
 /** Those of them, in any stack that has been read, that are not rendered yet. */
 export function wantedReleases(plan: Plan, queries: readonly Query[]): Resource[] {
   // State lists the kinds and names of a release's objects, which is all that a query for any object asks.
-  const typed = queries.filter(({ type }) => type?.within === KubernetesObject && type !== Release);
+  const typed = queries.filter(
+    ({ type, isForIdentifier }) => type?.within === KubernetesObject && type !== Release && !isForIdentifier,
+  );
   if (typed.length === 0) return [];
   const inventory = inventoryOf(plan);
   const placeOf = (clusterId = "*", namespace = "*"): string => `${clusterId} ${namespace}`;

@@ -4,6 +4,7 @@ import type { ResourceType } from "../../model/resource-type";
 import { ApiService, Webhooks } from "../../providers/kubernetes/cluster-wide";
 import { ConfigMap, Secret, ServiceAccount } from "../../providers/kubernetes/config";
 import { NodeClass, NodePool } from "../../providers/kubernetes/karpenter";
+import { ClusterRoleBinding, RoleBinding } from "../../providers/kubernetes/rbac";
 import { PersistentVolumeClaim, StorageClass, Volume } from "../../providers/kubernetes/storage";
 import {
   Gateway,
@@ -11,6 +12,7 @@ import {
   HttpRoute,
   Ingress,
   IngressClass,
+  ReferenceGrant,
   Service,
 } from "../../providers/kubernetes/traffic";
 import {
@@ -59,6 +61,9 @@ export const API_RESOURCES = new Map<ResourceType, readonly ApiResource[]>([
   [Gateway, [api("gateway.networking.k8s.io", "Gateway")]],
   [GatewayClass, [api("gateway.networking.k8s.io", "GatewayClass")]],
   [HttpRoute, [api("gateway.networking.k8s.io", "HTTPRoute"), api("gateway.networking.k8s.io", "GRPCRoute")]],
+  [ReferenceGrant, [api("gateway.networking.k8s.io", "ReferenceGrant")]],
+  [RoleBinding, [api("rbac.authorization.k8s.io", "RoleBinding")]],
+  [ClusterRoleBinding, [api("rbac.authorization.k8s.io", "ClusterRoleBinding")]],
   [
     Webhooks,
     ["Validating", "Mutating"].map((each) =>

@@ -72,8 +72,8 @@ function inputsOf(
   };
   const own = { name, namespace, labels, annotations };
   if (resource.group !== "") return { ...rest, metadata: own, spec };
-  if (resource.kind === NODES.kind) return { metadata: own, status };
-  if (resource.kind !== PODS.kind) return { metadata: own, spec };
+  if (resource.kind === NODES.kind) return { metadata: own, spec, status };
+  if (resource.kind !== PODS.kind) return { metadata: own, spec, imagePullSecrets: rest.imagePullSecrets };
   const hasEnded = ["Succeeded", "Failed"].includes(textOf(valueAt(status as Value, ["phase"])) ?? "");
   const isJudged = ownerReferences.some((owner) => JUDGED_BY_WORKLOAD.includes(groupAndKindOf(owner)));
   return hasEnded || isJudged

@@ -12,6 +12,14 @@ const association = (w) =>
   });
 
 export const changes: Record<string, Change> = {
+  "CoreDNS is scaled to zero": {
+    program: (w) => [
+      w.cluster(),
+      w.addon("coredns", { configurationValues: JSON.stringify({ replicaCount: w.at(2, 0) }) }),
+    ],
+    reports: says("zero", "coredns"),
+    fix: "undo",
+  },
   "CoreDNS goes": {
     program: (w) => [
       w.cluster(),

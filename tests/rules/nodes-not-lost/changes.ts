@@ -26,6 +26,15 @@ function pools(w, names) {
 }
 
 export const changes: Record<string, Change> = {
+  "the only group that a workload may run on loses its label": {
+    program: (w) => [
+      w.cluster(),
+      w.nodeGroup({ labels: { pool: w.at("gpu", "large") } }),
+      w.pods("web", { spec: { nodeSelector: { pool: "gpu" } } }),
+    ],
+    reports: says("unschedulable", "web"),
+    fix: "undo",
+  },
   "the only node group goes": {
     program: (w) => [w.cluster(), w.before && w.nodeGroup()],
     reports: says("last"),

@@ -1,6 +1,6 @@
 // The test API server has neither the Gateway API nor Argo's kinds.
 import test from "ava";
-import { declared, ingressClass } from "../../evaluation/fixtures";
+import { declared, ingressClass, manifest } from "../../evaluation/fixtures";
 import { k8sProvider, objectInWeb, testCases } from "../../support/replay";
 import { says } from "../../support/says";
 
@@ -21,6 +21,20 @@ const ingress = (port) =>
   });
 const CLASS = declared(ingressClass("public", "k8s.io/ingress-nginx"));
 const OF_CLASS = objectInWeb("networking.k8s.io/v1:Ingress", "edge", { ingressClassName: "public" });
+const GATEWAYS = "gateway.networking.k8s.io/v1";
+const gateway = (name) => objectInWeb(`${GATEWAYS}:Gateway`, "edge", { listeners: [{ name }] });
+const attached = (sectionName) =>
+  objectInWeb(`${GATEWAYS}:HTTPRoute`, "shop", { parentRefs: [{ name: "edge", sectionName }] });
+const ACROSS = declared(
+  manifest(GATEWAYS, "HTTPRoute", "shop", {
+    spec: { rules: [{ backendRefs: [{ namespace: "web", name: "blue" }] }] },
+  }),
+);
+const grant = (namespace, name = "grant") =>
+  objectInWeb(`${GATEWAYS}:ReferenceGrant`, name, {
+    from: [{ kind: "HTTPRoute", namespace }],
+    to: [{ kind: "Service" }],
+  });
 const BORROWED = { workloadRef: { kind: "Deployment", name: "blue" } };
 
 testCases(
@@ -41,6 +55,26 @@ testCases(
     ["a Rollout runs its pods", [route(1), pods(2)], [route(1), pods(0), rollout(BORROWED)], false],
     ["that Rollout goes", [route(1), pods(0), rollout(BORROWED)], [route(1), pods(0)], says("zero", "0")],
     ["an Ingress loses its class", [CLASS, OF_CLASS], [OF_CLASS], says("class", "IngressClass", '"edge"')],
+    [
+      "a route's listener is renamed",
+      [gateway("https"), attached("https")],
+      [gateway("tls"), attached("https")],
+      says("listener"),
+    ],
+    [
+      "and the route follows",
+      [gateway("https"), attached("https")],
+      [gateway("tls"), attached("tls")],
+      false,
+    ],
+    ["a ReferenceGrant goes", [ACROSS, grant("shop")], [ACROSS], says("grant", '"grant"')],
+    ["it names another namespace", [ACROSS, grant("shop")], [ACROSS, grant("other")], says("grant")],
+    [
+      "a second grant stays",
+      [ACROSS, grant("shop"), grant("shop", "b")],
+      [ACROSS, grant("shop", "b")],
+      false,
+    ],
     ["the Rollout that serves goes", [rollout({ template })], [], says("selector")],
   ].map(([title, deployed, program, expected]: any) => [
     title,

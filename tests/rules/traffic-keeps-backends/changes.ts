@@ -73,6 +73,14 @@ export const changes: Record<string, Change> = {
     reports: says("selector"),
     fix: "undo",
   },
+  "the selector and the pods' label change together": {
+    program: (w) => [
+      w.pods("blue", { labels: w.at({ old: w.id }, { new: w.id }, { old: w.id, new: w.id }) }),
+      service(w, w.at({ old: w.id }, { new: w.id }, { old: w.id }, { new: w.id })),
+    ],
+    reports: says("relabel"),
+    fix: "two steps",
+  },
   "the workload goes": {
     program: (w) => [w.pods("other"), w.before && w.pods("blue"), service(w)],
     reports: says("selector"),

@@ -42,6 +42,17 @@ function withLogin(w, name, provider?) {
 }
 
 export const changes: Record<string, Change> = {
+  "a Deployment behind a Service may stop all of its pods at once": {
+    program: (w) => [
+      w.workload("Deployment", {
+        replicas: 2,
+        strategy: w.at({ rollingUpdate: { maxUnavailable: 1 } }, { rollingUpdate: { maxUnavailable: 2 } }),
+      }),
+      w.object("core.v1.Service", "front", { spec: { selector: { app: w.id }, ports: [{ port: 80 }] } }),
+    ],
+    warns: says("strategy"),
+    fix: "undo",
+  },
   "a Deployment's selector changes": {
     program: (w) => [servedBy(w), reselected(w, "Deployment")],
     reports: says("replaced", "spec.selector"),

@@ -5,10 +5,11 @@ import { mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node
 import { Agent, request } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePorts } from "../process";
-import { controlPlaneFolder } from "../toolchain";
+import { controlPlaneFolder, kwok } from "../toolchain";
 
 const TOKEN = "test-admin-token";
 /** Each provider downloads and parses the schema of every API group as it starts, and most tests use only the core one. */
@@ -33,14 +34,18 @@ const AUDIT_POLICY = {
 
 const VOLUME_CONTROLLERS = "persistentvolume-binder,pvc-protection,pv-protection";
 
+const POD_CONTROLLERS =
+  "deployment,replicaset,statefulset,daemonset,endpointslice,serviceaccount,taint-eviction-controller";
+
 export function collectionOf({ apiVersion, kind, metadata: { namespace = undefined } }) {
-  const plural = kind.toLowerCase() + (kind.endsWith("s") ? "es" : "s");
+  const plural = kind.toLowerCase().replace(/cy$/, "cie") + (kind.endsWith("s") ? "es" : "s");
   return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}${namespace ? `/namespaces/${namespace}` : ""}/${plural}`;
 }
 
 /** etcd, kube-apiserver and the garbage collector, without which deletes hang. All on loopback. `withRbac` adds the
- * users `viewer` and `guard`, whose names are their tokens, and an audit log. */
-export async function startApiServer({ withAllApis = false, withRbac = false } = {}) {
+ * users `viewer` and `guard`, whose names are their tokens, and an audit log. `withPods` adds the scheduler, the
+ * controllers of workloads and endpoints, and kwok as a stand-in for the kubelets. */
+export async function startApiServer({ withAllApis = false, withRbac = false, withPods = false } = {}) {
   const bin = await controlPlaneFolder();
   const folder = mkdtempSync(join(tmpdir(), "eks-guard-api-"));
   const file = (name, content?) => {
@@ -50,10 +55,10 @@ export async function startApiServer({ withAllApis = false, withRbac = false } =
   const children = [];
   const kill = () => children.forEach((child) => child.kill("SIGKILL"));
   process.once("exit", kill);
-  const start = (program, flags) => {
+  const start = (program, flags, path = join(bin, program)) => {
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
     const stdio: any = ["ignore", "ignore", openSync(file(`${program}.log`), "w")];
-    children.push(spawn(join(bin, program), args, { stdio, env: { GOGC: "400", GOMAXPROCS: "1" } }));
+    children.push(spawn(path, args, { stdio, env: { GOGC: "400", GOMAXPROCS: "1", HOME: folder } }));
   };
 
   const [clientPort, peerPort, port] = await freePorts(3);
@@ -88,6 +93,12 @@ export async function startApiServer({ withAllApis = false, withRbac = false } =
       "authorization-mode": "RBAC",
       "audit-log-path": file("audit.jsonl"),
       "audit-policy-file": file("audit.json", JSON.stringify(AUDIT_POLICY)),
+    }),
+    // kwok's watches fail on this etcd with WatchList, and no controller would lift a new node's taint.
+    ...(withPods && {
+      "feature-gates": "WatchList=false",
+      "disable-admission-plugins": "TaintNodesByCondition",
+      "allow-privileged": true,
     }),
     "endpoint-reconciler-type": "none",
     "service-cluster-ip-range": "10.96.0.0/16",
@@ -128,20 +139,53 @@ export async function startApiServer({ withAllApis = false, withRbac = false } =
     ],
     users: [{ name: "test", user: { token: TOKEN } }],
   };
-  start("kube-controller-manager", {
+  const asComponent = {
     kubeconfig: file("kubeconfig", JSON.stringify(kubeconfig)),
-    controllers: `garbagecollector,namespace${withAllApis ? `,${VOLUME_CONTROLLERS}` : ""}${withRbac ? ",clusterrole-aggregation" : ""}`,
     "secure-port": 0,
     "leader-elect": false,
     "kube-api-qps": 500,
     "kube-api-burst": 500,
-  });
+  };
+  const controllers = [
+    "garbagecollector,namespace",
+    withAllApis && VOLUME_CONTROLLERS,
+    withRbac && "clusterrole-aggregation",
+    withPods && POD_CONTROLLERS,
+  ];
+  start("kube-controller-manager", { ...asComponent, controllers: controllers.filter(Boolean).join() });
+  if (withPods) {
+    start("kube-scheduler", asComponent);
+    const flags = {
+      kubeconfig: asComponent.kubeconfig,
+      config: join(__dirname, "kwok-stages.yaml"),
+      "manage-all-nodes": true,
+      "node-lease-duration-seconds": 0,
+      cidr: "10.0.0.1/16",
+    };
+    start("kwok", flags, await kwok());
+  }
 
   const namespaces = new Map();
   return {
     port,
     agent,
     call,
+    /** Calls `onEvent` for each object of a collection and each change to one. Returns what stops it. */
+    async watch(path, onEvent) {
+      const headers = { authorization: `Bearer ${TOKEN}` };
+      const watching = request({ host: "127.0.0.1", port, path: `${path}?watch=true`, agent, headers }).end();
+      const [response] = await once(watching, "response");
+      let isStopped = false;
+      createInterface({ input: response })
+        .on("line", (line) => isStopped || onEvent(JSON.parse(line)))
+        .on("error", () => undefined);
+      return () => {
+        if (response.complete)
+          throw new Error(`the watch of ${path} ended early, so it may have missed a change`);
+        isStopped = true;
+        watching.destroy();
+      };
+    },
     /** What the audit log has of the pack's requests. */
     requestsOfPack: () =>
       readFileSync(file("audit.jsonl"), "utf8")

@@ -55,7 +55,7 @@ export function awsStandIn(account) {
     if (kind === "stack") return { outputs: { NodeGroup: inputs.name } };
     if (/^securitygroup.*rule$/.test(kind)) return { securityGroupRuleId: `sgr-${inputs.name}` };
     if (!isCluster(type)) return { arn, ...(kind === "launchtemplate" && { latestVersion: 1 }) };
-    const endpoint = `${account.endpoint}-${randomBytes(3).toString("hex")}`;
+    const endpoint = account.onlyEndpoint ?? `${account.endpoint}-${randomBytes(3).toString("hex")}`;
     return { arn, endpoint, ...certificate(type) };
   };
   const certificate = (type) =>

@@ -2,7 +2,8 @@
 import { ClusterUnread } from "../../../policies/run/cluster-login";
 import { API_RESOURCES } from "../../../policies/sources/live/kinds";
 
-const CLUSTER_WIDE = /Class$|^(?:Node|NodePool|PersistentVolume|APIService|.*WebhookConfiguration)$/;
+const CLUSTER_WIDE =
+  /Class$|^(?:ClusterRole.*|Node|NodePool|PersistentVolume|APIService|.*WebhookConfiguration)$/;
 const PAGE = 2;
 
 const groupOf = ({ apiVersion }) => (apiVersion.includes("/") ? apiVersion.split("/")[0] : "");
