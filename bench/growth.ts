@@ -291,6 +291,78 @@ function clusterStacks(count: number): Run {
   };
 }
 
+const inShop = (type: string, name: string, spec: object) =>
+  resource(
+    `kubernetes:${type}`,
+    name,
+    { metadata: { name, namespace: "shop" }, spec },
+    { ...on(k8sProvider()), id: `shop/${name}` },
+  );
+const ON_CLUSTER = apps(0).deployed;
+
+/** Each workload has a selector of its own, and the one group that fits them all goes. */
+function pinnedWorkloads(count: number): Run {
+  const group = (name: string, labels = {}) =>
+    resource("aws:eks/nodeGroup:NodeGroup", name, { clusterName: "prod", labels });
+  const stays = [
+    ...ON_CLUSTER,
+    ...times(20, (index) => group(`g${index}`)),
+    ...times(count, (index) =>
+      inShop("apps/v1:Deployment", `app-${index}`, {
+        template: { spec: { nodeSelector: { [`team-${index}`]: "yes" } } },
+      }),
+    ),
+  ];
+  const labels = Object.fromEntries(times(count, (index) => [[`team-${index}`, "yes"]]));
+  return { deployed: [...stays, group("teams", labels)], program: stays, reports: true };
+}
+
+/** Each queue gets another name, and a workload keeps its old URL. */
+function renamedQueues(count: number): Run {
+  const urlOf = (name: string) => `https://sqs.us-west-2.amazonaws.com/111122223333/${name}`;
+  const stack = (prefix: string) => [
+    ...ON_CLUSTER,
+    ...times(count, (index) => [
+      resource(
+        "aws:sqs/queue:Queue",
+        `${prefix}-${index}`,
+        { name: `${prefix}-${index}` },
+        { id: urlOf(`${prefix}-${index}`) },
+      ),
+      inShop("apps/v1:Deployment", `app-${index}`, {
+        template: { spec: { containers: [{ env: [{ value: urlOf(`old-${index}`) }] }] } },
+      }),
+    ]),
+  ];
+  return { deployed: stack("old"), program: stack("new"), reports: true };
+}
+
+/** Each route loses its Gateway, and the grant for its Service's namespace. */
+function lostGateways(count: number): Run {
+  const api = "gateway.networking.k8s.io/v1";
+  const routes = times(count, (index) =>
+    inShop(`${api}:HTTPRoute`, `r${index}`, {
+      parentRefs: [{ name: `g${index}` }],
+      rules: [{ backendRefs: [{ namespace: `n${index}`, name: "web" }] }],
+    }),
+  );
+  const lost = times(count, (index) => [
+    inShop(`${api}:Gateway`, `g${index}`, {}),
+    {
+      ...inShop(`${api}:ReferenceGrant`, `g${index}`, {
+        from: [{ kind: "HTTPRoute", namespace: "shop" }],
+        to: [{ kind: "Service" }],
+      }),
+      id: `n${index}/grant`,
+    },
+  ]);
+  return {
+    deployed: [...ON_CLUSTER, ...routes, ...lost],
+    program: [...ON_CLUSTER, ...routes],
+    reports: true,
+  };
+}
+
 const MODES = {
   preview: {},
   "update with no preview": { mode: "update", args: ["up", "--skip-preview"], config: NO_OWN_PREVIEW },
@@ -326,6 +398,9 @@ const SHAPES = [
   [budgets, 40],
   [sharedRole, 100],
   [clusterStacks, 20],
+  [pinnedWorkloads, 100],
+  [renamedQueues, 100],
+  [lostGateways, 100],
 ] as const;
 
 async function main(): Promise<void> {

@@ -48,14 +48,14 @@ export function identifiersIn({ type, id, inputs, outputs }: State): string[] {
   );
 }
 
-/** Whether a new resource with this name gets the same identifier. A random part in it rules that out. */
-export function followsFromName(identifier: string, name: string): boolean {
-  const asPath = (text: string): string => `/${text.replace(/[:.]/g, "/")}/`.replace(/\/+/g, "/");
-  const segments = asPath(identifier).split("/");
-  return (
-    asPath(identifier).includes(asPath(name)) &&
-    !segments.some((segment) => UUID.test(segment) || /^[0-9a-f]{16}$/.test(segment))
-  );
+/** The names with which a new resource would get this identifier again. A random part in it rules that out. */
+export function namesBehind(identifier: string): string[] {
+  if (identifier.split(/[/:]/).some((segment) => UUID.test(segment) || /^[0-9a-f]{16}$/.test(segment)))
+    return [];
+  const text = identifier.replace(/:\*$/, "");
+  // An ARN or a URL ends with the name, which may have slashes of its own. A host name starts with it.
+  const endings = prefixesOf(text, /[/:]/g).map(({ length }) => text.slice(length + 1));
+  return [...endings, ...prefixesOf(text, /\./g)].filter(Boolean);
 }
 
 /** The text up to each of its first separators, and the whole of it. */

@@ -9,7 +9,30 @@ const FIELD = /(?:Name|Names|Ref|Refs|Reference)$/;
 const DEFINITION =
   /(?:Reference|KeySelector|EnvSource|ServiceBackend|(?:ConfigMap|Secret)(?:VolumeSource|Projection))$/;
 
-const EXCUSED: Record<string, RegExp> = {};
+const EXCUSED: Record<string, RegExp> = {
+  "a controller writes these kinds, and keeps them true":
+    /^(?:TokenRequest|Binding|Endpoints|EndpointSlice|Event|IPAddress|ResourceSlice|CSIStorageCapacity|VolumeAttachment|ReplicaSet)\./,
+  "its pods run once, or are judged as the cluster shows them":
+    /^(?:Job|Pod|PodTemplate|ReplicationController)\./,
+  "it names no object":
+    /\.(?:fieldRef|fileKeyRef|resourceFieldRef|resourceNames?|extendedResourceName|runAsUserName|containerName|scopeName|shortNames|signerName|driverName|schedulerName|externalName)$/,
+  "no template may have it": /\.ephemeralContainers\./,
+  "EKS has no such volumes":
+    /\.(?:azureDisk|azureFile|cephfs|cinder|flexVolume|flocker|gcePersistentDisk|iscsi|rbd|scaleIO|storageos|vsphereVolume)\./,
+  "it is read only when the volume is made":
+    /\.(?:dataSource|dataSourceRef|volumeAttributesClassName)$|^PersistentVolume\.spec\.storageClassName$/,
+  "k8s-data-not-lost reports the loss of a volume or a claim, whoever names it":
+    /\.spec\.(?:volumeName|claimRef)$/,
+  "nothing needs the Secrets that an account lists": /^ServiceAccount\.secrets$/,
+  "not followed: nodes are not declared": /\.nodeName$/,
+  "not followed: the Secrets of a volume's driver": /^PersistentVolume\.spec\.csi\./,
+  "not followed: devices, and Windows credentials":
+    /\.(?:resourceClaim(?:Template)?Name|deviceClassName|gmsaCredentialSpecName)$/,
+  "not followed: admission policies and flow control":
+    /^(?:ValidatingAdmissionPolicyBinding\.spec\.p|FlowSchema\.)/,
+  "not followed: it may name an object of any kind":
+    /\.(?:describedObject|parameters|(?:defaultB|b)ackend\.resource)$/,
+};
 
 function referencesIn(definitionOf, given, path, within = []): string[] {
   const schema = definitionOf(given.items ?? given);

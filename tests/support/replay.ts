@@ -192,7 +192,15 @@ export async function replay({
   const backend = hasSource && standInBackend(stacks);
   const run = runOf({ ...settings, env: { ...backend?.env, ...settings.env } });
   const providers = providersFor(rules);
-  const result = { findings: [], warnings: [], outcomes: [], orders: [], calls: 0, decryptions: 0 };
+  const result = {
+    findings: [],
+    warnings: [],
+    outcomes: [],
+    orders: [],
+    impact: undefined,
+    calls: 0,
+    decryptions: 0,
+  };
   const levelOf = ({ name, enforcementLevel }) =>
     (typeof config[name] === "string" ? config[name] : config[name]?.enforcementLevel) ??
     config.all ??
@@ -208,7 +216,10 @@ export async function replay({
   };
   const policies = toPolicies(rules, {
     providers,
-    observe: (entries) => void result.outcomes.push(...entries.filter((entry) => "rule" in entry)),
+    observe(entries) {
+      result.outcomes.push(...entries.filter((entry) => "rule" in entry));
+      result.impact ??= entries.find((entry) => entry.status === "impact")?.impact;
+    },
     readState: () =>
       ({
         run,

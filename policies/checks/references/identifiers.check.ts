@@ -1,12 +1,12 @@
 // An ARN, id, URL or host name that an object holds as text must still resolve.
-import { followsFromName } from "../../formats/identifiers";
+import { namesBehind } from "../../formats/identifiers";
 import { phrase } from "../../formats/phrase";
 import { identifiersOf } from "../../inventory/identifiers";
 import { unrecorded } from "../../inventory/reads";
 import { oncePerSnapshot, type Snapshot } from "../../inventory/snapshot";
-import { groupBy } from "../../model/group-by";
+
 import type { Resource } from "../../model/resource";
-import { isOpaque, type Value, valueAt } from "../../model/value";
+import { isOpaque, UNKNOWN, type Value, valueAt } from "../../model/value";
 import { AwsResource, NAME_INPUTS } from "../../providers/aws/aws-type";
 import { Role } from "../../providers/aws/iam";
 import { Release } from "../../providers/kubernetes/cluster-wide";
@@ -28,19 +28,20 @@ const survivors = oncePerSnapshot(
     ),
 );
 
-/** The names of what the update creates, by type. A policy is shown a replacement with a name that Pulumi made up before. */
+const nameKey = (type: string, name: Value): string =>
+  `${type} ${isOpaque(name) ? "" : JSON.stringify(name)}`;
+
+/** The types and names of what the update creates. A replacement is shown with a name that Pulumi made up before. */
 const newNames = oncePerSnapshot((snapshot) => {
   const created = unrecorded(() => snapshot.all(AwsResource)).filter((each) => !snapshot.isOfToday(each));
-  const names = created.flatMap((each) => {
-    const old = snapshot.asToday(each);
-    return NAME_INPUTS.filter((input) => old.side !== "deployed" || !old.defaulted.includes(input))
-      .map((input): { type: string; name: Value } => ({
-        type: each.type,
-        name: valueAt(each.inputs, [input]),
-      }))
-      .filter(({ name }) => name !== undefined);
-  });
-  return groupBy(names, ({ type }) => type);
+  return new Set(
+    created.flatMap((each) => {
+      const old = snapshot.asToday(each);
+      return NAME_INPUTS.filter((input) => old.side !== "deployed" || !old.defaulted.includes(input)).map(
+        (input) => nameKey(each.type, valueAt(each.inputs, [input])),
+      );
+    }),
+  );
 });
 
 /** Another check follows a declared link, and knows whether anything relies on it. A chart's account is such a link. */
@@ -60,20 +61,17 @@ export const identifiersResolve = defineCheck<Resource>({
   subjects: (today) => identifiedIn(today).filter(({ inStack }) => !inStack),
   evaluate(resource, snapshot) {
     if (stays(snapshot, resource)) return { text: pass(resource) };
-    const held = identifiersOf(resource).filter(
-      (identifier) => holdersIn(snapshot).has(identifier) && !survivors(snapshot).has(identifier),
-    );
-    const names = held.length > 0 ? (newNames(snapshot).get(resource.type) ?? []) : [];
-    const holders = held
+    if (snapshot.get(snapshot.keyOf(resource))) return { text: NOT_VISIBLE };
+    const isCreated = (name: Value): boolean => newNames(snapshot).has(nameKey(resource.type, name));
+    const holders = identifiersOf(resource)
       .filter(
-        (identifier) =>
-          !names.some(({ name }) => typeof name === "string" && followsFromName(identifier, name)),
+        (identifier) => !survivors(snapshot).has(identifier) && !namesBehind(identifier).some(isCreated),
       )
       .flatMap((identifier) => holdersIn(snapshot).get(identifier) ?? [])
       .map(({ holder }) => holder)
       .filter((holder) => !isFollowed(snapshot, holder, resource));
     if (holders.length === 0) return { text: NOT_VISIBLE };
-    const isInDoubt = names.some(({ name }) => isOpaque(name));
+    const isInDoubt = isCreated(UNKNOWN);
     return {
       text: fail({
         id: "identifier",

@@ -1,7 +1,9 @@
 // What the Gateway API asks beyond a name: a listener to attach to, and a grant for a reference across namespaces.
-import { itOr, named } from "../../explain/wording";
+import { itOr } from "../../explain/wording";
+import type { ClusterId } from "../../inventory/cluster-id";
 import { idIn, type Reference } from "../../inventory/identity";
-import type { Snapshot } from "../../inventory/snapshot";
+import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
+import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
 import { at, contains, isOpaque, SEALED, UNKNOWN, type Value, valuesAlong } from "../../model/value";
 import { identityOf, kindOf } from "../../providers/kubernetes/object";
@@ -20,20 +22,22 @@ function hasListener(snapshot: Snapshot, route: Resource, parent: Value): Result
     by: [gateway, route],
     blamesOne: true,
     consequence: (who, edit, culprit) =>
-      `${edit} leaves ${itOr(who, route, culprit)} naming a listener that ${named(gateway)} does not have, so it gets no requests.`,
+      `${edit} leaves ${itOr(who, route, culprit)} naming a listener that the Gateway does not have, so the route gets no requests.`,
     cause: "the route's sectionName and the names of the Gateway's listeners no longer match.",
     fix: "keep the listener's name, or change both in one update.",
   });
 }
+
+const grantsByNamespace = perSnapshot((snapshot, clusterId: ClusterId | undefined) =>
+  groupBy(snapshot.at(clusterId, ReferenceGrant), (grant) => snapshot.inventory.namespaceOf(grant)),
+);
 
 function isGranted(snapshot: Snapshot, user: Resource, kind: string, key: Reference): Result | undefined {
   const own = snapshot.inventory.namespaceOf(user);
   const { namespace = own, name } = identityOf(idIn(String(key)));
   if (isOpaque(key) || namespace === own) return undefined;
   const grantsIn = (some: Snapshot): Resource[] =>
-    some
-      .at(some.clusterIdOf(user), ReferenceGrant)
-      .filter((each) => some.inventory.namespaceOf(each) === namespace);
+    grantsByNamespace(some, some.clusterIdOf(user)).get(namespace) ?? [];
   const allows = ({ inputs }: Resource): boolean =>
     valuesAlong(inputs, "spec.from").some(
       (from) => at(from, "kind") === kindOf(user) && at(from, "namespace") === own,

@@ -17,7 +17,7 @@ export const rolloutsKeepAPod = defineCheck(
         by: [deployment],
         onlyWarns: true,
         consequence: (who, edit, culprit) =>
-          `${edit} lets every rollout of ${itOr(who, deployment, culprit)} stop all of its pods before a new one is ready. Its Service fails meanwhile.`,
+          `${edit} lets ${itOr(who, deployment, culprit)} stop all of its pods before a new one is ready. Its Service then fails in every rollout.`,
         cause: "its strategy is Recreate, or lets all of its replicas be unavailable.",
         fix: phrase`use a rolling update with ${setting("maxUnavailable", 0)}, unless two versions must never run together.`,
       }),
