@@ -23,7 +23,7 @@ test("the scheduler and the controllers bear out the pack, and not one whose che
     edit("NodeGroup", "", "remove"),
     edit("PriorityClass", "", "remove"),
     edit("ConfigMap", "data", "remove"),
-    edit("Deployment", "spec.strategy.type", "alter", "Recreate"),
+    edit("Deployment", "spec.strategy.rollingUpdate", "add", { maxUnavailable: 2 }),
     edit("Deployment", "spec.replicas", "alter", 3),
   ];
   const [results, withBlind] = await runBatch(SHOP, { seed: 1, count: 14, given, packs: [ROOT, blind] });

@@ -73,7 +73,7 @@ function hasNodes<Subject extends Resource>(
   demand: Demand<Subject>,
 ): Result | undefined {
   const clusterId = snapshot.clusterIdOf(subject);
-  if (clusterId === undefined || isHidden(demand.of(subject))) return NOT_VISIBLE;
+  if (clusterId === undefined || isHidden(demand.of(subject))) return pass();
   const fitIn = (some: Snapshot, each: Subject, answer: Answer): Resource | undefined =>
     nodeSetsIn(some, clusterId).find((nodes) => demand.isMetBy(nodes, each, some) === answer)?.giver;
   const sure = fitIn(snapshot, subject, true);
@@ -81,7 +81,9 @@ function hasNodes<Subject extends Resource>(
   const possible = fitIn(snapshot, subject, undefined);
   // What is deployed runs somewhere, if only on nodes that the pack has not seen.
   if (snapshot === snapshot.today) return pass(possible);
-  const old = snapshot.asToday(subject);
+  const deployed = snapshot.asToday(subject);
+  // A pod's deployed settings are not decrypted, so the program's stand for them.
+  const old = isHidden(demand.of(deployed)) ? subject : deployed;
   const wasSure = fitIn(snapshot.today, old, true);
   const isEdited = differs(demand.of(old), demand.of(subject));
   if (!isEdited && !wasSure && (possible ?? !fitIn(snapshot.today, old, undefined))) return NOT_VISIBLE;

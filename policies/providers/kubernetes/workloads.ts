@@ -91,7 +91,7 @@ export const Deployment = kubernetesType<deployment.DeploymentArgs, deployment.D
     keptWhole: wholeSpec,
     links,
     outputs,
-    inputs: { spec: block({ selector: free(edited), replicas: count(), strategy: whole, template: POD }) },
+    inputs: { spec: block({ selector: free(edited), replicas: count(), strategy: free(), template: POD }) },
   },
 );
 

@@ -152,7 +152,11 @@ export async function startApiServer({ withAllApis = false, withRbac = false, wi
     withRbac && "clusterrole-aggregation",
     withPods && POD_CONTROLLERS,
   ];
-  start("kube-controller-manager", { ...asComponent, controllers: controllers.filter(Boolean).join() });
+  start("kube-controller-manager", {
+    ...asComponent,
+    controllers: controllers.filter(Boolean).join(),
+    ...(withPods && { "pvclaimbinder-sync-period": "2s" }),
+  });
   if (withPods) {
     start("kube-scheduler", asComponent);
     const flags = {

@@ -28,5 +28,8 @@ spec:
   selector:
     matchExpressions:
       - { key: .metadata.deletionTimestamp, operator: Exists }
+      # kwok deletes by name, so a second delete would hit the StatefulSet's next pod.
+      - { key: .metadata.deletionGracePeriodSeconds | tostring, operator: NotIn, values: ["0"] }
+  delay: { durationMilliseconds: 300 }
   next:
     delete: true
