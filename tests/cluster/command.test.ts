@@ -44,7 +44,11 @@ test("on CLI 3.277 the report has the engine's exceptions, and a second pack's b
     `--policy-pack-config=${stack.write("none.json", {})}`,
   ]);
   t.like(twice, { exitCode: 1, outcomes: [{ blocks: true }] }, twice.output);
-  t.is(twice.outcomes.length, 1);
+  // Each finding is shown once. The second is that no cluster answers here.
+  t.deepEqual(
+    twice.outcomes.map(({ policy }) => policy),
+    ["aws-auth-not-replaced", "live-cluster-readable"],
+  );
 });
 
 for (const cli of [oldCli, currentCli]) {

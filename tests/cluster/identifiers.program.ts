@@ -3,7 +3,6 @@ import { directKubeconfig } from "../support/changes/world";
 
 /** The pack declares none of these. `output` is the one that a pod's variable holds as text. */
 export const TYPES = {
-  queue: { output: "url", make: () => aws7.sqs.Queue, inputs: (name) => ({ name }) },
   topic: { output: "arn", make: () => aws7.sns.Topic, inputs: (name) => ({ name }) },
   logs: { output: "arn", make: () => aws7.cloudwatch.LogGroup, inputs: (name) => ({ name }) },
   images: { output: "repositoryUrl", make: () => aws7.ecr.Repository, inputs: (name) => ({ name }) },

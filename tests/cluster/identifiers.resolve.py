@@ -5,7 +5,6 @@ import sys
 import boto3
 
 LISTS = {
-    "queue": ("sqs", "list_queues", {}),
     "topic": ("sns", "list_topics", {}),
     "logs": ("logs", "describe_log_groups", {}),
     "images": ("ecr", "describe_repositories", {}),

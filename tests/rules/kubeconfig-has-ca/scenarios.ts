@@ -83,7 +83,7 @@ export const scenarios: Record<string, Scenario> = {
     after: () => cluster(),
     findings: {
       [RULE]: says("state", '"prod"'),
-      "aws-auth-not-replaced": says("state", '"prod"'),
+      "aws-auth-not-replaced": says("created-first", '"prod"'),
       "k8s-provider-not-replaced": /pulumi refresh/,
       "k8s-object-not-lost": /pulumi refresh/,
     },

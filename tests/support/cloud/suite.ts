@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -15,11 +16,17 @@ const PACK = `${ORGANISATION}/eks-guard`;
 const DOCS = "https://git.example/eks-guard/docs";
 const [SAME, CHANGED] = [["ops"], ["ops", "ci"]].map((names) => program("withAdmins", names));
 
+const registryHost = () =>
+  new URL(execFileSync("npm", ["config", "get", "registry"]).toString().trim()).hostname;
+
 /** npm needs the user's registry settings and cache, which the test stack's home does not have. */
 export const npmSettings = () => ({
+
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => /proxy|cert|^npm_config_(?:registry|cafile)/i.test(name)),
   ),
+  // The stack's proxy refuses every address, and npm alone may reach its registry.
+  ...(!process.env.HTTPS_PROXY && { npm_config_noproxy: registryHost() }),
   npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
   npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
   npm_config_prefer_offline: "true",
@@ -126,7 +133,7 @@ export function testCloud(test, cli, nodePath?) {
   test.serial("validate-config takes each ready config, and refuses a malformed waiver", async (t) => {
     const validate = (config) =>
       stack.pulumi(["policy", "validate-config", PACK, version, "--config", config]);
-    for (const name of readdirSync(join(ROOT, "config")))
+    for (const name of readdirSync(join(ROOT, "config")).filter((each) => each.endsWith(".json")))
       succeeded(await validate(join(ROOT, "config", name)));
     const { output } = await validate(
       stack.write("bad.json", { "aws-auth-not-replaced": { allow: [{ urn: "x" }] } }),
