@@ -48,7 +48,7 @@ export async function timePreview(stack: TestStack, pack: Pack): Promise<Sample>
   // A pack that could not read the state would be fast for the wrong reason.
   if (
     pack.name.startsWith("eks-guard") &&
-    (/eks-guard: /.test(result.output) || !result.output.includes("one edit from an outage"))
+    (/eks-guard: /.test(result.output) || !result.output.includes("✅ eks-guard"))
   )
     throw new Error(result.output);
   return { seconds, ...usage };

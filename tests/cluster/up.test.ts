@@ -52,7 +52,8 @@ test.serial("one config and its waiver serve the preview and the update", async 
     [0, "passed", "done", "touched", ["preview", "preview", "update"]],
     done.output,
   );
-  t.like(done.stacks[0].outcomes, [{ status: "waived" }, undefined]);
+  // No cluster answers here.
+  t.like(done.stacks[0].outcomes, [{ status: "waived" }, { policy: "live-cluster-readable" }, undefined]);
 });
 
 test.serial("the file that `config` prints gives pulumi up the same verdict", async (t) => {

@@ -10,6 +10,7 @@ import {
   isOpaque,
   isProps,
   itemsOf,
+  keysOf,
   textsOf,
   UNKNOWN,
   type Value,
@@ -84,9 +85,28 @@ function keepsClass(snapshot: Snapshot, route: Resource): Result {
   });
 }
 
+/** With no selector, Kubernetes leaves the endpoints as they are, and someone else may keep them. */
+function keepsSelector(snapshot: Snapshot, service: Service): Result | undefined {
+  const selector = at(service.inputs, "spec", "selector");
+  const isDropped =
+    !isOpaque(selector) &&
+    keysOf(selector).length === 0 &&
+    at(service.inputs, "spec", "type") !== "ExternalName";
+  if (!isDropped || !selectedBy(snapshot.today, snapshot.asToday(service))?.length) return undefined;
+  return fail({
+    id: "selector",
+    by: [service],
+    couldNotTell: true,
+    consequence: (_, edit) =>
+      `${edit} stops its endpoints from following its pods, so its requests fail once those restart. Could not tell whether something else keeps its endpoints.`,
+    cause: "it no longer has a selector.",
+    fix: "restore the selector.",
+  });
+}
+
 function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
   const selected = selectedBy(snapshot, service);
-  if (!selected) return undefined;
+  if (!selected) return keepsSelector(snapshot, service);
   const old = snapshot.asToday(service);
   const serving = (selectedBy(snapshot.today, old) ?? []).filter((workload) =>
     runsPods(snapshot.today, workload),

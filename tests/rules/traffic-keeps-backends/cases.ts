@@ -1,7 +1,7 @@
 // The test API server has neither the Gateway API nor Argo's kinds.
 import test from "ava";
 import { declared, ingressClass, manifest } from "../../evaluation/fixtures";
-import { k8sProvider, objectInWeb, testCases } from "../../support/replay";
+import { k8sProvider, objectInWeb, testCases, warns } from "../../support/replay";
 import { says } from "../../support/says";
 
 const template = { metadata: { labels: { app: "blue" } } };
@@ -83,6 +83,12 @@ testCases(
     expected,
   ]),
 );
+
+const unselecting = (spec = {}) => [k8sProvider(), pods(2), objectInWeb("core/v1:Service", "blue", spec)];
+testCases(test, "traffic-keeps-backends", [
+  ["a Service drops its selector", [...SERVICE, pods(2)], unselecting(), warns(says("selector"))],
+  ["it becomes another name", [...SERVICE, pods(2)], unselecting({ type: "ExternalName" }), false],
+]);
 
 testCases(test, "stack-not-emptied", [
   [

@@ -7,10 +7,17 @@ import { listenOnLoopback } from "../process";
 export const tenantNamespace = (endpoint, namespace) =>
   `${/\/clusters\/([^/]+)/.exec(endpoint)[1]}--${namespace}`;
 
+/** For the name of each object with no namespace, the cluster through which it was last written. */
+const writers = new Map();
+const nameWritten = (method, path, body) =>
+  method === "PATCH" ? /([^/?]+)(?:\?|$)/.exec(path)?.[1] : /"metadata":.*?"name":"([^"]+)"/.exec(body)?.[1];
+
 /** A list of all namespaces, with only the objects of one cluster. */
 function ofTenant(answer, prefix) {
   const list = JSON.parse(answer);
-  const items = list.items?.filter(({ metadata }) => metadata.namespace?.startsWith(prefix) ?? true);
+  const items = list.items?.filter(({ metadata: { namespace, name } }) =>
+    (namespace ?? writers.get(name) ?? prefix).startsWith(prefix),
+  );
   return JSON.stringify({ ...list, items }).replaceAll(`"namespace":"${prefix}`, '"namespace":"');
 }
 
@@ -43,6 +50,8 @@ export async function startTenantProxy(api) {
     if (real) await api.ensureNamespace(real);
     // One character a byte, since Helm sends protobuf.
     const body = (await buffer(incoming).catch(() => Buffer.alloc(0))).toString("latin1");
+    if (!real && ["POST", "PATCH"].includes(incoming.method))
+      writers.set(nameWritten(incoming.method, path, body), tenantNamespace(incoming.url, ""));
     const headers = { ...incoming.headers };
     if (real) for (const name of ["content-length", "accept-encoding"]) Reflect.deleteProperty(headers, name);
     if (real && headers.accept?.includes("protobuf")) headers.accept = "application/json";
