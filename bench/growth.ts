@@ -11,13 +11,22 @@ import {
 } from "../tests/support/replay";
 import { trustOf } from "../tests/support/changes/world";
 import { urnOf } from "../tests/support/stack";
+import {
+  balancers,
+  closedSubnets,
+  deletedOwners,
+  lostPolicies,
+  lostRoom,
+  networkPolicies,
+  podSettings,
+  type Run,
+  splitRules,
+  times,
+} from "./growth-checks";
 
-type Run = Parameters<typeof replay>[0];
 const ROUNDS = 3;
 const NO_OWN_PREVIEW = { "update-is-previewed": "disabled" };
 const ROLE = "aws:iam/role:Role";
-const times = <T>(count: number, make: (index: number) => T | T[]): T[] =>
-  Array.from({ length: count }, (_, index) => make(index)).flat() as T[];
 
 function clusters(count: number): Run {
   const stack = times(count, (index) => {
@@ -401,6 +410,14 @@ const SHAPES = [
   [pinnedWorkloads, 100],
   [renamedQueues, 100],
   [lostGateways, 100],
+  [lostPolicies, 100],
+  [closedSubnets, 50],
+  [networkPolicies, 100],
+  [balancers, 100],
+  [deletedOwners, 100],
+  [lostRoom, 100],
+  [splitRules, 100],
+  [podSettings, 100],
 ] as const;
 
 async function main(): Promise<void> {

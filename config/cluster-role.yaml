@@ -44,7 +44,7 @@ rules:
     resources: [scaledobjects]
     verbs: [list]
   - apiGroups: [networking.k8s.io]
-    resources: [ingressclasses, ingresses]
+    resources: [ingressclasses, ingresses, networkpolicies]
     verbs: [list]
   - apiGroups: [node.k8s.io]
     resources: [runtimeclasses]

@@ -1,7 +1,7 @@
-import { isRecord, type Parsed } from "./parsed";
+import { listOf, statementsOf, textsOf } from "./iam-policy";
+import { isRecord } from "./parsed";
 import { idiom, phrase, type Text } from "./phrase";
 import { canStartWith, matchesWildcard } from "./wildcard";
-import { parseYaml } from "./yaml";
 
 const EKS_ISSUER = /:oidc-provider\/((?:https:\/\/)?oidc[.-]eks\..+)$/s;
 const SOUND_ISSUER = /^oidc[.-]eks\.[a-z]{2,4}(?:-[a-z]+){1,2}-\d+\.[a-z0-9.-]+\/id\/[0-9A-F]+$/i;
@@ -20,9 +20,6 @@ export interface TrustFault {
   /** Some pod may get in all the same. */
   readonly isDoubtful?: boolean;
 }
-
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? (value as unknown[]) : [value]);
-const textsOf = (value: unknown): string[] => listOf(value).filter((item) => typeof item === "string");
 
 /** The same, from the policy's text. Most roles trust something else, and a stack may have thousands. */
 export function irsaFaultInText(text: string): TrustFault | undefined {
@@ -163,12 +160,6 @@ function canBeSubject(value: string, comparison: string): boolean {
   if (value.includes("${")) return true;
   if (comparison === "Like" && /[*?]/.test(value)) return canStartWith(value, SUBJECT_PREFIX);
   return SUBJECT.test(comparison === "EqualsIgnoreCase" ? value.toLowerCase() : value);
-}
-
-function statementsOf(policy: unknown): Record<string, unknown>[] {
-  const parsed: Parsed<unknown> =
-    typeof policy === "string" ? parseYaml(policy) : { ok: true, value: policy };
-  return parsed.ok && isRecord(parsed.value) ? listOf(parsed.value.Statement).filter(isRecord) : [];
 }
 
 /** The issuers of the OIDC providers that a policy trusts, without `https://`. It may be text or a document. */

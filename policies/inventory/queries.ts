@@ -13,13 +13,24 @@ import type { Providers } from "../plan/provider-model";
 import { doubtOf } from "../plan/step";
 import { Cluster } from "../providers/aws/cluster";
 import { PodIdentity } from "../providers/aws/eks";
-import { Role } from "../providers/aws/iam";
-import { TRUSTED_ISSUER } from "../providers/aws/object-kinds";
+import { Attachment, Role } from "../providers/aws/iam";
+import { POLICY, TRUSTED_ISSUER } from "../providers/aws/object-kinds";
 import { Release } from "../providers/kubernetes/cluster-wide";
 import { ServiceAccount } from "../providers/kubernetes/config";
 import { NodeClass } from "../providers/kubernetes/karpenter";
 import { isAutoNamed } from "../providers/kubernetes/model";
-import { identityOf, KubernetesObject } from "../providers/kubernetes/object";
+import { identityOf, isCustomResource, KubernetesObject } from "../providers/kubernetes/object";
+import {
+  ALB_GROUP,
+  CLAIM,
+  CONFIG_MAP,
+  PRIORITY_CLASS,
+  RUNTIME_CLASS,
+  SECRET,
+  SERVICE_ACCOUNT,
+} from "../providers/kubernetes/object-kinds";
+import { PersistentVolumeClaim } from "../providers/kubernetes/storage";
+import { CronJob, DaemonSet, Deployment, Rollout, StatefulSet } from "../providers/kubernetes/workloads";
 import { HOLD_IDENTIFIERS, identifiersOf } from "./identifiers";
 import { idIn, type Key } from "./identity";
 import { INDEX_KEYS, type Inventory, inventoryOf } from "./inventory";
@@ -71,13 +82,13 @@ export function queryForUsers(inventory: Inventory, key: Key, type: ResourceType
 
 /**
  * The references through which it gives something, as an attachment does to its role or a workload to its labels. A
- * Kubernetes object gives nothing to the objects that it names.
+ * Kubernetes object gives nothing to the objects that it names, nor an attachment to its policy.
  */
 function servedBy(inventory: Inventory, resource: Resource): Key[] {
   const { objects } = typesOf(inventory.of, inventory.of.providers);
   const { refers = {}, serves } = resource.kind.links ?? {};
   const referred = [...new Set(Object.values(refers))]
-    .filter((kind) => !KubernetesObject.is(resource) || !objects.has(kind.name))
+    .filter((kind) => kind !== POLICY && (!KubernetesObject.is(resource) || !objects.has(kind.name)))
     .flatMap((kind) => inventory.refs(resource, kind))
     .filter((key) => typeof key === "string");
   return serves && inventory.clusterIdOf(resource) !== undefined
@@ -90,7 +101,7 @@ function isNoticeable(plan: Plan, resource: Resource): boolean {
   const { links } = resource.kind;
   if (!links && !Release.is(resource)) return false;
   const { prior, desired } = plan.pairOf(resource);
-  if (!prior) return links?.takesOver === true || (links?.exclusive !== undefined && !links.is);
+  if (!prior) return links?.takesOver?.(resource) === true || (links?.exclusive !== undefined && !links.is);
   const inventory = inventoryOf(plan);
   const removal = removalOf(plan, prior);
   if (removal?.op === "replace" && links?.isReplacedByEdits) {
@@ -120,6 +131,42 @@ function queriesForIdentifiers(plan: Plan): Query[] {
     : [];
 }
 
+/** What a pod cannot start without. */
+const NEEDED = [CLAIM, CONFIG_MAP, PRIORITY_CLASS, RUNTIME_CLASS, SECRET, SERVICE_ACCOUNT];
+
+/** A workload that gains a name which the program does not declare may have a slip in it. */
+function queriesForNewNames(plan: Plan): Query[] {
+  const inventory = inventoryOf(plan);
+  return plan.program.of(Deployment, StatefulSet, DaemonSet, CronJob, Rollout).flatMap((workload) => {
+    const prior = plan.priorOf(workload);
+    if (!prior || workload.renderedBy || !differs(prior.inputs, workload.inputs)) return [];
+    return NEEDED.flatMap((kind) => {
+      const before = inventory.refs(prior, kind);
+      return inventory
+        .refs(workload, kind)
+        .filter((key) => typeof key === "string")
+        .filter((key) => !before.includes(key) && inventory.under(INDEX_KEYS.object(key)).length === 0)
+        .map((key) => ({ ...queryForObject(inventory, key), isOnlyLive: true }));
+    });
+  });
+}
+
+/** An operator's claims go with the custom resource that owns them. */
+function queriesForOwned(plan: Plan): Query[] {
+  const inventory = inventoryOf(plan);
+  return plan.deployed
+    .of(KubernetesObject)
+    .filter(
+      (each) =>
+        !each.inStack && isCustomResource(each) && inventory.isInNamespace(each) && removalOf(plan, each),
+    )
+    .map((each) => ({
+      type: PersistentVolumeClaim,
+      clusterId: inventory.clusterIdOf(each),
+      isOnlyLive: true,
+    }));
+}
+
 /** Asks for the users of each object that changes noticeably, and for those who use it through one of these. */
 export function queriesOfChanges(plan: Plan): Query[] {
   const changed = [
@@ -132,8 +179,14 @@ export function queriesOfChanges(plan: Plan): Query[] {
     ...inventory.keysOf(resource),
     ...servedBy(inventory, resource),
   ];
-  const keys = new Set(changed.flatMap((each) => keysOf(plan.pairOf(each).prior ?? each)));
-  const queries = queriesForIdentifiers(plan);
+  const keys = new Set(
+    changed.flatMap((each) => [
+      ...keysOf(plan.pairOf(each).prior ?? each),
+      // An Ingress can harm a group by joining it.
+      ...inventory.refs(each, ALB_GROUP).filter((key) => typeof key === "string"),
+    ]),
+  );
+  const queries = [...queriesForIdentifiers(plan), ...queriesForOwned(plan), ...queriesForNewNames(plan)];
   for (const key of keys) {
     const { kind, namespace } = inventory.placeOf(key) ?? {};
     // An access entry's key has no place, and only other stacks can use one.
@@ -146,8 +199,8 @@ export function queriesOfChanges(plan: Plan): Query[] {
         queries.push(
           ...(users.get(type.links?.is?.name ?? "") ?? []).map((next) => ({ ...query, type: next })),
         );
-      // Pods use a role through a service account, which may be anywhere.
-      if (type === ServiceAccount || type === PodIdentity)
+      // Pods use a role through a service account, which may be anywhere, and a role has a policy through an attachment.
+      if (type === ServiceAccount || type === PodIdentity || (type === Attachment && kind === POLICY))
         for (const user of inventory.under(INDEX_KEYS.users(key, type)))
           for (const each of keysOf(user)) keys.add(each);
     }

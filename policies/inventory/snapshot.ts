@@ -163,6 +163,10 @@ export class Snapshot {
     return this !== this.today && removalOnCluster(this.plan, resource) !== undefined;
   }
 
+  /** The resource that this update deletes, and with which Kubernetes deletes one of today's live objects. */
+  deletedOwnerOf = (resource: Resource): Resource | undefined =>
+    this === this.today ? undefined : deletedOwnerOf(this.plan, resource);
+
   /** What lies in a Namespace, a CRD or a release, and the releases that have objects there. */
   contentsOf(container: Resource): Resource[] {
     const query = { container, clusterId: this.clusterIdOf(container) };

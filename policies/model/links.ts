@@ -34,8 +34,8 @@ export interface Links {
   readonly offers?: (resource: Resource) => readonly string[];
   /** New data replaces it, so its replacement under the same name is an edit like any other. */
   readonly isReplacedByEdits?: boolean;
-  /** A new one changes what holds for the objects that it refers to. */
-  readonly takesOver?: boolean;
+  /** Whether a new one changes what holds for the objects that it refers to. */
+  readonly takesOver?: (resource: Resource) => boolean;
   /** What really holds at one of those paths, where the input alone does not say. */
   readonly effectiveValues?: Readonly<Record<string, (resource: Resource, reported: Resource) => Value>>;
   /** It goes with the object of this kind that it refers to. */

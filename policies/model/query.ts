@@ -12,6 +12,8 @@ export interface Query {
   readonly mayBeNamed?: (namespace: string, name: string) => boolean;
   /** It looks for an ARN or the like. A release's values show that, so no chart need be rendered. */
   readonly isForIdentifier?: boolean;
+  /** Only a cluster can answer it, so no other stack is read and no chart is rendered. */
+  readonly isOnlyLive?: boolean;
   /** A Namespace, a CRD or a Helm release. */
   readonly container?: Resource;
 }

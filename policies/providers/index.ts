@@ -16,6 +16,7 @@ import { LocalCommand } from "./command";
 import { ClusterComponent, IrsaComponent, isManifestToken, Manifest, VpcCni } from "./components";
 import * as clusterWide from "./kubernetes/cluster-wide";
 import { AWS_AUTH, AwsAuth, ConfigMap, Secret, ServiceAccount } from "./kubernetes/config";
+import * as gitops from "./kubernetes/gitops";
 import * as karpenter from "./kubernetes/karpenter";
 import { kubernetesModel } from "./kubernetes/model";
 import { groupAndKind, KubernetesObject } from "./kubernetes/object";
@@ -48,6 +49,7 @@ const DECLARED: readonly ResourceType[] = [
     network,
     firewall,
     clusterWide,
+    gitops,
     karpenter,
     rbac,
     storage,

@@ -37,6 +37,7 @@ import {
 import { Route, RouteAssociation, Subnet } from "../providers/aws/network";
 import { GROUP, SUBNET, TABLE, TRUSTED_ISSUER } from "../providers/aws/object-kinds";
 import { type Finding, onDeclared, onLost, type Rule } from "../rule";
+import { overlappingRule } from "../steps/network/overlapping-rules";
 
 export const awsObjectNotLost: Rule = {
   name: "aws-object-not-lost",
@@ -70,6 +71,7 @@ export const awsObjectNotLost: Rule = {
       // Its twin may come before or after it.
       "preview or value",
     ),
+    onLost([GroupRule, VpcRule], overlappingRule, "program"),
     onDeclared([AwsResource], oldCopy),
     onDeclared([Role, PolicyList], leftOffList, "program"),
   ],

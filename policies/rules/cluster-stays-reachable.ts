@@ -1,7 +1,11 @@
 import { endpointAccess, isNarrowed } from "../checks/network/endpoint-access";
 import { subnetsReachInternet } from "../checks/network/internet-access.check";
+import { aclsLetTrafficThrough } from "../checks/network/network-acls.check";
+import { podsKeepDns } from "../checks/network/network-policies.check";
+import { privateEndpointsStayOpen } from "../checks/network/private-endpoint.check";
 import { guardsCluster, separateRulesOf } from "../checks/network/security-groups";
 import { trafficFlows } from "../checks/network/security-groups.check";
+import { vpcsKeepDns } from "../checks/network/vpc-dns.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { allNamed } from "../explain/loss";
 import { clusterName, editOf, named } from "../explain/wording";
@@ -36,7 +40,7 @@ export const clusterStaysReachable: Rule = {
     onDeclared([Cluster], closedEndpoint),
     onDeclared([SecurityGroup], wipedRules, "preview or value"),
     ...callbacksOf(...subnetsReachInternet),
-    ...callbacksOf(trafficFlows),
+    ...callbacksOf(trafficFlows, privateEndpointsStayOpen, aclsLetTrafficThrough, vpcsKeepDns, podsKeepDns),
   ],
 };
 

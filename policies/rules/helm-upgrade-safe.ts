@@ -1,6 +1,7 @@
 import { onProgram, type Rule } from "../rule";
 import { helmSource } from "../sources/helm/source";
 import { upgradeFaults } from "../sources/helm/upgrade-faults";
+import { upgradeWarnings } from "../sources/helm/upgrade-warnings";
 
 export const helmUpgradeSafe: Rule = {
   name: "helm-upgrade-safe",
@@ -20,5 +21,5 @@ export const helmUpgradeSafe: Rule = {
   needsState: true,
   isIdle: ({ options }) => !options.has("run"),
   source: helmSource,
-  checks: [onProgram(upgradeFaults)],
+  checks: [onProgram(upgradeFaults), onProgram(upgradeWarnings)],
 };

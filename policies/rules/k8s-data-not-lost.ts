@@ -1,4 +1,5 @@
 import { dataStays } from "../checks/storage/data.check";
+import { appsStay, operatorsKeepClaims } from "../checks/storage/owners.check";
 import { heldBy } from "../checks/storage/volumes";
 import { callbacksOf } from "../evaluate/state-check";
 import { named } from "../explain/wording";
@@ -25,7 +26,7 @@ export const k8sDataNotLost: Rule = {
   needsState: true,
   checks: [
     // Data that is already lost leaves no trace for an audit.
-    ...callbacksOf(dataStays).filter(({ on }) => on !== "audit"),
+    ...callbacksOf(dataStays, appsStay, operatorsKeepClaims).filter(({ on }) => on !== "audit"),
     onDeclared([Release], otherChart),
   ],
 };

@@ -1,7 +1,9 @@
 import { capacityIn, givesNodes, pathOfSize, seemsIdle, sizeOf } from "../checks/nodes/capacity";
 import { clustersHaveNodes, mayBeIdle } from "../checks/nodes/capacity.check";
+import { hostPortsHaveNodes } from "../checks/nodes/host-ports.check";
 import { nodesCanLaunch } from "../checks/nodes/launch.check";
 import { isAutoMode } from "../checks/nodes/nodes";
+import { podsHaveRoom } from "../checks/nodes/room.check";
 import { volumesHaveNodes, workloadsHaveNodes } from "../checks/nodes/scheduling.check";
 import { callbacksOf } from "../evaluate/state-check";
 import { explainLoss } from "../explain/loss";
@@ -40,7 +42,7 @@ export const nodesNotLost: Rule = {
     onLost([NodePool], lastPool, "preview"),
     onDeclared([Cluster], autoModeOff),
     onDeclared([NodeGroup, ScalingGroup], shrinks),
-    ...callbacksOf(clustersHaveNodes, workloadsHaveNodes, volumesHaveNodes),
+    ...callbacksOf(clustersHaveNodes, workloadsHaveNodes, volumesHaveNodes, podsHaveRoom, hostPortsHaveNodes),
     ...callbacksOf(...nodesCanLaunch),
     onAudit(onlyNamedGroups),
   ],

@@ -1,3 +1,5 @@
+import { controllersKeepMetadata } from "../checks/iam/instance-metadata.check";
+import { rolesKeepPermissions } from "../checks/iam/permissions.check";
 import {
   type Grant,
   grantsOf,
@@ -39,7 +41,7 @@ export const rolesKeepPolicies: Rule = {
   tags: ["nodes"],
   needsState: true,
   checks: [
-    ...callbacksOf(rolesServe),
+    ...callbacksOf(rolesServe, rolesKeepPermissions, controllersKeepMetadata),
     onLost([NodeGroup], lostOwnProfile, "program"),
     onLost([Attachment, SharedAttachment], detachedByName, "program"),
     onDeclared([Role, PolicyList, SharedAttachment], unlistedByName, "program"),

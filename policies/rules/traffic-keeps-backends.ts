@@ -1,5 +1,8 @@
+import { balancersFindSubnets } from "../checks/network/balancer-subnets.check";
+import { groupsAgreeOnScheme, nodesHaveOneTaggedGroup } from "../checks/traffic/alb.check";
 import { routesReachPods } from "../checks/traffic/backends.check";
 import { gatewayRoutesAttach } from "../checks/traffic/gateways.check";
+import { nodePortsAreInRange } from "../checks/traffic/node-ports.check";
 import { apiServerKeepsBackends } from "../checks/traffic/webhooks.check";
 import { callbacksOf } from "../evaluate/state-check";
 import type { Rule } from "../rule";
@@ -17,5 +20,8 @@ export const trafficKeepsBackends: Rule = {
   severity: "critical",
   tags: ["workloads"],
   needsState: true,
-  checks: callbacksOf(...routesReachPods, gatewayRoutesAttach, apiServerKeepsBackends),
+  checks: [
+    ...callbacksOf(...routesReachPods, gatewayRoutesAttach, apiServerKeepsBackends, nodePortsAreInRange),
+    ...callbacksOf(groupsAgreeOnScheme, nodesHaveOneTaggedGroup, balancersFindSubnets),
+  ],
 };

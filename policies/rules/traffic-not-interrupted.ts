@@ -1,7 +1,7 @@
 import { capacityIn, hasFailed, isTainted, seemsIdle } from "../checks/nodes/capacity";
 import { ALB, hasBalancer } from "../checks/traffic/load-balancers";
 import { rolloutsKeepAPod } from "../checks/traffic/rollouts.check";
-import { rollsWithNoGap, runsPods, SERVERS, servingWorkloads } from "../checks/workloads/pods";
+import { rollsWithNoGap, runsPods, SERVERS, selectedBy, servingWorkloads } from "../checks/workloads/pods";
 import { callbacksOf } from "../evaluate/state-check";
 import { explainLoss } from "../explain/loss";
 import { newDataFix } from "../explain/new-data-fix";
@@ -12,6 +12,7 @@ import type { Desired, Resource } from "../model/resource";
 import { at, differs, UNKNOWN, type Value } from "../model/value";
 import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
+import { originOf } from "../plan/reasons";
 import type { Loss, Replace } from "../plan/step";
 import { NodeGroup } from "../providers/aws/eks";
 import { KubernetesObject, orphansOnDelete } from "../providers/kubernetes/object";
@@ -47,7 +48,7 @@ const ELB = "service.beta.kubernetes.io/aws-load-balancer";
 const annotation = ({ inputs }: Service | Ingress, key: string): Value =>
   at(inputs, "metadata", "annotations", key);
 
-function effectOf(loss: Replace): string | undefined {
+function effectOf(plan: Plan, loss: Replace): string | undefined {
   const { prior, deletesFirst } = loss;
   if (NodeGroup.is(prior))
     return hasFailed(prior)
@@ -58,7 +59,12 @@ function effectOf(loss: Replace): string | undefined {
       ? `Replacing ${named(prior)} stops all of its pods before new ones start.`
       : undefined;
   const sharesBalancer = Ingress.is(prior) && annotation(prior, `${ALB}/group.name`) !== undefined;
-  return hasBalancer(prior) && !sharesBalancer ? `Replacing ${named(prior)} ${NEW_ADDRESS}` : undefined;
+  if (hasBalancer(prior) && !sharesBalancer) return `Replacing ${named(prior)} ${NEW_ADDRESS}`;
+  const { before } = snapshotsOf(plan);
+  const serves = Service.is(prior) && selectedBy(before, prior)?.some((each) => runsPods(before, each));
+  return serves && deletesFirst && originOf(plan, prior) === loss.desired
+    ? `Replacing ${named(prior)} takes away its address and its endpoints until the new one has been created.`
+    : undefined;
 }
 
 /** A block is for a workload that serves, and that an ordinary update would roll with no gap. */
@@ -72,7 +78,7 @@ function whyGapIsUsual(plan: Plan, { prior, desired }: Replace): string | undefi
 function replaced({ prior }: Loss, plan: Plan): Finding | undefined {
   const loss = removalOnCluster(plan, prior);
   if (loss?.op !== "replace") return undefined;
-  const consequence = effectOf(loss);
+  const consequence = effectOf(plan, loss);
   if (consequence === undefined) return undefined;
   const { cause, fix } = explainLoss(plan, loss);
   const { before, after } = snapshotsOf(plan);

@@ -1,3 +1,4 @@
+import { podsAreAdmitted } from "../checks/workloads/admission.check";
 import { classesStay } from "../checks/workloads/classes.check";
 import { workloadsCanStart } from "../checks/workloads/dependencies.check";
 import { associationsHaveRoles } from "../checks/workloads/identities.check";
@@ -24,7 +25,7 @@ export const workloadsKeepDependencies: Rule = {
   needsState: true,
   checks: [
     ...callbacksOf(workloadsCanStart, priorityClassesStay, classesStay, associationsHaveRoles),
-    ...callbacksOf(identifiersResolve, namedObjectsStay, autoscalersHaveTargets),
+    ...callbacksOf(identifiersResolve, namedObjectsStay, autoscalersHaveTargets, podsAreAdmitted),
     onLost([Role], unseenUsersOfRole, "program"),
     onLost([KubernetesObject], unseenUsersOfClass, "program"),
   ],

@@ -118,7 +118,7 @@ export class Helm {
       "api-versions": apiVersions.join(),
       "is-upgrade": `${isUpgrade}`,
     });
-    return this.run(["template", "--no-hooks", ...settings, "--", name, chart], JSON.stringify(values));
+    return this.run(["template", "--skip-tests", ...settings, "--", name, chart], JSON.stringify(values));
   }
 
   private async run(args: readonly string[], input: string): Promise<string> {

@@ -24,7 +24,7 @@ const EXCUSED: Record<string, RegExp> = {
   "k8s-data-not-lost reports the loss of a volume or a claim, whoever names it":
     /\.spec\.(?:volumeName|claimRef)$/,
   "nothing needs the Secrets that an account lists": /^ServiceAccount\.secrets$/,
-  "not followed: nodes are not declared": /\.nodeName$/,
+  "admission.check.ts looks it up among the live nodes": /\.nodeName$/,
   "not followed: the Secrets of a volume's driver": /^PersistentVolume\.spec\.csi\./,
   "not followed: devices, and Windows credentials":
     /\.(?:resourceClaim(?:Template)?Name|deviceClassName|gmsaCredentialSpecName)$/,

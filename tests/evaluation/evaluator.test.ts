@@ -4,7 +4,7 @@ import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass } from "../../polici
 import { callbacksOf } from "../../policies/evaluate/state-check";
 import { ConfigMap } from "../../policies/providers/kubernetes/config";
 import { SECRET } from "../../policies/providers/kubernetes/object-kinds";
-import { Ingress } from "../../policies/providers/kubernetes/traffic";
+import { StorageClass } from "../../policies/providers/kubernetes/storage";
 import { Deployment } from "../../policies/providers/kubernetes/workloads";
 import { replay } from "../support/replay";
 import { BASE, declared, deployment, LOGIN, manifest, READS_LOGIN } from "./fixtures";
@@ -104,7 +104,7 @@ test.serial("an urgent check waits for a user that may follow an object to its n
 test.serial(
   "a source is asked for what a failing answer read, and for nothing in a routine preview",
   async (t) => {
-    const check = needsSecret({}, (snapshot) => snapshot.all(Ingress));
+    const check = needsSecret({}, (snapshot) => snapshot.all(StorageClass));
     const askedFor = async (deployed, program) => {
       const asked = new Set();
       const load = async (plan, queries) => (queries.forEach(({ type }) => asked.add(type)), plan);
@@ -118,8 +118,8 @@ test.serial(
     );
     t.is((await askedFor([LOGIN, PODS], [LOGIN, newImage])).size, 0);
     const unused = await askedFor([LOGIN], []);
-    t.deepEqual([unused.has(Deployment), unused.has(Ingress)], [true, false]);
-    t.true((await askedFor([LOGIN, PODS], [PODS])).has(Ingress));
+    t.deepEqual([unused.has(Deployment), unused.has(StorageClass)], [true, false]);
+    t.true((await askedFor([LOGIN, PODS], [PODS])).has(StorageClass));
   },
 );
 

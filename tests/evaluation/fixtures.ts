@@ -95,7 +95,7 @@ const trusting = (account) =>
     },
   });
 
-function role(account) {
+export function role(account) {
   const inputs = { name: "orders", assumeRolePolicy: trusting(account) };
   return resource("aws:iam/role:Role", "orders", inputs, { outputs: { ...inputs, arn: roleArn("orders") } });
 }
@@ -107,7 +107,7 @@ export const BASE = [
   declared(manifest("v1", "ConfigMap", "stays")),
 ];
 
-const WITH_ROLE = [
+export const WITH_ROLE = [
   manifest("v1", "ServiceAccount", "orders", {
     metadata: { annotations: { "eks.amazonaws.com/role-arn": roleArn("orders") } },
   }),
@@ -126,6 +126,10 @@ export const webhook = (more = {}) =>
 
 export const CERTIFICATE =
   "arn:aws:acm:us-west-2:111122223333:certificate/0b1c2d3e-0000-4000-8000-123456789abc";
+export const allowing = (...Action) =>
+  JSON.stringify({ Statement: [{ Effect: "Allow", Action, Resource: "*" }] });
+export const inlinePolicy = (policy, name = "reads", role = "orders") =>
+  resource("aws:iam/rolePolicy:RolePolicy", name, { name, role, policy });
 export const nodeGroup = (name, inputs = {}) =>
   resource("aws:eks/nodeGroup:NodeGroup", name, { clusterName: "prod", nodeGroupName: name, ...inputs });
 
@@ -144,6 +148,11 @@ export const HARMS = {
   },
   "a role goes": { before: [role("orders")], after: [], users: WITH_ROLE },
   "a role trusts another account": { before: [role("orders")], after: [role("billing")], users: WITH_ROLE },
+  "a role loses its last policy": {
+    before: [role("orders"), inlinePolicy(allowing("s3:GetObject"))],
+    after: [role("orders")],
+    users: WITH_ROLE,
+  },
   "a Service goes": { before: [declared(SERVICE)], after: [], users: [ingress("nginx")] },
   "a class goes": {
     before: [declared(ingressClass("public", "k8s.io/ingress-nginx"))],
@@ -205,6 +214,15 @@ export const HARMS = {
     ],
   },
 };
+
+/** For `testCases`, from `[title, what stays, what is deployed, what takes its place, what the rule says, other settings]`. */
+export const onBase = (cases: any[]) =>
+  cases.map(([title, stays, deployed, program, ...rest]) => [
+    title,
+    [...BASE, ...stays, ...deployed],
+    [...BASE, ...stays, ...program],
+    ...rest,
+  ]);
 
 export const byArgo = (object) => ({
   ...object,

@@ -11,7 +11,7 @@ const anyCase = fc.record({
 const shuffled = (items) => fc.shuffledSubarray(items, { minLength: items.length });
 
 async function counterexampleOf(...args: any[]) {
-  const settings = { seed: 23, numRuns: 12, endOnFailure: true };
+  const settings = { seed: 23, numRuns: 30, endOnFailure: true };
   const details: any = await fc.check((fc.asyncProperty as any)(...args), settings);
   if (details.errorInstance && !/returning false/.test(details.errorInstance.message))
     throw details.errorInstance;

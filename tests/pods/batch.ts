@@ -1,5 +1,6 @@
 // Previews many edits with the pack, applies them without it, restarts every pod, and asks the oracle what happened.
 import { join } from "node:path";
+import { collectionOf } from "../support/cluster/api-server";
 import { readSchema } from "../support/cluster/openapi";
 import { ROOT } from "../support/process";
 import { isViolation, isWarned } from "../support/says";
@@ -12,7 +13,7 @@ import { mirrorNodes } from "./nodes";
 import { faultsIn, readCluster, restartAll, watchCluster } from "./oracle";
 import { copyOf, type Subject } from "./subjects";
 
-const SLOW = { seconds: 600, flags: ["--parallel=64"] };
+const SLOW = { seconds: 240, flags: ["--parallel=64"] };
 const PAST_FAILURES = ["--continue-on-error", "--disable-integrity-checking"];
 /** The copy that is not edited shows which gaps any restart has. */
 const CONTROL = "control";
@@ -32,26 +33,47 @@ const errorOf = ({ errors }, id) =>
   errors.find(({ urn, message }) => !/context canceled/.test(message) && `${urn}`.includes(`::${id}-`))
     ?.message;
 
+/** A volume in use is never deleted, and a replacement that waits for that hangs the whole batch. Either way it counts as lost. */
+const letVolumesGo = (api) =>
+  Promise.all(
+    ["PersistentVolumeClaim", "PersistentVolume"].map((kind) =>
+      api.watch(collectionOf({ apiVersion: "v1", kind, metadata: {} }), ({ type, object }) => {
+        if (type !== "MODIFIED" || !object.metadata.deletionTimestamp) return;
+        const path = `${collectionOf(object)}/${object.metadata.name}`;
+        const metadata = { uid: object.metadata.uid, finalizers: null };
+        api
+          .call("PATCH", path, { metadata }, "application/merge-patch+json")
+          .catch(() => "it is gone already");
+      }),
+    ),
+  );
+
 async function judge(stack, subject: Subject, edits: Edit[], packs) {
   const { api } = stack.tier;
   const ids = edits.map((_, index) => idOf(index));
   const refused = new Map();
-  const programWith = (areEdited) => {
+  const programWith = (areEdited, onlyEdited = false) => {
     const objectsOf = (id, edit) =>
-      copyOf(areEdited && edit && !refused.has(id) ? edited(subject.objects, edit) : subject.objects, id);
+      copyOf(areEdited && edit && !refused.has(id) ? edited(subject.objects, edit) : subject.objects, id).map(
+        (each, index) => (onlyEdited && index !== edit?.object ? null : each),
+      );
     const copies = [...ids, CONTROL].map((id, index) => [id, objectsOf(id, edits[index])]);
     return { file: join(__dirname, "program.ts"), path: ["program"], args: [Object.fromEntries(copies)] };
   };
-  // One edit that the provider refuses ends the preview for all.
+  // One edit that the provider refuses ends a preview for all. With only the edited objects, each try is quick.
+  const findRefused = async () => {
+    const program = programWith(true, true);
+    const preview = await stack.preview(program, { ...SLOW, pack: false });
+    const culprits = ids.filter((id) => errorOf(preview, id));
+    for (const id of culprits) refused.set(id, errorOf(preview, id));
+    if (culprits.length > 0) await findRefused();
+  };
   const previewWith = async (pack) => {
     const preview = await withPredictions(stack, (env) =>
       stack.preview(programWith(true), { ...SLOW, pack, env, readsCluster: true }),
     );
     if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
-    const culprits = ids.filter((id) => errorOf(preview, id));
-    if (culprits.length === 0) throw new Error(`the preview did not finish:\n${preview.output.slice(-3000)}`);
-    for (const id of culprits) refused.set(id, errorOf(preview, id));
-    return previewWith(pack);
+    throw new Error(`the preview did not finish:\n${preview.output.slice(-3000)}`);
   };
 
   const watch = await watchCluster(api);
@@ -63,8 +85,10 @@ async function judge(stack, subject: Subject, edits: Edit[], packs) {
   if (unsound.length > 0)
     throw new Error(`the oracle finds faults before any edit: ${[...new Set(unsound)]}`);
 
+  await findRefused();
   const previews = [];
   for (const pack of packs) previews.push(await previewWith(pack));
+  const stops = await letVolumesGo(api);
   const update = await stack.upWithoutPreview(programWith(true), {
     ...SLOW,
     pack: false,
@@ -75,7 +99,7 @@ async function judge(stack, subject: Subject, edits: Edit[], packs) {
   const inUpdate = await watch.settle();
   await restartAll(api, await readCluster(api));
   const inRestart = await watch.settle();
-  watch.stop();
+  for (const stop of [watch.stop, ...stops]) stop();
   const last = await readCluster(api);
   if (faultsIn(last, first, CONTROL).length > 0) throw new Error("the copy with no edit has faults");
 
@@ -84,7 +108,7 @@ async function judge(stack, subject: Subject, edits: Edit[], packs) {
     const services = last
       .filter(({ kind, metadata }) => kind === "Service" && metadata.namespace === id)
       .map(({ metadata }) => metadata.name);
-    const isUsual = (name) => inRestart.has(`${CONTROL}/${name}`);
+    const isUsual = (name) => inRestart.has(`${CONTROL}/${name.replaceAll(id, CONTROL)}`);
     const harms = [
       ...(error ? [`the update fails: ${error.replace(/\s+/g, " ").slice(0, 200)}`] : []),
       ...faultsIn(last, first, id),

@@ -12,8 +12,11 @@ const WORKLOADS = ["Deployment", "StatefulSet", "DaemonSet"];
 const idOf = ({ metadata }) => `${metadata.namespace}/${metadata.name}`;
 const serviceOf = ({ metadata }) =>
   `${metadata.namespace}/${metadata.labels?.["kubernetes.io/service-name"]}`;
-const readyIn = ({ endpoints, ports }) =>
-  ports?.length ? (endpoints ?? []).filter(({ conditions }) => conditions.ready) : [];
+/** A headless Service gives out its pods' addresses, and needs no port for that. */
+const readyIn = ({ metadata, endpoints, ports }) =>
+  ports?.length || "service.kubernetes.io/headless" in (metadata.labels ?? {})
+    ? (endpoints ?? []).filter(({ conditions }) => conditions.ready)
+    : [];
 
 /** Watches for a Service that had a ready endpoint, and then has none. */
 export async function watchCluster(api) {

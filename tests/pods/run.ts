@@ -39,7 +39,7 @@ async function main() {
     },
     allowPositionals: true,
   });
-  const inTurn = limiter(2);
+  const inTurn = limiter(3);
   const subjects = positionals.length > 0 ? positionals.map(subjectIn) : [SHOP];
   const seeds = Array.from({ length: Number(values.batches) }, (_, index) => Number(values.seed) + index);
   const batches = subjects.flatMap((subject) =>

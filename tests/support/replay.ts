@@ -34,6 +34,8 @@ export const resource = (type, name, inputs = {}, more: Record<string, any> = {}
   outputs: inputs,
   ...more,
 });
+export const ec2 = (kind, name, inputs = {}, more = {}) =>
+  resource(`aws:ec2/${kind[0].toLowerCase()}${kind.slice(1)}:${kind}`, name, inputs, more);
 export const on = (provider) => ({ provider: `${provider.urn}::id` });
 
 export const eksKubeconfig = (entry = {}, user?) =>

@@ -5,9 +5,9 @@ import { type Key, keyAt, type Reference } from "../../inventory/identity";
 import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
-import { isOpaque } from "../../model/value";
+import { isOpaque, textOf, valuesAlong } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
-import { AccessEntry, NodeGroup } from "../../providers/aws/eks";
+import { AccessEntry, AccessPolicy, NodeGroup } from "../../providers/aws/eks";
 import { ENTRY } from "../../providers/aws/object-kinds";
 import { AwsAuth } from "../../providers/kubernetes/config";
 import { pageAt } from "../../run/pages";
@@ -41,6 +41,28 @@ const managedGroupsWith = perSnapshot((snapshot, role: Key) =>
   groupBy(snapshot.users(role, NodeGroup), snapshot.clusterIdOf),
 );
 
+/** An entry of type EC2 gives Auto Mode's nodes no rights by itself. */
+function keepsAutoNodePolicy(snapshot: Snapshot, key: Key, entry: AccessEntry, nodes: Nodes): Result {
+  const giversIn = (some: Snapshot): Resource[] =>
+    [some.get(key) ?? [], ...some.users(key, AccessPolicy)]
+      .flat()
+      .filter(({ inputs }) =>
+        ["policyArn", "accessPolicies.policyArn"]
+          .flatMap((path) => valuesAlong(inputs, path))
+          .some((arn) => isOpaque(arn) || textOf(arn)?.endsWith("/AmazonEKSAutoNodePolicy")),
+      );
+  const had = nodes.use === "autoNode" ? giversIn(snapshot.today) : [];
+  if (had.length === 0 || giversIn(snapshot).length > 0) return pass(entry);
+  return fail({
+    id: "entry",
+    by: had,
+    affected: [nodes.resource],
+    consequence: cutsOff,
+    cause: "the access entry of their role no longer has AmazonEKSAutoNodePolicy.",
+    fix: "keep that policy associated with the entry.",
+  });
+}
+
 function admits(snapshot: Snapshot, clusterId: ClusterId, nodes: Nodes, role: Key): Result {
   const { today } = snapshot;
   const mode = modeIn(snapshot, clusterId);
@@ -57,7 +79,7 @@ function admits(snapshot: Snapshot, clusterId: ClusterId, nodes: Nodes, role: Ke
   const entry = snapshot.get(key);
   if (AccessEntry.is(entry))
     return fitsEntry(nodes, entry)
-      ? pass(entry)
+      ? keepsAutoNodePolicy(snapshot, key, entry, nodes)
       : fail({
           ...shutOut,
           ...explainWrongType(nodes, entry),

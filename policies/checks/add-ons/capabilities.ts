@@ -9,15 +9,11 @@ import { Release } from "../../providers/kubernetes/cluster-wide";
 import { ConfigMap } from "../../providers/kubernetes/config";
 import { NodePool } from "../../providers/kubernetes/karpenter";
 import { PersistentVolumeClaim } from "../../providers/kubernetes/storage";
-import { Gateway, Ingress, Service } from "../../providers/kubernetes/traffic";
+import { Gateway, Ingress } from "../../providers/kubernetes/traffic";
 import { DaemonSet, Deployment, StatefulSet } from "../../providers/kubernetes/workloads";
 import { driversOf, hasClaims } from "../storage/volumes";
-import {
-  ALB_CONTROLLER,
-  INGRESS_PROXIES,
-  type IngressController,
-  isServedBy,
-} from "../traffic/ingress-controllers";
+import { INGRESS_PROXIES, type IngressController, isServedBy } from "../traffic/ingress-controllers";
+import { balancedIn } from "../traffic/load-balancers";
 
 export interface Capability {
   /** Of its add-on, and of its makers' chart. */
@@ -57,12 +53,6 @@ const servedBy =
   (controller: IngressController) =>
   (snapshot: Snapshot, clusterId: ClusterId): Resource[] =>
     snapshot.at(clusterId, Ingress).filter((each) => isServedBy(snapshot, each, controller));
-
-const asksForNlb = ({ inputs }: Service): boolean =>
-  at(inputs, "spec", "loadBalancerClass") === "service.k8s.aws/nlb" ||
-  /^(?:external|nlb-ip)$/.test(
-    textAt(inputs, "metadata", "annotations", "service.beta.kubernetes.io/aws-load-balancer-type") ?? "",
-  );
 
 const PROXIES = ["traefik", "kong", "contour", "istiod"];
 
@@ -105,10 +95,7 @@ export const CAPABILITIES: readonly Capability[] = [
     workloads: ["aws-load-balancer-controller"],
     without: "load balancers stop following their pods",
     listUsers: "kubectl get targetgroupbindings -A",
-    users: (snapshot, clusterId) => [
-      ...servedBy(ALB_CONTROLLER)(snapshot, clusterId),
-      ...snapshot.at(clusterId, Service).filter(asksForNlb),
-    ],
+    users: balancedIn,
   },
   ...INGRESS_PROXIES.map((proxy) => ({
     name: proxy.chart,

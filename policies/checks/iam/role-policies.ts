@@ -16,6 +16,8 @@ import { issuerOf } from "./issuers";
 export interface Permission {
   readonly policies: readonly [string, ...string[]];
   readonly without: string;
+  /** The calls that it cannot do without. */
+  readonly actions?: readonly string[];
   /** Only a controller uses it, which tries again. So the seconds in which an attachment is replaced do no harm. */
   readonly isRetried?: boolean;
 }
@@ -26,11 +28,22 @@ const IMAGES: Permission = {
     ...["ReadOnly", "PowerUser", "FullAccess"].map((ending) => `AmazonEC2ContainerRegistry${ending}`),
   ],
   without: "cannot pull images from ECR, not even those of the add-ons",
+  actions: ["ecr:GetAuthorizationToken", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"],
 };
-const CNI: Permission = { policies: ["AmazonEKS_CNI_Policy"], without: "cannot give new pods an address" };
+const CNI: Permission = {
+  policies: ["AmazonEKS_CNI_Policy"],
+  without: "cannot give new pods an address",
+  actions: [
+    "ec2:AssignPrivateIpAddresses",
+    "ec2:AttachNetworkInterface",
+    "ec2:CreateNetworkInterface",
+    "ec2:DescribeNetworkInterfaces",
+  ],
+};
 const DISKS: Permission = {
   policies: ["AmazonEBSCSIDriverPolicy"],
   without: "cannot make or attach volumes",
+  actions: ["ec2:AttachVolume", "ec2:CreateVolume"],
   isRetried: true,
 };
 const JOINING = "cannot join the cluster";
@@ -44,7 +57,11 @@ const AUTO_MODE = ["Compute", "BlockStorage", "LoadBalancing", "Networking"].map
   isRetried: true,
 }));
 const OF_NODES: Record<Nodes["use"], readonly Permission[]> = {
-  node: [{ policies: ["AmazonEKSWorkerNodePolicy"], without: JOINING }, IMAGES, CNI],
+  node: [
+    { policies: ["AmazonEKSWorkerNodePolicy"], without: JOINING, actions: ["ec2:DescribeInstances"] },
+    IMAGES,
+    CNI,
+  ],
   autoNode: [
     { policies: ["AmazonEKSWorkerNodeMinimalPolicy", "AmazonEKSWorkerNodePolicy"], without: JOINING },
     IMAGES,

@@ -12,14 +12,19 @@ const keysOfRule = (rule: FirewallRule): string[] =>
     flowKey(rule.direction, peer, takesAnyPort(rule) ? ANY : rule.protocol),
   );
 
-/** In the order of their first ports, each with the highest port that it or an earlier one reaches. */
+/** In order, with those that touch joined into one. */
 function rangesOf(rules: readonly FirewallRule[]): { from: number; reach: number }[] {
-  let reach = -Infinity;
-  return rules
+  const joined: { from: number; reach: number }[] = [];
+  const sorted = rules
     .map(({ from, to }) => ({ from: portOf(from), to: portOf(to) }))
     .filter(({ from, to }) => !Number.isNaN(from + to))
-    .sort((a, b) => a.from - b.from)
-    .map(({ from, to }) => ({ from, reach: (reach = Math.max(reach, to)) }));
+    .sort((a, b) => a.from - b.from);
+  for (const { from, to } of sorted) {
+    const last = joined.at(-1);
+    if (last && from <= last.reach + 1) last.reach = Math.max(last.reach, to);
+    else joined.push({ from, reach: to });
+  }
+  return joined;
 }
 
 function reachFrom(ranges: ReturnType<typeof rangesOf>, port: number): number {

@@ -1,36 +1,98 @@
 import { named, nameOfCluster } from "../../explain/wording";
 import { phrase } from "../../formats/phrase";
 import type { ClusterId } from "../../inventory/cluster-id";
-import type { Snapshot } from "../../inventory/snapshot";
+import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
-import { at, itemsOf, textOf, textsOf, valuesAlong } from "../../model/value";
+import { at, itemsOf, textOf, textsOf, type Value, valuesAlong } from "../../model/value";
 import { Cluster } from "../../providers/aws/cluster";
 import { LaunchConfiguration, LaunchTemplate } from "../../providers/aws/compute";
 import { GroupRule, SecurityGroup, VpcRule } from "../../providers/aws/firewall";
 import { Subnet } from "../../providers/aws/network";
 import { GROUP, SUBNET } from "../../providers/aws/object-kinds";
-import { Webhooks } from "../../providers/kubernetes/cluster-wide";
+import { ApiService, Webhooks } from "../../providers/kubernetes/cluster-wide";
 import { SERVICE } from "../../providers/kubernetes/object-kinds";
 import { Service } from "../../providers/kubernetes/traffic";
 import { defineCheck, fail, GONE, NOT_VISIBLE, pass, type Result, type Results } from "../check";
 import { ofNodes } from "../nodes/node-subjects";
 import { groupsOf, nodesOf } from "../nodes/nodes";
+import { selectedBy } from "../workloads/pods";
 import { ANYWHERE } from "./routes";
 import { coverageBy } from "./rule-coverage";
-import { type End, type FirewallRule, isOpenToAll, reaches, rulesOf, takesPort } from "./security-groups";
+import {
+  type End,
+  type FirewallRule,
+  isOpenToAll,
+  reaches,
+  rulesOf,
+  takesAnyPort,
+  takesPort,
+} from "./security-groups";
 
-/** The ports on which pods take the control plane's calls to the webhooks that this stack declares. */
-const webhookPorts = (snapshot: Snapshot, clusterId: ClusterId | undefined): number[] =>
-  snapshot.at(clusterId, Webhooks).flatMap((hooks) =>
-    valuesAlong(hooks.inputs, "webhooks.clientConfig.service").flatMap((backend) => {
-      const port = at(backend, "port") ?? 443;
-      const service = snapshot.get(snapshot.inventory.keysIn(SERVICE, backend, hooks)[0]);
-      const served = itemsOf(Service.is(service) ? at(service.inputs, "spec", "ports") : []).find(
-        (each) => at(each, "port") === port,
-      );
-      return [at(served, "targetPort") ?? port].filter((each) => typeof each === "number");
-    }),
+/** The port of the pods behind one port of a Service. */
+function targetPortsOf(snapshot: Snapshot, service: Resource | undefined, port: Value): Value[] {
+  if (!Service.is(service)) return [port];
+  const served = itemsOf(at(service.inputs, "spec", "ports")).find((each) => at(each, "port") === port);
+  const target = at(served, "targetPort") ?? port;
+  if (typeof target !== "string") return [target];
+  return (selectedBy(snapshot, service) ?? [])
+    .flatMap(({ inputs }) => valuesAlong(inputs, "spec.template.spec.containers.ports"))
+    .filter((each) => at(each, "name") === target)
+    .map((each) => at(each, "containerPort"));
+}
+
+/** The ports on which pods take the control plane's calls to webhooks and APIServices. */
+const calledPorts = perSnapshot((snapshot, clusterId: ClusterId | undefined): number[] =>
+  snapshot.at(clusterId, Webhooks, ApiService).flatMap((caller) =>
+    ["webhooks.clientConfig.service", "spec.service"]
+      .flatMap((path) => valuesAlong(caller.inputs, path))
+      .flatMap((backend) => {
+        const service = snapshot.get(snapshot.inventory.keysIn(SERVICE, backend, caller)[0]);
+        return targetPortsOf(snapshot, service, at(backend, "port") ?? 443);
+      })
+      .filter((port) => typeof port === "number"),
+  ),
+);
+
+/** Pods may talk on any port, so all that was open among the nodes must stay open. */
+function amongNodes(snapshot: Snapshot, nodes: End, rules: readonly FirewallRule[], where: string): Results {
+  const inbound = rules.filter(({ direction }) => direction === "ingress");
+  const coverage = (
+    isCounted: (answer: boolean | undefined) => boolean,
+  ): ((lost: FirewallRule) => boolean) => {
+    const covers = coverageBy(
+      inbound
+        .filter((rule) => isCounted(reaches(rule, nodes)))
+        .map((rule) => ({ ...rule, addresses: [ANYWHERE] })),
+    );
+    return (lost) =>
+      takesAnyPort(lost)
+        ? ["tcp", "udp"].every((protocol) => covers({ ...lost, protocol, from: 1, to: 65535 }))
+        : covers(lost);
+  };
+  const isCovered = coverage((answer) => answer === true);
+  const mayBeCovered = coverage((answer) => answer !== false);
+  const resultOf = (lost: FirewallRule): Result =>
+    isCovered(lost)
+      ? pass()
+      : fail({
+          id: "rule",
+          by: [lost.giver],
+          couldNotTell: mayBeCovered(lost),
+          consequence: (_, edit) =>
+            `${edit} closes ports that were open ${where}. ${mayBeCovered(lost) ? "Could not tell whether a rule for an address range keeps them open." : "Pods on different nodes can no longer reach each other there."}`,
+          cause: "the rule that lets the nodes reach each other gets narrower.",
+          fix: "keep it as wide as it is. To limit traffic between pods, use network policies.",
+        });
+  return Object.fromEntries(
+    nodes.groups
+      .flatMap((group) => rulesOf(snapshot.today, group))
+      .filter(
+        ({ direction, peers }) =>
+          direction === "ingress" && peers.some((peer) => nodes.groups.includes(peer)),
+      )
+      .map((lost, index) => [`among nodes ${index}`, resultOf(lost)]),
   );
+}
 
 function endOf(snapshot: Snapshot, resource: Resource, inSubnets: readonly Resource[]): End {
   const subnets = inSubnets.flatMap((each) => snapshot.refs(each, SUBNET)).map(snapshot.get);
@@ -131,10 +193,16 @@ function trafficOf(snapshot: Snapshot, launcher: Resource, cluster: Cluster): Re
       `between the nodes of ${nameOfCluster(snapshot, snapshot.clusterIdOf(cluster))}`,
     ),
     ...Object.fromEntries(
-      [10250, 443, ...webhookPorts(snapshot, snapshot.clusterIdOf(cluster))].map((port) => [
+      [10250, 443, ...calledPorts(snapshot, snapshot.clusterIdOf(cluster))].map((port) => [
         port,
         flow(atNodes, "ingress", plane, "tcp", port),
       ]),
+    ),
+    ...amongNodes(
+      snapshot,
+      nodes,
+      atNodes,
+      `between the nodes of ${nameOfCluster(snapshot, snapshot.clusterIdOf(cluster))}`,
     ),
     ...Object.fromEntries(others),
   };

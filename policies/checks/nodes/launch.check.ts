@@ -1,5 +1,4 @@
 import { itOr, named } from "../../explain/wording";
-import { matchesWildcard } from "../../formats/wildcard";
 import type { Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import {
@@ -8,9 +7,7 @@ import {
   differs,
   itemsOf,
   keysOf,
-  textAt,
   textOf,
-  textsOf,
   UNKNOWN,
   type Value,
   valueAt,
@@ -20,51 +17,16 @@ import { ScalingGroup } from "../../providers/aws/compute";
 import { NodeGroup } from "../../providers/aws/eks";
 import { SecurityGroup } from "../../providers/aws/firewall";
 import { Subnet } from "../../providers/aws/network";
-import { GROUP, SUBNET, TAG, TEMPLATE } from "../../providers/aws/object-kinds";
+import { SUBNET, TEMPLATE } from "../../providers/aws/object-kinds";
 import { NodeClass, NodePool } from "../../providers/kubernetes/karpenter";
 import { NODE_CLASS } from "../../providers/kubernetes/object-kinds";
 import { defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result } from "../check";
+import { hasWildcard, selectedByTerm, tagsSelectedByTerm } from "./node-class-selectors";
 
 const NO_LAUNCH = "It then cannot start any node";
 
 /** The tags on the security group that EKS makes for a cluster. */
 const SET_BY_EKS = /^(?:aws:eks:cluster-name$|kubernetes\.io\/cluster\/)/;
-
-/** A value of `*` alone only asks for the key. */
-const hasWildcard = (term: Value): boolean =>
-  keysOf(at(term, "tags")).some((key) => /.[*?]|[*?].|\?/.test(textAt(term, "tags", key) ?? ""));
-
-function selectedByTerm(
-  snapshot: Snapshot,
-  nodeClass: Resource,
-  term: Value,
-  type: typeof Subnet | typeof SecurityGroup,
-): Resource[] {
-  const id = textAt(term, "id");
-  if (id)
-    return [
-      snapshot.get(snapshot.inventory.key(type === Subnet ? SUBNET : GROUP, id, nodeClass)) ?? [],
-    ].flat();
-  const name = textAt(term, "name");
-  if (name)
-    return snapshot
-      .all(type)
-      .filter(({ inputs }) => matchesWildcard(name, textOf(valueAt(inputs, ["name"])) ?? ""));
-  const tagsOf = (tags: Value): string[] => textsOf(snapshot.inventory.keysIn(TAG, tags, nodeClass));
-  if (!hasWildcard(term)) return snapshot.usersOfAll(tagsOf(at(term, "tags")), TAG, type);
-  const patterns = tagsOf(at(term, "tags"));
-  return snapshot
-    .usersOfAll(
-      patterns.filter((pattern) => pattern.endsWith("=*")),
-      TAG,
-      type,
-    )
-    .filter((each) =>
-      patterns.every((pattern) =>
-        textsOf(snapshot.refs(each, TAG)).some((tag) => matchesWildcard(pattern, tag)),
-      ),
-    );
-}
 
 const vpcsOf = (snapshot: Snapshot, nodeClass: Resource): string[] =>
   snapshot
@@ -82,9 +44,13 @@ function selects(
   // Another stack may have the same tags in another VPC, or another account.
   const vpcs = vpcsOf(snapshot, nodeClass);
   const found = itemsOf(terms)
-    .flatMap((term) => selectedByTerm(snapshot, nodeClass, term, type))
+    .flatMap((term) => [
+      ...selectedByTerm(snapshot, nodeClass, term, type),
+      ...(type === Subnet ? tagsSelectedByTerm(snapshot, nodeClass, term) : []),
+    ])
     .filter((each) => {
-      const vpc = textOf(valueAt(each.inputs, ["vpcId"]));
+      const holder = snapshot.get(snapshot.ref(each, SUBNET)) ?? each;
+      const vpc = textOf(valueAt(holder.inputs, ["vpcId"]));
       return vpcs.length > 0 && vpc ? vpcs.includes(vpc) : !each.inStack;
     });
   if (found.length > 0) return pass(...found);

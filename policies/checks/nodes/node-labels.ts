@@ -60,6 +60,18 @@ const liveNodesByGroup = perSnapshot((snapshot, clusterId: ClusterId) =>
 const nameOfGroup = (snapshot: Snapshot, group: NodeGroup): Value =>
   snapshot.reported(group).outputs.nodeGroupName ?? group.inputs.nodeGroupName;
 
+/** Undefined if the cluster shows none, or the group is a new one. */
+export function liveNodesOf(
+  snapshot: Snapshot,
+  clusterId: ClusterId,
+  group: NodeGroup,
+): readonly Resource[] | undefined {
+  const name = nameOfGroup(snapshot, group);
+  return typeof name === "string" && snapshot.isOfToday(group)
+    ? liveNodesByGroup(snapshot, clusterId).get(name)
+    : undefined;
+}
+
 function ofNodeGroup(snapshot: Snapshot, clusterId: ClusterId, group: NodeGroup): NodeSet {
   const { inputs } = group;
   const reported = snapshot.reported(group);
@@ -80,10 +92,7 @@ function ofNodeGroup(snapshot: Snapshot, clusterId: ClusterId, group: NodeGroup)
     (valueAt(subnet.inputs, ["availabilityZone"]) ??
       valueAt(snapshot.reported(subnet).outputs, ["availabilityZone"]));
   const zones = oneOf(...snapshot.refs(group, SUBNET).map(snapshot.get).map(zoneOf));
-  const running =
-    typeof name === "string" && snapshot.isOfToday(group)
-      ? liveNodesByGroup(snapshot, clusterId).get(name)
-      : undefined;
+  const running = liveNodesOf(snapshot, clusterId, group);
   const labels = (key: string): LabelValues => {
     const declared = at(inputs, "labels", key);
     if (declared !== undefined) return oneOf(declared);
@@ -176,7 +185,7 @@ function setsOf(snapshot: Snapshot, clusterId: ClusterId, giver: Resource): Node
 }
 
 /** The live nodes that no declared group or pool accounts for. Nothing ties a node to its self-managed group. */
-function otherLiveNodes(snapshot: Snapshot, clusterId: ClusterId): Resource[] {
+export function otherLiveNodes(snapshot: Snapshot, clusterId: ClusterId): Resource[] {
   const { today } = snapshot;
   const groups = new Set(today.at(clusterId, NodeGroup).map((group) => nameOfGroup(today, group)));
   const keepsSelfManaged = today

@@ -92,3 +92,16 @@ export const tolerates = ({ tolerations }: Placement, taints: readonly Value[]):
   taints
     .filter((taint) => effectOf(taint) !== "prefernoschedule")
     .every((taint) => itemsOf(tolerations).some((toleration) => covers(toleration, taint)));
+
+/** A selector of pods or namespaces. An empty one matches all. */
+export const meetsLabelSelector = (labels: Labels, selector: Value): Answer =>
+  allOf([
+    meetsSelectors(labels, {
+      nodeSelector: at(selector, "matchLabels"),
+      affinity: undefined,
+      tolerations: undefined,
+    }),
+    ...valuesAlong(selector, "matchExpressions").map((each) =>
+      meets(labels(textAt(each, "key") ?? ""), at(each, "operator"), textsOf(at(each, "values"))),
+    ),
+  ]);

@@ -1,12 +1,14 @@
 import { CLUSTER_UNREAD, lookFirst } from "../../explain/loss";
 import { listed, named } from "../../explain/wording";
-import { oncePerSnapshot, type Snapshot } from "../../inventory/snapshot";
+import type { ClusterId } from "../../inventory/cluster-id";
+import { oncePerSnapshot, perSnapshot, type Snapshot } from "../../inventory/snapshot";
+import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
 import { at, differs, type Value } from "../../model/value";
 import { Crd, Namespace, Release } from "../../providers/kubernetes/cluster-wide";
 import { isAutoNamed } from "../../providers/kubernetes/model";
 import { kindOf, orphansOnDelete } from "../../providers/kubernetes/object";
-import { NAMESPACE } from "../../providers/kubernetes/object-kinds";
+import { NAMESPACE, VOLUME } from "../../providers/kubernetes/object-kinds";
 import { PersistentVolumeClaim, Volume } from "../../providers/kubernetes/storage";
 import { StatefulSet } from "../../providers/kubernetes/workloads";
 import { defineCheck, fail, type Fail, GONE, pass } from "../check";
@@ -22,8 +24,21 @@ import {
 
 type Harm = Pick<Fail, "id" | "consequence" | "onlyWarns" | "affected" | "amendFix">;
 
+/** Its data stays. But Kubernetes deletes no claim that is in use, and binds no volume that has been released. */
+function ofRetainedClaim(snapshot: Snapshot, claim: PersistentVolumeClaim): Harm | undefined {
+  const key = snapshot.keyOf(claim);
+  const users = snapshot.get(key) ? snapshot.users(key, ...WORKLOADS).filter(snapshot.isOfToday) : [];
+  if (users.length === 0) return undefined;
+  return {
+    id: "claim",
+    affected: users,
+    consequence: (who) =>
+      `This update replaces ${named(claim)}, which ${who} mounts. The delete will hang until those pods stop, and the new claim will not get the old volume.`,
+  };
+}
+
 function ofClaim(snapshot: Snapshot, claim: PersistentVolumeClaim): Harm | undefined {
-  if (hasRetainedVolume(snapshot, claim)) return undefined;
+  if (hasRetainedVolume(snapshot, claim)) return ofRetainedClaim(snapshot, claim);
   const deletes = `This update deletes ${named(claim)}`;
   if (volumeNameOf(claim) ?? claim.renderedBy)
     return { id: "claim", consequence: () => `${deletes}, and with it the volume and its data.` };
@@ -42,6 +57,25 @@ function ofClaim(snapshot: Snapshot, claim: PersistentVolumeClaim): Harm | undef
     consequence: () =>
       `${deletes}. State shows no volume for it, but if a pod has used it since, that goes with its data.`,
     onlyWarns: true,
+  };
+}
+
+const claimsByVolume = perSnapshot((snapshot, clusterId: ClusterId | undefined) =>
+  groupBy(snapshot.at(clusterId, PersistentVolumeClaim), (claim) =>
+    snapshot.inventory.keysIn(VOLUME, volumeNameOf(snapshot.reported(claim)), claim).at(0),
+  ),
+);
+
+/** The disk stays, but Kubernetes deletes no volume that is bound. */
+function ofRetainedVolume(snapshot: Snapshot, volume: Resource): Harm | undefined {
+  const claims = claimsByVolume(snapshot, snapshot.clusterIdOf(volume)).get(snapshot.keyOf(volume)) ?? [];
+  const bound = claims.filter(snapshot.isOfToday);
+  if (bound.length === 0) return undefined;
+  return {
+    id: "volume",
+    affected: bound,
+    consequence: (who) =>
+      `This update deletes ${named(volume)}, to which ${who} is bound. The delete will hang.`,
   };
 }
 
@@ -174,7 +208,7 @@ function harmOf(snapshot: Snapshot, subject: Resource): Harm | undefined {
   if (StatefulSet.is(subject)) return ofStatefulSet(snapshot, subject);
   if (Release.is(subject)) return ofRelease(snapshot, subject);
   if (!Volume.is(subject)) return ofNamespaceOrCrd(snapshot, subject);
-  if (isRetainedVolume(subject)) return undefined;
+  if (isRetainedVolume(subject)) return ofRetainedVolume(snapshot, subject);
   return {
     id: "volume",
     consequence: () => `This update deletes ${named(subject)}, whose reclaim policy deletes the disk.`,

@@ -1,6 +1,8 @@
 import { itOr, named } from "../../explain/wording";
 import { input, phrase } from "../../formats/phrase";
-import type { Snapshot } from "../../inventory/snapshot";
+import type { ClusterId } from "../../inventory/cluster-id";
+import { unrecorded } from "../../inventory/reads";
+import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import type { Resource } from "../../model/resource";
 import {
   at,
@@ -11,12 +13,13 @@ import {
   isProps,
   itemsOf,
   keysOf,
-  textsOf,
+  textAt,
   UNKNOWN,
   type Value,
   valuesAlong,
 } from "../../model/value";
 import { ApiService, Release, Webhooks } from "../../providers/kubernetes/cluster-wide";
+import { kindOf, KubernetesObject } from "../../providers/kubernetes/object";
 import { INGRESS_CLASS, SERVICE } from "../../providers/kubernetes/object-kinds";
 import { HttpRoute, Ingress, Service } from "../../providers/kubernetes/traffic";
 import { absent, defineCheck, fail, GONE, NOT_VISIBLE, ofEach, pass, type Result } from "../check";
@@ -85,7 +88,13 @@ function keepsClass(snapshot: Snapshot, route: Resource): Result {
   });
 }
 
-/** With no selector, Kubernetes leaves the endpoints as they are, and someone else may keep them. */
+const gainsEndpoints = perSnapshot((snapshot, clusterId: ClusterId | undefined): boolean =>
+  unrecorded(() => snapshot.at(clusterId, KubernetesObject)).some(
+    (each) => ["Endpoints", "EndpointSlice"].includes(kindOf(each)) && snapshot.isNew(each),
+  ),
+);
+
+/** With no selector, Kubernetes leaves the endpoints as they are. */
 function keepsSelector(snapshot: Snapshot, service: Service): Result | undefined {
   const selector = at(service.inputs, "spec", "selector");
   const isDropped =
@@ -93,12 +102,13 @@ function keepsSelector(snapshot: Snapshot, service: Service): Result | undefined
     keysOf(selector).length === 0 &&
     at(service.inputs, "spec", "type") !== "ExternalName";
   if (!isDropped || !selectedBy(snapshot.today, snapshot.asToday(service))?.length) return undefined;
+  const mayTakeOver = gainsEndpoints(snapshot, snapshot.clusterIdOf(service));
   return fail({
     id: "selector",
     by: [service],
-    couldNotTell: true,
+    couldNotTell: mayTakeOver,
     consequence: (_, edit) =>
-      `${edit} stops its endpoints from following its pods, so its requests fail once those restart. Could not tell whether something else keeps its endpoints.`,
+      `${edit} stops its endpoints from following its pods, so its requests fail once those restart.${mayTakeOver ? " Could not tell whether the endpoints that this update adds are for it." : ""}`,
     cause: "it no longer has a selector.",
     fix: "restore the selector.",
   });
@@ -138,16 +148,17 @@ function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
   const isRouted =
     at(service.inputs, "spec", "type") === "LoadBalancer" ||
     snapshot.users(snapshot.keyOf(service), Ingress, HttpRoute, Webhooks, ApiService).length > 0;
+  if (running.length === 0 && !isRouted && serving.length === 0) return undefined;
   if (running.length === 0)
-    return isRouted
-      ? fail({
-          ...none,
-          id: "zero",
-          by: moves ? [service] : selected,
-          cause: "what it selects has 0 replicas.",
-          fix: "keep a replica, or remove the route as well.",
-        })
-      : undefined;
+    return fail({
+      ...none,
+      id: "zero",
+      by: moves ? [service] : selected,
+      // Other pods may call it, which nothing shows.
+      onlyWarns: !isRouted,
+      cause: "what it selects has 0 replicas.",
+      fix: `keep a replica, or remove the ${isRouted ? "route" : "Service"} as well.`,
+    });
   const isRunning = (workload: Resource): boolean =>
     snapshot.isOfToday(workload) && runsPods(snapshot.today, snapshot.reported(workload));
   const stays = (workload: Resource): boolean =>
@@ -181,25 +192,30 @@ function reachesPods(snapshot: Snapshot, service: Service): Result | undefined {
 
 /** A target port that is a number needs no declaration. A pod that lacks one with a name is no endpoint. */
 function reachesNamedPorts(snapshot: Snapshot, service: Service): Result | undefined {
-  const names = textsOf(valuesAlong(service.inputs, "spec.ports.targetPort")).filter(
-    (name) => !/^\d+$/.test(name),
+  const withProtocol = (port: Value, field: string): string =>
+    JSON.stringify([at(port, field), at(port, "protocol") ?? "TCP"]);
+  const wanted = valuesAlong(service.inputs, "spec.ports").filter((port) =>
+    /\D/.test(textAt(port, "targetPort") ?? ""),
   );
+  const names = wanted.map((port) => withProtocol(port, "targetPort"));
   const selected = names.length > 0 ? (selectedBy(snapshot, service) ?? []) : [];
   if (selected.length === 0) return undefined;
   const declared = selected.flatMap(({ inputs }) =>
     ["containers", "initContainers"].flatMap((list) =>
-      valuesAlong(inputs, `spec.template.spec.${list}.ports.name`),
+      valuesAlong(inputs, `spec.template.spec.${list}.ports`),
     ),
   );
-  if (declared.some(isOpaque)) return NOT_VISIBLE;
-  if (names.every((name) => declared.includes(name))) return pass(service, ...selected);
+  if ([...wanted, ...declared].some((port) => isOpaque(at(port, "name")) || isOpaque(at(port, "protocol"))))
+    return NOT_VISIBLE;
+  const offered = new Set(declared.map((port) => withProtocol(port, "name")));
+  if (names.every((name) => offered.has(name))) return pass(service, ...selected);
   return fail({
     id: "port",
     by: [service, ...selected],
     blamesOne: true,
     consequence: (who, edit, culprit) =>
       `${edit} makes ${itOr(who, service, culprit)} target a port name that none of its pods has, so requests to that port fail.`,
-    cause: "the Service's targetPort and the names of its pods' ports no longer match.",
+    cause: "the Service's targetPort and protocol no longer match a port of its pods.",
     fix: phrase`keep the name. To change it, first give the Service the port's number as its ${input("targetPort")}.`,
   });
 }

@@ -25,7 +25,7 @@ import {
   type Results,
 } from "../check";
 import { TELL_OF_OBJECTS } from "../traffic/backends.check";
-import { hasKey, type KeyReference, keyReferencesOf } from "./pod-keys";
+import { hasKey, hasKeys, type KeyReference, keyReferencesOf } from "./pod-keys";
 import { accountOf, restartsPods, WORKLOADS } from "./pods";
 import { namesWhatIsKnown } from "./unmanaged-references";
 
@@ -61,8 +61,8 @@ function keepsKey(snapshot: Snapshot, workload: Resource, { kind, source, key }:
     by: [object, workload],
     blamesOne: true,
     explainsLoss: true,
-    // A controller may add a key that the program has never had.
-    onlyWarns: hadKey === false || isInDoubt,
+    // An object that the program leaves empty is there for a controller to fill.
+    onlyWarns: (hadKey === false && !hasKeys(object)) || isInDoubt,
     consequence: (who, edit, culprit) =>
       `${edit} leaves ${itOr(who, workload, culprit)} reading a key that ${named(object)} does not have. Running pods keep working, but new pods will fail to start.`,
     cause: "the keys in its data and those that the pods name no longer match.",

@@ -38,9 +38,14 @@ export function keyReferencesOf({ inputs }: Resource): KeyReference[] {
   );
 }
 
+const mapsOf = ({ inputs }: Resource): Value[] =>
+  ["data", "binaryData", "stringData"].map((field): Value => valueAt(inputs, [field]));
+
+export const hasKeys = (object: Resource): boolean => mapsOf(object).some((map) => keysOf(map).length > 0);
+
 /** Undefined if its data is not known yet, or is a secret that was not decrypted. */
-export function hasKey({ inputs }: Resource, key: string): boolean | undefined {
-  const maps = ["data", "binaryData", "stringData"].map((field): Value => valueAt(inputs, [field]));
+export function hasKey(object: Resource, key: string): boolean | undefined {
+  const maps = mapsOf(object);
   if (maps.some((map) => keysOf(map).includes(key))) return true;
   return maps.some(isOpaque) ? undefined : false;
 }

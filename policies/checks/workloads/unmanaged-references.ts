@@ -6,13 +6,10 @@ import { unrecorded } from "../../inventory/reads";
 import { perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import type { ObjectKind } from "../../model/links";
 import type { Resource } from "../../model/resource";
-import { differs } from "../../model/value";
+import { differs, isOpaque } from "../../model/value";
 import { Release } from "../../providers/kubernetes/cluster-wide";
-import { identityOf, KubernetesObject } from "../../providers/kubernetes/object";
+import { identityOf, isCustomResource, KubernetesObject } from "../../providers/kubernetes/object";
 import { fail, pass, type Result } from "../check";
-
-const isCustomResource = ({ kind, type }: Resource): boolean =>
-  kind === KubernetesObject && /^kubernetes:[^/]*\.[^/]*(?<!\.k8s\.io)\//.test(type);
 
 /** An operator may answer a new or edited custom resource with any object, and a chart's hooks may make some. */
 const mayCreateObjects = perSnapshot((snapshot, clusterId: ClusterId | undefined): boolean =>
@@ -22,6 +19,32 @@ const mayCreateObjects = perSnapshot((snapshot, clusterId: ClusterId | undefined
       (snapshot.isNew(each) || differs(snapshot.asToday(each).inputs, each.inputs)),
   ),
 );
+
+/** Only the cluster can show that a name which the update adds stands for nothing. */
+function namesWhatExists(
+  snapshot: Snapshot,
+  user: Resource,
+  kinds: readonly ObjectKind[],
+  id: string,
+): Result {
+  const old = snapshot.asToday(user);
+  const missing = kinds.find((kind) => {
+    const before = snapshot.refs(old, kind);
+    const added = before.some(isOpaque)
+      ? []
+      : snapshot.refs(user, kind).filter((key) => !before.includes(key));
+    return added.some((key) => !snapshot.lacks(key) && snapshot.isKnownAbsent(key));
+  });
+  if (!missing || mayCreateObjects(snapshot, snapshot.clusterIdOf(user))) return pass();
+  const kind = missing.name.replace(/.*:/, "");
+  return fail({
+    id,
+    by: [user],
+    consequence: (_, edit) => `${edit} points it at a ${kind} that does not exist.`,
+    cause: `it now names a ${kind} that neither the program nor the cluster has.`,
+    fix: "correct the name, or create that object first.",
+  });
+}
 
 /** A reference to something that no stack declares proves nothing. In the place of one that a stack does, it may be a slip. */
 export function namesWhatIsKnown(
@@ -42,7 +65,7 @@ export function namesWhatIsKnown(
     );
   };
   const swapped = kinds.find(isSwapped);
-  if (!swapped) return pass();
+  if (!swapped) return namesWhatExists(snapshot, user, kinds, ifMissing);
   const kind = swapped.name.replace(/.*:/, "");
   const nameIn = (key: Reference): string => identityOf(idIn(String(key))).name;
   // It takes the name from a declared object, which is in another namespace.
@@ -66,19 +89,8 @@ export function namesWhatIsKnown(
       cause: `${named(declared)} is not in the namespace of what names it.`,
       fix: phrase`give both the same ${input("metadata.namespace")}.`,
     });
-  const absent = snapshot
-    .refs(user, swapped)
-    .filter(
-      (key) => typeof key === "string" && !snapshot.refs(snapshot.asToday(user), swapped).includes(key),
-    );
-  if (absent.some(snapshot.isKnownAbsent) && !mayCreateObjects(snapshot, snapshot.clusterIdOf(user)))
-    return fail({
-      id: ifMissing,
-      by: [user],
-      consequence: (_, edit) => `${edit} points it at a ${kind} that does not exist.`,
-      cause: `it now names a ${kind} that neither the program nor the cluster has.`,
-      fix: "correct the name, or create that object first.",
-    });
+  const proven = namesWhatExists(snapshot, user, [swapped], ifMissing);
+  if (proven.state === "fail") return proven;
   return fail({
     id: "undeclared",
     by: [user],

@@ -31,6 +31,7 @@ export const LaunchTemplate = awsType<template.LaunchTemplateArgs, template.Laun
   },
   inputs: {
     ...NAMED,
+    metadataOptions: leftSealed(block({ httpEndpoint: text(), httpPutResponseHopLimit: count() })),
     iamInstanceProfile: block({ arn: text(), name: text() }),
     vpcSecurityGroupIds: texts(),
     networkInterfaces: list(block({ securityGroups: texts() })),

@@ -8,7 +8,7 @@ import type * as podIdentity from "aws-7/eks/podIdentityAssociation";
 import { block, count, flag, free, leftSealed, list, text, texts } from "../../model/field";
 import { offersNothing, valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { textsOf, UNKNOWN, valueAt } from "../../model/value";
+import { textsOf, UNKNOWN, type Value, valueAt } from "../../model/value";
 import { LABEL, NODES, SERVICE_ACCOUNT } from "../kubernetes/object-kinds";
 import { awsType } from "./aws-type";
 import { ENTRY, ROLE, SUBNET, TEMPLATE } from "./object-kinds";
@@ -16,6 +16,15 @@ import { becomesUnknown, changed, changedFrom, changedIfSet } from "./replaces";
 
 /** It tells two clusters of one name apart. */
 const ARN = { arn: leftSealed(text()) };
+
+const MOST_NODES = 5000;
+
+/** One for each node that a group may have, so that a smaller limit takes some away and a larger one none. */
+const placesIn = (maxSize: Value): string[] =>
+  Array.from(
+    { length: Math.min(typeof maxSize === "number" ? maxSize : MOST_NODES, MOST_NODES) },
+    (_, place) => `node ${place}`,
+  );
 
 export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()({
   noun: "node group",
@@ -37,7 +46,7 @@ export const NodeGroup = awsType<nodeGroup.NodeGroupArgs, nodeGroup.NodeGroup>()
       JSON.stringify(
         ["taints", "amiType", "instanceTypes", "capacityType"].map((each) => valueAt(inputs, [each])),
       ),
-      ...(valueAt(inputs, ["scalingConfig", "maxSize"]) === 0 ? [] : ["room"]),
+      ...placesIn(valueAt(inputs, ["scalingConfig", "maxSize"])),
       ...(valueAt(inputs, ["scalingConfig", "desiredSize"]) === 0 ? [] : ["nodes"]),
     ],
     standsFor: (group) => valuesOf("clusterName", "nodeGroupName")(group).map((value) => value ?? UNKNOWN),
@@ -123,7 +132,7 @@ export const AccessEntry = awsType<EntryArgs, accessEntry.AccessEntry>()({
     namedBy: "principalArn",
     refers: { principalArn: ROLE },
     partOf: ROLE,
-    takesOver: true,
+    takesOver: () => true,
     standsFor: valuesOf("clusterName", "principalArn"),
   },
   onlyEchoes: true,
@@ -171,7 +180,7 @@ export const PodIdentity = awsType<
   },
   links: {
     refers: { roleArn: ROLE, serviceAccount: SERVICE_ACCOUNT },
-    takesOver: true,
+    takesOver: () => true,
     standsFor: valuesOf("clusterName", "namespace", "serviceAccount"),
   },
   inputs: {

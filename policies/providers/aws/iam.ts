@@ -1,19 +1,24 @@
 import type * as profile from "aws-7/iam/instanceProfile";
 import type * as oidc from "aws-7/iam/openIdConnectProvider";
+import type * as policy from "aws-7/iam/policy";
 import type * as shared from "aws-7/iam/policyAttachment";
 import type * as role from "aws-7/iam/role";
 import type * as rolePolicy from "aws-7/iam/rolePolicy";
 import type * as attachment from "aws-7/iam/rolePolicyAttachment";
 import type * as exclusive from "aws-7/iam/rolePolicyAttachmentsExclusive";
-import { free, text, texts } from "../../model/field";
+import { free, leftSealed, text, texts } from "../../model/field";
 import { type Links, valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
-import { contains, differs, isList, UNKNOWN, type Value, valueAt } from "../../model/value";
+import { contains, differs, isList, textOf, UNKNOWN, type Value, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
-import { ISSUER, PROFILE, ROLE, TRUSTED_ISSUER } from "./object-kinds";
+import { ISSUER, POLICY, PROFILE, ROLE, TRUSTED_ISSUER } from "./object-kinds";
+import { hasDenial, permissionsIn } from "./policy-documents";
 import { changed, changedFrom, changedIfSet, withoutScheme } from "./replaces";
 
 const NAMED = { name: text(changedIfSet), namePrefix: text(changedIfSet) };
+
+/** A policy often holds an ARN that Pulumi takes for a secret, which is no reason to decrypt the state. */
+const DOCUMENT = leftSealed(free());
 
 const listsPolicies = (input: string): Links["exclusive"] => ({
   inputs: [input],
@@ -30,7 +35,11 @@ export const Role = awsType<role.RoleArgs, role.Role>()({
   noun: "role",
   tokens: {
     "aws:iam/role:Role": {},
-    "aws-native:iam:Role": { name: "roleName", assumeRolePolicy: "assumeRolePolicyDocument" },
+    "aws-native:iam:Role": {
+      name: "roleName",
+      assumeRolePolicy: "assumeRolePolicyDocument",
+      inlinePolicies: "policies",
+    },
   },
   autoNamed: "name",
   links: {
@@ -38,10 +47,20 @@ export const Role = awsType<role.RoleArgs, role.Role>()({
     namedBy: "name",
     refers: { assumeRolePolicy: TRUSTED_ISSUER },
     standsFor: ({ inputs }) => [valueAt(inputs, ["name"]) ?? UNKNOWN],
-    sticky: ["managedPolicyArns"],
+    offers: (role) => [
+      JSON.stringify(valuesOf("assumeRolePolicy", "managedPolicyArns")(role)),
+      ...permissionsIn(role),
+    ],
+    sticky: ["managedPolicyArns", "inlinePolicies"],
     exclusive: listsPolicies("managedPolicyArns"),
   },
-  inputs: { ...NAMED, path: text(changedFrom("/")), assumeRolePolicy: free(), managedPolicyArns: texts() },
+  inputs: {
+    ...NAMED,
+    path: text(changedFrom("/")),
+    assumeRolePolicy: free(),
+    managedPolicyArns: texts(),
+    inlinePolicies: DOCUMENT,
+  },
   outputs: { arn: text() },
 });
 export type Role = Instance<typeof Role>;
@@ -51,7 +70,12 @@ export const Attachment = awsType<attachment.RolePolicyAttachmentArgs, attachmen
   tokens: { "aws:iam/rolePolicyAttachment:RolePolicyAttachment": {} },
   deletesFirst: true,
   onlyEchoes: true,
-  links: { refers: { role: ROLE }, partOf: ROLE, standsFor: valuesOf("role", "policyArn") },
+  links: {
+    refers: { role: ROLE, policyArn: POLICY },
+    partOf: ROLE,
+    standsFor: valuesOf("role", "policyArn"),
+    takesOver: ({ inputs }) => textOf(valueAt(inputs, ["policyArn"]))?.endsWith("/AWSDenyAll") === true,
+  },
   inputs: { role: text(changed), policyArn: text(changed) },
 });
 export type Attachment = Instance<typeof Attachment>;
@@ -85,11 +109,27 @@ export const RolePolicy = awsType<rolePolicy.RolePolicyArgs, rolePolicy.RolePoli
   noun: "role policy",
   tokens: {
     "aws:iam/rolePolicy:RolePolicy": {},
-    "aws-native:iam:RolePolicy": { name: "policyName", role: "roleName" },
+    "aws-native:iam:RolePolicy": { name: "policyName", role: "roleName", policy: "policyDocument" },
   },
   autoNamed: "name",
-  links: { refers: { role: ROLE }, partOf: ROLE, standsFor: valuesOf("role", "name") },
-  inputs: { ...NAMED, role: text(changed) },
+  links: {
+    refers: { role: ROLE },
+    partOf: ROLE,
+    standsFor: valuesOf("role", "name"),
+    offers: permissionsIn,
+    takesOver: hasDenial,
+  },
+  inputs: { ...NAMED, role: text(changed), policy: DOCUMENT },
+});
+
+export const Policy = awsType<policy.PolicyArgs, policy.Policy>()({
+  noun: "IAM policy",
+  tokens: { "aws:iam/policy:Policy": {} },
+  autoNamed: "name",
+  isPartial: true,
+  links: { is: POLICY, namedBy: "name", offers: permissionsIn, takesOver: hasDenial },
+  inputs: { name: leftSealed(text()), policy: DOCUMENT },
+  outputs: { arn: leftSealed(text()) },
 });
 
 export const InstanceProfile = awsType<

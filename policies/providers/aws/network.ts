@@ -1,15 +1,20 @@
 import type * as internetGateway from "aws-7/ec2/internetGateway";
 import type * as natGateway from "aws-7/ec2/natGateway";
+import type * as acl from "aws-7/ec2/networkAcl";
+import type * as aclAssociation from "aws-7/ec2/networkAclAssociation";
+import type * as aclRule from "aws-7/ec2/networkAclRule";
 import type * as route from "aws-7/ec2/route";
 import type * as routeTable from "aws-7/ec2/routeTable";
 import type * as association from "aws-7/ec2/routeTableAssociation";
 import type * as subnet from "aws-7/ec2/subnet";
-import { block, flag, free, leftSealed, list, text } from "../../model/field";
+import type * as tag from "aws-7/ec2/tag";
+import type * as vpc from "aws-7/ec2/vpc";
+import { block, count, flag, free, leftSealed, list, text, texts } from "../../model/field";
 import { valuesOf } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { isList, UNKNOWN, valueAt } from "../../model/value";
 import { awsType } from "./aws-type";
-import { GATEWAY, SUBNET, TABLE, TAG } from "./object-kinds";
+import { ACL, GATEWAY, SUBNET, TABLE, TAG, VPC } from "./object-kinds";
 import { changed, changedFrom, changedIfSet } from "./replaces";
 
 export const Subnet = awsType<subnet.SubnetArgs, subnet.Subnet>()({
@@ -17,7 +22,7 @@ export const Subnet = awsType<subnet.SubnetArgs, subnet.Subnet>()({
   tokens: { "aws:ec2/subnet:Subnet": {}, "aws-native:ec2:Subnet": {} },
   links: {
     is: SUBNET,
-    refers: { tags: TAG },
+    refers: { tags: TAG, vpcId: VPC },
     standsFor: (subnet) => valuesOf("vpcId", "cidrBlock")(subnet).map((value) => value ?? UNKNOWN),
   },
   inputs: {
@@ -106,4 +111,63 @@ export const NatGateway = awsType<natGateway.NatGatewayArgs, natGateway.NatGatew
     allocationId: text(changed),
     connectivityType: text(changedFrom("public")),
   },
+});
+
+export const Vpc = awsType<vpc.VpcArgs, vpc.Vpc>()({
+  noun: "VPC",
+  tokens: { "aws:ec2/vpc:Vpc": {} },
+  isPartial: true,
+  links: { is: VPC },
+  inputs: { enableDnsSupport: leftSealed(flag()), enableDnsHostnames: leftSealed(flag()) },
+});
+
+export const Tag = awsType<tag.TagArgs, tag.Tag>()({
+  noun: "tag",
+  tokens: { "aws:ec2/tag:Tag": {} },
+  isPartial: true,
+  links: { refers: { resourceId: SUBNET } },
+  inputs: { resourceId: leftSealed(text()), key: leftSealed(text()), value: leftSealed(text()) },
+});
+
+export const NetworkAcl = awsType<acl.NetworkAclArgs, acl.NetworkAcl>()({
+  noun: "network ACL",
+  tokens: { "aws:ec2/networkAcl:NetworkAcl": {} },
+  isPartial: true,
+  links: {
+    is: ACL,
+    refers: { subnetIds: SUBNET },
+    sticky: ["ingress", "egress", "subnetIds"],
+    takesOver: () => true,
+  },
+  inputs: { subnetIds: leftSealed(texts()), ingress: leftSealed(free()), egress: leftSealed(free()) },
+});
+
+export const AclRule = awsType<aclRule.NetworkAclRuleArgs, aclRule.NetworkAclRule>()({
+  noun: "network ACL rule",
+  tokens: { "aws:ec2/networkAclRule:NetworkAclRule": {} },
+  isPartial: true,
+  links: {
+    refers: { networkAclId: ACL },
+    partOf: ACL,
+    takesOver: ({ inputs }) => valueAt(inputs, ["ruleAction"]) !== "allow",
+  },
+  inputs: {
+    networkAclId: leftSealed(text()),
+    egress: leftSealed(flag()),
+    ruleNumber: leftSealed(count()),
+    ruleAction: leftSealed(text()),
+    protocol: leftSealed(text()),
+    cidrBlock: leftSealed(text()),
+  },
+});
+
+export const AclAssociation = awsType<
+  aclAssociation.NetworkAclAssociationArgs,
+  aclAssociation.NetworkAclAssociation
+>()({
+  noun: "network ACL association",
+  tokens: { "aws:ec2/networkAclAssociation:NetworkAclAssociation": {} },
+  isPartial: true,
+  links: { refers: { subnetId: SUBNET, networkAclId: ACL }, takesOver: () => true },
+  inputs: { subnetId: leftSealed(text()), networkAclId: leftSealed(text()) },
 });

@@ -13,6 +13,8 @@ export const GROUP = byId("security group");
 /** The security group at a rule's other end. */
 export const PEER = byId("security group");
 export const KEY = byId("key");
+export const VPC = byId("VPC");
+export const ACL = byId("network ACL");
 
 /** Or any other principal. A name and an ARN both refer to a role. */
 export const ROLE: ObjectKind = {
@@ -27,6 +29,12 @@ export const PROFILE: ObjectKind = {
   name: "instance profile",
   scope: "account",
   namesIn: (value) => [roleName(textOf(value) ?? "")],
+};
+/** One of the account's own, by its name or its ARN. */
+export const POLICY: ObjectKind = {
+  name: "IAM policy",
+  scope: "account",
+  namesIn: (value) => (typeof value !== "string" || value.includes(":iam::aws:") ? [] : [roleName(value)]),
 };
 export const ENTRY: ObjectKind = { name: "access entry", scope: "cluster", of: ROLE };
 

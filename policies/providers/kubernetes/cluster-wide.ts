@@ -38,7 +38,15 @@ export const Release = kubernetesType<release.ReleaseArgs, release.Release>()("h
     name: leftSealed(text(edited)),
     namespace: leftSealed(text(edited)),
     chart: leftSealed(text()),
-    values: leftSealed(block({ kubeProxyReplacement: free() })),
+    values: leftSealed(
+      block({
+        kubeProxyReplacement: free(),
+        region: free(),
+        vpcId: free(),
+        vpcTags: free(),
+        hostNetwork: free(),
+      }),
+    ),
   },
   outputs: { resourceNames: free() },
 });

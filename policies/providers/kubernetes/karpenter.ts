@@ -1,12 +1,12 @@
 // These are custom resources, so no SDK has their types.
-import { block, free, text } from "../../model/field";
+import { block, free, leftSealed, text } from "../../model/field";
 import { valuesAlong } from "../../model/value";
 import { GROUP, PROFILE, ROLE, SUBNET, TAG } from "../aws/object-kinds";
 import { kubernetesType } from "./object";
 import { NODE_CLASS, NODES } from "./object-kinds";
 
 type ClassSpec = Record<
-  "role" | "instanceProfile" | "subnetSelectorTerms" | "securityGroupSelectorTerms",
+  "role" | "instanceProfile" | "metadataOptions" | "subnetSelectorTerms" | "securityGroupSelectorTerms",
   string
 >;
 
@@ -22,6 +22,7 @@ export const NodeClass = kubernetesType<{ spec: ClassSpec }>()("karpenter.k8s.aw
     spec: block({
       role: text(),
       instanceProfile: text(),
+      metadataOptions: leftSealed(free()),
       subnetSelectorTerms: free(),
       securityGroupSelectorTerms: free(),
     }),

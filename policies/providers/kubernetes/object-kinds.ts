@@ -100,3 +100,10 @@ export const SCALED: ObjectKind = {
   ...objectKind("scaled"),
   namesIn: (target) => [`${textAt(target, "kind") ?? "Deployment"} ${textAt(target, "name") ?? ""}`],
 };
+
+/** The Ingresses that share one ALB. */
+export const ALB_GROUP: ObjectKind = {
+  ...objectKind("ALB group", "cluster"),
+  within: "annotations",
+  namesIn: (annotations) => [textAt(annotations, "alb.ingress.kubernetes.io/group.name")],
+};

@@ -79,3 +79,7 @@ export function identityOf(id: string): { readonly namespace?: string; readonly 
 export const orphansOnDelete = ({ inputs }: KubernetesObject): boolean =>
   textAt(inputs, "metadata", "annotations", "pulumi.com/deletionPropagationPolicy")?.toLowerCase() ===
   "orphan";
+
+/** An operator's own kind, which the pack does not declare. */
+export const isCustomResource = ({ kind, type }: Resource): boolean =>
+  kind === KubernetesObject && /^kubernetes:[^/]*\.[^/]*(?<!\.k8s\.io)\//.test(type);

@@ -1,11 +1,14 @@
 import type * as service from "@pulumi/kubernetes/core/v1/service";
 import type * as ingress from "@pulumi/kubernetes/networking/v1/ingress";
+import type * as networkPolicy from "@pulumi/kubernetes/networking/v1/networkPolicy";
 import { block, free, leftSealed, list, text } from "../../model/field";
 import { offersNothing } from "../../model/links";
+import type { Resource } from "../../model/resource";
 import type { Instance } from "../../model/resource-type";
 import { textsOf, valueAt, valuesAlong } from "../../model/value";
 import { kubernetesType, METADATA } from "./object";
 import {
+  ALB_GROUP,
   CERTIFICATE,
   FORWARDED_SERVICE,
   GATEWAY,
@@ -40,6 +43,16 @@ export const Service = kubernetesType<service.ServiceArgs>()("core:Service", {
 });
 export type Service = Instance<typeof Service>;
 
+/** Its ALB group with its scheme, if it names both. */
+function schemeInGroup({ inputs }: Resource): string | undefined {
+  const settings = textsOf(
+    ["group.name", "scheme"].map((name) =>
+      valueAt(inputs, ["metadata", "annotations", `alb.ingress.kubernetes.io/${name}`]),
+    ),
+  );
+  return settings.length === 2 ? settings.join(" ") : undefined;
+}
+
 export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:Ingress", {
   links: {
     refers: {
@@ -48,8 +61,10 @@ export const Ingress = kubernetesType<ingress.IngressArgs>()("networking.k8s.io:
       "spec.ingressClassName": INGRESS_CLASS,
       "spec.tls.secretName": SECRET,
       "metadata.annotations": FORWARDED_SERVICE,
+      metadata: ALB_GROUP,
     },
-    offers: offersNothing,
+    offers: (each) => [schemeInGroup(each) ?? "no scheme"],
+    takesOver: (each) => schemeInGroup(each) !== undefined,
   },
   inputs: {
     metadata: ANNOTATED,
@@ -109,3 +124,10 @@ export const GatewayClass = kubernetesType<unknown>()("gateway.networking.k8s.io
   links: { is: GATEWAY_CLASS },
   inputs: {},
 });
+
+export const NetworkPolicy = kubernetesType<networkPolicy.NetworkPolicyArgs>()(
+  "networking.k8s.io:NetworkPolicy",
+  {
+    inputs: { spec: leftSealed(block({ podSelector: free(), policyTypes: free(), egress: free() })) },
+  },
+);

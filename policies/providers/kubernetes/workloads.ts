@@ -5,7 +5,7 @@ import type * as autoscaler from "@pulumi/kubernetes/autoscaling/v2/horizontalPo
 import type * as cronJob from "@pulumi/kubernetes/batch/v1/cronJob";
 import type * as job from "@pulumi/kubernetes/batch/v1/job";
 import type * as budget from "@pulumi/kubernetes/policy/v1/podDisruptionBudget";
-import { block, count, free, leftSealed, type Plain, text } from "../../model/field";
+import { block, count, flag, free, leftSealed, type Plain, text } from "../../model/field";
 import { type Links, type ObjectKind, offersNothing } from "../../model/links";
 import type { Instance } from "../../model/resource-type";
 import { textsOf, valueAt, valuesAlong } from "../../model/value";
@@ -181,9 +181,17 @@ export const DisruptionBudget = kubernetesType<budget.PodDisruptionBudgetArgs>()
 );
 export type DisruptionBudget = Instance<typeof DisruptionBudget>;
 
-export const PriorityClass = kubernetesType<unknown>()("scheduling.k8s.io:PriorityClass", {
+export const PriorityClass = kubernetesType<{
+  value: number;
+  preemptionPolicy: string;
+  globalDefault: boolean;
+}>()("scheduling.k8s.io:PriorityClass", {
   links: { is: PRIORITY_CLASS },
-  inputs: {},
+  inputs: {
+    value: leftSealed(count()),
+    preemptionPolicy: leftSealed(text()),
+    globalDefault: leftSealed(flag()),
+  },
 });
 
 export const RuntimeClass = kubernetesType<unknown>()("node.k8s.io:RuntimeClass", {
@@ -201,13 +209,14 @@ export const RunningPod = kubernetesType<deployment.DeploymentArgs, deployment.D
 });
 
 export const RunningNode = kubernetesType<{
-  metadata: { labels: unknown };
+  metadata: { name: string; labels: unknown };
   spec: { taints: unknown };
-  status: { nodeInfo: { kubeletVersion: string } };
+  status: { allocatable: unknown; nodeInfo: { kubeletVersion: string } };
 }>()("running:Node", {
+  links: { selects: [NODES] },
   inputs: {
-    metadata: block({ labels: free() }),
+    metadata: block({ name: text(), labels: free() }),
     spec: block({ taints: free() }),
-    status: block({ nodeInfo: block({ kubeletVersion: text() }) }),
+    status: block({ allocatable: free(), nodeInfo: block({ kubeletVersion: text() }) }),
   },
 });

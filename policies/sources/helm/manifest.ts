@@ -30,6 +30,14 @@ export function objectsIn(manifest: string): ChartObject[] {
   });
 }
 
+export function annotationOf({ metadata }: ChartObject, key: string): string | undefined {
+  const value = isRecord(metadata.annotations) ? metadata.annotations[key] : undefined;
+  return typeof value === "string" ? value : undefined;
+}
+
+/** Helm runs a hook, and does not count it among a release's objects. */
+export const isHook = (object: ChartObject): boolean => annotationOf(object, "helm.sh/hook") !== undefined;
+
 /** The objects that a deployed release lists, with nothing but their names. */
 export const objectsNamedIn = (release: Release): ChartObject[] =>
   listedBy(release).map(({ apiVersion, kind, name: id }) => {

@@ -16,10 +16,13 @@ export interface ChartOnCluster {
   readonly path: string;
   /** The APIs that its templates ask `.Capabilities` for. */
   readonly askedApis: readonly string[];
+  /** Some template reads the cluster, as one does to keep a password. */
+  readonly usesLookup: boolean;
 }
 
 const REVISION = /(?<=[\s(|{])[$\w.]{0,80}\.Release\.Revision\b/g;
 const ASKED_API = /(?<=APIVersions\.Has\s{1,8}")[\w.-]+\/v\d\w*(?=(?:\/\w+)?")/g;
+const LOOKUP = /\blookup\s{1,8}["$.(]/;
 const MAY_HOLD_TEMPLATES = /^(?:values\.yaml$|(?:templates|charts)[\\/])/;
 
 export function asOnCluster(
@@ -28,21 +31,24 @@ export function asOnCluster(
   { revision, isRemoved }: ClusterFacts,
 ): ChartOnCluster {
   const asked = new Set<string>();
+  let usesLookup = false;
   // Each edit keeps its length, so that the headers of a tar archive still hold.
-  const edit = (text: string): string =>
-    text
+  const edit = (text: string): string => {
+    usesLookup ||= LOOKUP.test(text);
+    return text
       .replace(REVISION, (field) => `${revision}`.padEnd(field.length))
       .replace(ASKED_API, (api) => {
         if (isRemoved(api)) return api.replace(/\/v\d/, "/v0");
         asked.add(api);
         return api;
       });
+  };
   const copy = join(scratch, randomUUID());
   try {
     const editedPath = statSync(path).isDirectory()
       ? editFolder(path, copy, edit)
       : editArchive(path, `${copy}.tgz`, edit);
-    return { path: editedPath, askedApis: [...asked] };
+    return { path: editedPath, askedApis: [...asked], usesLookup };
   } catch (error) {
     if (tempFolderProblem(error)) throw error;
     return refuse(

@@ -14,6 +14,7 @@ import { fetchChart, localPath, mayBeEditedSince } from "./chart-files";
 import { type Job, jobFor, stayingSettingsOf } from "./job";
 import {
   type ChartObject,
+  isHook,
   missingFrom,
   nameOf,
   objectsIn,
@@ -30,6 +31,9 @@ export interface Upgrade {
   readonly isUpgraded: boolean;
   readonly before: readonly ChartObject[];
   readonly after: readonly ChartObject[];
+  /** Of the new chart, if the release is upgraded. */
+  readonly hooks?: readonly ChartObject[];
+  readonly usesLookup?: boolean;
   /** The chart's folder was edited in place, so `before` has names alone. */
   readonly hasOnlyNames: boolean;
   /** `before` is a revision that failed, so the live objects may not have its fields. */
@@ -186,6 +190,8 @@ async function render(helm: Helm, job: Job, minor: number | undefined): Promise<
     isUpgraded: true,
     minor,
     after,
+    hooks: first.hooks,
+    usesLookup: chart.usesLookup,
     hasOnlyNames: false,
     isBeforeInDoubt: afterFailure === "old has failed",
   };
@@ -228,9 +234,10 @@ async function template(
   helm: Helm,
   chart: ChartOnCluster,
   order: Order,
-): Promise<{ objects: ChartObject[]; order: Order }> {
+): Promise<{ objects: ChartObject[]; hooks: ChartObject[]; order: Order }> {
   try {
-    return { objects: objectsIn(await helm.template(chart.path, order)), order };
+    const all = objectsIn(await helm.template(chart.path, order));
+    return { objects: all.filter((object) => !isHook(object)), hooks: all.filter(isHook), order };
   } catch (error) {
     if (!(error instanceof HelmFailed)) throw error;
     // It insists on an operator's API, such as that of ServiceMonitor.

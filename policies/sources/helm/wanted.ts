@@ -15,7 +15,8 @@ import { renderingsOf } from "./join";
 export function wantedReleases(plan: Plan, queries: readonly Query[]): Resource[] {
   // State lists the kinds and names of a release's objects, which is all that a query for any object asks.
   const typed = queries.filter(
-    ({ type, isForIdentifier }) => type?.within === KubernetesObject && type !== Release && !isForIdentifier,
+    ({ type, isForIdentifier, isOnlyLive }) =>
+      type?.within === KubernetesObject && type !== Release && !isForIdentifier && !isOnlyLive,
   );
   if (typed.length === 0) return [];
   const inventory = inventoryOf(plan);

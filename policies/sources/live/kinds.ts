@@ -12,6 +12,7 @@ import {
   HttpRoute,
   Ingress,
   IngressClass,
+  NetworkPolicy,
   ReferenceGrant,
   Service,
 } from "../../providers/kubernetes/traffic";
@@ -58,6 +59,7 @@ export const API_RESOURCES = new Map<ResourceType, readonly ApiResource[]>([
   [Service, [api("", "Service")]],
   [Ingress, [api("networking.k8s.io", "Ingress")]],
   [IngressClass, [api("networking.k8s.io", "IngressClass")]],
+  [NetworkPolicy, [api("networking.k8s.io", "NetworkPolicy", "networkpolicies")]],
   [Gateway, [api("gateway.networking.k8s.io", "Gateway")]],
   [GatewayClass, [api("gateway.networking.k8s.io", "GatewayClass")]],
   [HttpRoute, [api("gateway.networking.k8s.io", "HTTPRoute"), api("gateway.networking.k8s.io", "GRPCRoute")]],

@@ -48,7 +48,11 @@ export const stacksSource: Source = {
     return root && others ? unread([...others.gaps, ...hiddenUsers(plan)], root) : [];
   },
   async load(plan, queries, { lists }) {
-    if (read.has(plan.run) || (queries.length === 0 && lostOutputs(plan).length === 0)) return plan;
+    if (
+      read.has(plan.run) ||
+      (queries.every(({ isOnlyLive }) => isOnlyLive) && lostOutputs(plan).length === 0)
+    )
+      return plan;
     const own = ownStack(plan);
     const found = await readOtherStacks(
       plan.run,

@@ -115,8 +115,10 @@ export const changes: Record<string, Change> = {
   "a view policy's namespaces grow": { program: rescoped("View"), warns: OVER_ITSELF, fix: "one step" },
   "attachments that are named by position shift": {
     program(w) {
-      const role = nodeRole(w);
-      w.at(OPTIONAL, OPTIONAL.slice(1), OPTIONAL, OPTIONAL.slice(1)).forEach((policy, at) =>
+      const role = wholeNodeRole(w);
+      // Another policy gives the same as the first, so nothing warns when that goes.
+      const both = ["AmazonEC2ContainerRegistryPowerUser", OPTIONAL[1]];
+      w.at(both, both.slice(1), both, both.slice(1)).forEach((policy, at) =>
         w.attach(role, policy, `policy-${at}`, { retainOnDelete: w.at(false, false, at === 1, false) }),
       );
     },

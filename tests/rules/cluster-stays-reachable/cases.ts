@@ -1,9 +1,7 @@
 import test from "ava";
-import { eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
+import { ec2, eksCluster, k8sProvider, on, resource, testCases, warns } from "../../support/replay";
 import { says } from "../../support/says";
 
-const ec2 = (kind, name, inputs = {}, more = {}) =>
-  resource(`aws:ec2/${kind[0].toLowerCase()}${kind.slice(1)}:${kind}`, name, inputs, more);
 const group = (inputs) =>
   resource("aws:eks/nodeGroup:NodeGroup", "workers", { clusterName: "prod", ...inputs });
 

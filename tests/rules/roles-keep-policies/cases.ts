@@ -177,7 +177,12 @@ testCases(test, "roles-keep-policies", [
     warns(says("policy", "AmazonEKS_CNI_Policy")),
   ],
   ["a custom policy goes that may be all the CNI has", [...JOINED, CUSTOM], JOINED, warns(says("policy"))],
-  ["and one beside every managed policy", [...JOINED, attached, CUSTOM], [...JOINED, attached], false],
+  [
+    "and one beside every managed policy",
+    [...JOINED, attached, CUSTOM],
+    [...JOINED, attached],
+    warns(says("permissions")),
+  ],
   [
     "in a stack of IAM alone, a policy's ARN is secret",
     [attachment("cni", secret.inState(CNI))],

@@ -41,7 +41,12 @@ testCases(
   test,
   "traffic-keeps-backends",
   [
-    ["a backend of weight 0 is scaled to zero", [route(0), pods(2)], [route(0), pods(0)], false],
+    [
+      "a backend of weight 0 is scaled to zero",
+      [route(0), pods(2)],
+      [route(0), pods(0)],
+      warns(says("zero")),
+    ],
     ["one that has a weight", [route(1), pods(2)], [route(1), pods(0)], says("zero", "0")],
     ["one with no pods gets a weight", [route(0), pods(0)], [route(1), pods(0)], says("zero", "0")],
     [
@@ -86,7 +91,13 @@ testCases(
 
 const unselecting = (spec = {}) => [k8sProvider(), pods(2), objectInWeb("core/v1:Service", "blue", spec)];
 testCases(test, "traffic-keeps-backends", [
-  ["a Service drops its selector", [...SERVICE, pods(2)], unselecting(), warns(says("selector"))],
+  ["a Service drops its selector", [...SERVICE, pods(2)], unselecting(), says("selector")],
+  [
+    "endpoints of its own may take over",
+    [...SERVICE, pods(2)],
+    [...unselecting(), objectInWeb("core/v1:Endpoints", "own", {})],
+    warns(says("selector")),
+  ],
   ["it becomes another name", [...SERVICE, pods(2)], unselecting({ type: "ExternalName" }), false],
 ]);
 

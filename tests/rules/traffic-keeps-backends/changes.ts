@@ -100,7 +100,11 @@ export const changes: Record<string, Change> = {
     reports: says("zero", "0"),
     fix: "undo",
   },
-  "no route leads to it": { program: (w) => [service(w), w.pods("blue", { replicas: w.at(2, 0) })] },
+  "no route leads to it": {
+    program: (w) => [service(w), w.pods("blue", { replicas: w.at(2, 0) })],
+    warns: says("zero"),
+    fix: "undo",
+  },
   "an autoscaler owns the count": {
     program: (w) => [
       ...[ingress(w), service(w), w.pods("blue", { replicas: w.at(2, 0) })],

@@ -1,11 +1,11 @@
 import test from "ava";
 import {
-  BASE,
   CERTIFICATE,
   declared,
   deployment,
   LOGIN,
   manifest,
+  onBase,
   release,
   SERVICE,
 } from "../../evaluation/fixtures";
@@ -55,7 +55,6 @@ const SCALER = object("autoscaling/v2", "HorizontalPodAutoscaler", {
 const reading = (name) => declared(deployment("web", {}, { envFrom: [{ secretRef: { name } }] }));
 const OPERATED = object("external-secrets.io/v1", "ExternalSecret", { spec: { target: { name: "logon" } } });
 
-/** `[title, what stays, what is deployed, what takes its place, what the rule says, other settings]` */
 const CASES: any[] = [
   [
     "a queue goes under a pod's variable",
@@ -232,13 +231,4 @@ const CASES: any[] = [
   ],
 ];
 
-testCases(
-  test,
-  "workloads-keep-dependencies",
-  CASES.map(([title, stays, deployed, program, ...rest]) => [
-    title,
-    [...BASE, ...stays, ...deployed],
-    [...BASE, ...stays, ...program],
-    ...rest,
-  ]),
-);
+testCases(test, "workloads-keep-dependencies", onBase(CASES));

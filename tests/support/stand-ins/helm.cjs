@@ -1,4 +1,5 @@
-// A stand-in for `helm template` on a folder with one template. It knows values, the release's name, and `if` one level deep.
+// A stand-in for `helm template` on a folder with one template. It knows values, the release's name, random text, and `if` one level deep.
+const { randomUUID } = require("node:crypto");
 const { existsSync, readFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { load } = require("js-yaml");
@@ -15,6 +16,7 @@ function render(chart, name, values = {}) {
       valueAt(path) ? text : "",
     )
     .replace(/{{ \.Values\.([\w.]+) }}/g, (_, path) => valueAt(path))
+    .replace(/{{ randAlphaNum \d+ }}/g, () => randomUUID())
     .replaceAll("{{ .Release.Name }}", name);
 }
 
