@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { limiter } from "../support/process";
 import { describeResult, runBatch } from "./batch";
-import { SHOP, subjectIn } from "./subjects";
+import { SHOP, subjectIn, SWEEP } from "./subjects";
 
 const AS_IT_SHOULD_BE = /^(?:harmful, blocked|(?!harmful).*, silent|refused.*)$/;
 
@@ -40,7 +40,7 @@ async function main() {
     allowPositionals: true,
   });
   const inTurn = limiter(3);
-  const subjects = positionals.length > 0 ? positionals.map(subjectIn) : [SHOP];
+  const subjects = positionals.length > 0 ? positionals.map(subjectIn) : [SHOP, SWEEP];
   const seeds = Array.from({ length: Number(values.batches) }, (_, index) => Number(values.seed) + index);
   const batches = subjects.flatMap((subject) =>
     seeds.map((seed) => inTurn(() => report(subject, seed, Number(values.edits)))),

@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { loadAll } from "js-yaml";
+import { roleArn } from "../support/building-blocks";
+import { CELLS } from "../sweep/cells";
 
 const PLACEHOLDER = "trialname";
 
@@ -91,6 +93,31 @@ export const SHOP: Subject = {
     object("v1", "Service", "store", {
       spec: { clusterIP: "None", selector: { app: "store" }, ports: [{ port: 5432 }] },
     }),
+  ],
+};
+
+function objectsOfCell(cell) {
+  const id = `${PLACEHOLDER}-${cell}`;
+  return Object.entries(CELLS[cell](0)).flatMap(([part, { type, inputs }]) => {
+    const [, group, kind] = /^kubernetes:(\w+)\.v1\.(\w+)$/.exec(type) ?? [];
+    const text = JSON.stringify(inputs)
+      .replaceAll("${id}", id)
+      .replaceAll("${part}", part)
+      .replace(/\${(\w+)\.metadata\.name}/g, `${id}-$1`)
+      .replaceAll("${role.arn}", roleArn("app"));
+    const apiVersion = { core: "v1", apps: "apps/v1", networking: "networking.k8s.io/v1" }[group];
+    return kind ? { apiVersion, kind, ...JSON.parse(text) } : [];
+  });
+}
+
+/** The Kubernetes objects of the sweep, and the volume that its claim names. */
+export const SWEEP: Subject = {
+  name: "sweep",
+  objects: [
+    object("v1", "PersistentVolume", `${PLACEHOLDER}-storage-disk`, {
+      spec: { accessModes: STORAGE.accessModes, capacity: { storage: "1Gi" }, hostPath: { path: "/data" } },
+    }),
+    ...["traffic", "storage", "irsa"].flatMap(objectsOfCell),
   ],
 };
 
