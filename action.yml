@@ -1,9 +1,9 @@
 name: eks-guard
-description: Previews or updates a Pulumi stack with eks-guard, writes the job summary and keeps one pull request comment up to date.
+description: Previews, updates or destroys a Pulumi stack with eks-guard, writes the job summary and keeps one pull request comment up to date.
 
 inputs:
   command:
-    description: Either preview, or up, which updates the stack if its preview passes.
+    description: One of preview, up and destroy. The last two go ahead if their preview passes.
     default: preview
   stack:
     description: The stack. By default, the selected one.
@@ -15,7 +15,10 @@ inputs:
     description: Which policies block. One of observe, core and full.
     default: full
   config:
-    description: A file of levels and waivers to lay over the stage, relative to the working directory.
+    description: A file of levels and waivers to lay over the stage, relative to the working directory. By default, the nearest eks-guard.yaml.
+    default: ""
+  break-glass:
+    description: The reason for up or destroy to go ahead past what blocks.
     default: ""
   pack:
     description: The folder of a pack of your own that is built on eks-guard, relative to the working directory. Install it first.
@@ -62,6 +65,7 @@ runs:
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_STAGE: ${{ inputs.stage }}
+        INPUT_BREAK_GLASS: ${{ inputs.break-glass }}
         INPUT_PACK: ${{ inputs.pack }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_PULUMI_FLAGS: ${{ inputs.pulumi-flags }}

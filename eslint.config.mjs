@@ -22,6 +22,7 @@ const LAYERS = {
   report: ["rule", ...BELOW_PROVIDERS],
   evaluate: ["report", ...TOPICS],
   rules: ["evaluate", "sources", ...TOPICS],
+  destroy: ["evaluate", "report", "sources", ...TOPICS],
   crossguard: ["rule", "evaluate", "report", ...BELOW_PROVIDERS],
 };
 const PARTS = [...Object.keys(LAYERS), "rule", "catalogue", "index", "library", "testing"];

@@ -4,11 +4,12 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { STAGES } from "../cli/config";
+import { destroy } from "../cli/destroy";
 import { preview } from "../cli/preview";
-import { lineFor, Refusal, explainError } from "../cli/refusal";
+import { lineFor, Refusal } from "../cli/refusal";
 import { asMarkdown } from "../cli/render/markdown";
 import { asText } from "../cli/render/text";
-import { exitCodeOf, type Report } from "../cli/report";
+import { exitCodeOf, type Report, reportOfError } from "../cli/report";
 import { up, UP_DEFAULTS } from "../cli/up";
 import { keepComment } from "./comment";
 import { getInput, getMultilineInput, setOutput, summary, warning } from "./runner";
@@ -30,34 +31,28 @@ function choice<T extends string>(name: string, choices: readonly T[], fallback?
 const isClean = ({ result, stacks }: Report): boolean =>
   result === "passed" && stacks.every(({ outcomes, notices }) => outcomes.length + notices.length === 0);
 
-/** A run that cannot start still has a report, so that an earlier "Passed" does not stay on the pull request. */
+const COMMANDS = { preview, up, destroy };
+
 async function check(): Promise<Report> {
   try {
-    const isUpdate = choice("command", ["preview", "up"], "preview") === "up";
+    const command = choice("command", ["preview", "up", "destroy"], "preview");
     const flags = getMultilineInput("PULUMI_FLAGS").filter(Boolean);
     const stack = getInput("STACK") ? [`--stack=${getInput("STACK")}`] : [];
-    return await (isUpdate ? up : preview)(
-      ["--non-interactive", ...stack, ...flags, ...(isUpdate ? ["--yes"] : [])],
+    return await COMMANDS[command](
+      ["--non-interactive", ...stack, ...flags, ...(command === "preview" ? [] : ["--yes"])],
       {
         ...UP_DEFAULTS,
         stage: choice("stage", STAGES),
         groupOnly: choice("group-only", ["true", "false"], "false") === "true",
         pack: getInput("PACK") || undefined,
         config: getInput("CONFIG") || undefined,
+        breakGlass: getInput("BREAK_GLASS", { trimWhitespace: false }) || undefined,
         // The runner reads the two streams in no fixed order, and the line that stops its commands is on this one.
-        output: process.stdout,
+        stream: process.stdout,
       },
     );
   } catch (error) {
-    const result = "could-not-check";
-    const nothing = { outcomes: [], skipped: [], unusedWaivers: [], notices: [] };
-    return {
-      version: 1,
-      command: "preview",
-      result,
-      levels: {},
-      stacks: [{ name: getInput("STACK"), result, problem: explainError(error), ...nothing }],
-    };
+    return reportOfError("preview", getInput("STACK"), error);
   }
 }
 

@@ -7,9 +7,11 @@ import { toDeployed } from "../policies/run/deployment";
 import { Estate } from "./audit-estate";
 import { beginAudit } from "./audit-export";
 import { type Config, layConfig } from "./config";
+import { findConfig } from "./find-config";
 import { backendStacks, exportFile, type Source } from "./fleet";
 import { interruption, withScratch } from "./interrupts";
 import { auditCli } from "./login";
+import { commandProgress } from "./progress";
 import { Refusal, explainError } from "./refusal";
 import { type Checked, type Report, reportOf } from "./report";
 
@@ -31,7 +33,7 @@ export async function audit(files: readonly string[], options: AuditOptions): Pr
       cause: "there is nothing to audit.",
       fix: "name some exports, or give --stacks '*'.",
     });
-  const config = await layConfig("audit", options.config);
+  const config = await layConfig("audit", options.config ?? findConfig());
   const isOn = (rule: Rule): boolean =>
     !rule.needsState && config.policies[rule.name]?.enforcementLevel !== "disabled";
   if (!catalogue.some(isOn))
@@ -59,14 +61,18 @@ async function checkAll(
 ): Promise<Report> {
   const inTurn = pLimit(options.parallel);
   const estate = new Estate();
+  const progress = commandProgress();
   let done = 0;
+  progress.set(`auditing ${sources.length} stacks`);
   const beginOne = async (source: Source): Promise<(() => Promise<Checked>)[]> => {
     const begun = interrupted?.aborted ? [] : [await begin(source, config, estate)];
-    showProgress(++done < sources.length ? `Audited ${done} of ${sources.length}` : "");
+    progress.set(`audited ${++done} of ${sources.length} stacks`);
     return begun;
   };
   const begun = (await Promise.all(sources.map((source) => inTurn(beginOne, source)))).flat();
+  if (options.live) progress.set("reading the clusters");
   await estate.judge(options);
+  progress.end();
   const report = reportOf("audit", config, await Promise.all(begun.map((end) => end())));
   return estate.links.length > 0 ? { ...report, links: estate.links } : report;
 }
@@ -97,11 +103,4 @@ async function begin(
   } catch (error) {
     return () => Promise.resolve({ name, problem: explainError(error), entries: [] });
   }
-}
-
-function showProgress(line: string): void {
-  if (!process.stderr.isTTY) return;
-  process.stderr.cursorTo(0);
-  process.stderr.write(line);
-  process.stderr.clearLine(1);
 }

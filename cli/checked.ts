@@ -1,7 +1,6 @@
 // What one run of Pulumi has shown, from its event log.
 import type { Problem } from "../policies/model/explanation";
 import { groupBy } from "../policies/model/group-by";
-import { parseUrn } from "../policies/model/urn";
 import type { Entry, Judged, Outcome } from "../policies/report/outcome";
 import type { Config } from "./config";
 import { blocks, type EventLog, keyOfEntry, keyOfEvent, keyOfOutcome } from "./event-log";
@@ -21,7 +20,7 @@ const NO_GROUP: Problem = {
 };
 
 /** Unreadable state that no policy reports or is waived for, as in a stack that shows no cluster any more. */
-function unreadState(entries: readonly Entry[]): Problem | undefined {
+export function unreadState(entries: readonly Entry[]): Problem | undefined {
   const problem = entries.find((entry) => entry.status === "unread")?.problem;
   if (!problem || entries.some((entry) => "id" in entry && isAboutState(entry.rule, entry.id)))
     return undefined;
@@ -35,7 +34,7 @@ export function gapIn({ entries, isDamaged }: EventLog): Problem | undefined {
 }
 
 /** A check that this machine cannot run, and that could have blocked. */
-function setupProblemIn({ entries }: EventLog, { policies }: Config): Problem | undefined {
+export function setupProblemIn(entries: readonly Entry[], { policies }: Config): Problem | undefined {
   const outcome = entries
     .filter((entry) => "id" in entry)
     .find(({ rule, isSetupProblem }) => isSetupProblem && policies[rule]?.enforcementLevel !== "advisory");
@@ -46,7 +45,7 @@ export function checkedIn(
   log: EventLog,
   config: Config,
   failure: Problem | undefined,
-  givenName?: string,
+  name: string,
 ): Checked {
   const { entries, violations, steps } = log;
   const outcomes = entries.filter((entry) => "id" in entry);
@@ -72,11 +71,10 @@ export function checkedIn(
   );
   for (const [outcome, { enforcementLevel, exceptions }] of plain)
     applied.set(outcome, { level: enforcementLevel, exceptions });
-  const stack = parseUrn(root ?? outcomes[0]?.resource.urn ?? "");
   const isWhole = root !== undefined && !log.isDamaged;
   const lacksGroup = entries.length === 0 && Object.keys(config.policies).length === 0;
   return {
-    name: stack ? `${stack.project}/${stack.stack}` : (givenName ?? "the current stack"),
+    name,
     entries: [
       ...entries,
       ...plain.keys(),
@@ -91,7 +89,8 @@ export function checkedIn(
     problem:
       (isWhole && violations.some(blocks) ? undefined : failure) ??
       (lacksGroup ? NO_GROUP : gapIn(log)) ??
-      setupProblemIn(log, config),
+      setupProblemIn(entries, config),
+    hasFailed: failure !== undefined,
     appliedTo: (outcome) => applied.get(outcome),
     isBlockedElsewhere: others.some(blocks),
     plan: isWhole ? summaryOf(steps) : undefined,

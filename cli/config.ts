@@ -2,12 +2,15 @@ import { join } from "node:path";
 import stripJsonComments from "strip-json-comments";
 import * as v from "valibot";
 import { catalogue } from "../policies/catalogue";
+import { destroyIsSafe } from "../policies/destroy/rule";
 import { isRecord } from "../policies/formats/parsed";
 import { MAX_TEXT_MIB, parseYaml } from "../policies/formats/yaml";
 import type { Problem } from "../policies/model/explanation";
-import { readConfig } from "../policies/report/config";
+import { COMMON_KEYS, ownKeysOf, readConfig, type Waiver } from "../policies/report/config";
+import type { Rule } from "../policies/rule";
 import { PACK_FOLDER } from "../policies/run/pages";
 import { policyHint } from "./explain";
+import { COMMAND_POLICIES, policyNamed } from "./policies";
 import { Refusal } from "./refusal";
 import { readTextFile } from "./text-file";
 
@@ -21,6 +24,12 @@ type Entry = Readonly<Record<string, unknown>> & { readonly enforcementLevel?: E
 export interface Config {
   /** Every policy, with its level and its settings. */
   readonly policies: Readonly<Record<string, Entry & { readonly enforcementLevel: EngineLevel }>>;
+  /** The same for the policy that only `eks-guard destroy` runs. */
+  readonly forDestroy?: Config["policies"];
+  /** The waivers under `all`, which every policy has too. */
+  readonly sharedWaivers?: readonly Waiver[];
+  /** The team's file. */
+  readonly file?: string;
   /** The level of any policy that a later release adds. */
   readonly all?: EngineLevel;
   /** The keys of the team's file that the engine alone reads: `version`, `exceptions` and `environments`. */
@@ -42,21 +51,53 @@ export async function layConfig(
 ): Promise<Config> {
   const base = await readLayer(join(PACK_FOLDER, "config", `${stage}.json`));
   const team = teamFile === undefined ? undefined : await readLayer(teamFile, ownPack !== undefined);
-  const policies = catalogue.map(({ name, level }) => {
+  const entryFor = (rule: Rule): readonly [string, Config["policies"][string]] => {
+    const { name, level } = rule;
+    const shared = settingsFor(rule, team?.entries.get("all") ?? {});
     const own = team?.entries.get(name);
     const levels = [own, team?.entries.get("all"), base.entries.get(name), base.entries.get("all")].map(
       (entry) => entry?.enforcementLevel,
     );
-    return [
-      name,
-      { ...base.entries.get(name), ...own, enforcementLevel: levels.find(Boolean) ?? level },
-    ] as const;
-  });
-  const others = [...(team?.entries ?? [])].filter(([name]) => !catalogue.some((rule) => rule.name === name));
+    const waivers = shared.allow && own?.allow ? { allow: [own.allow, shared.allow].flat() } : {};
+    const enforcementLevel = levels.find(Boolean) ?? level;
+    return [name, { ...base.entries.get(name), ...shared, ...own, ...waivers, enforcementLevel }];
+  };
+  const others = [...(team?.entries ?? [])]
+    .filter(([name, { enforcementLevel }]) => (name === "all" ? enforcementLevel : !policyNamed(name)))
+    .map(
+      ([name, entry]) =>
+        [name, name === "all" ? { enforcementLevel: entry.enforcementLevel } : entry] as const,
+    );
   const own = ownPack === undefined ? undefined : { folder: ownPack, entries: Object.fromEntries(others) };
   // A stage sets no level of a user's own policies.
-  const all = own ? undefined : (team?.entries.get("all") ?? base.entries.get("all"))?.enforcementLevel;
-  return { policies: Object.fromEntries(policies), all, forEngine: team?.forEngine ?? {}, own };
+  const all = own
+    ? undefined
+    : (team?.entries.get("all")?.enforcementLevel ?? base.entries.get("all")?.enforcementLevel);
+  return {
+    policies: Object.fromEntries(catalogue.map(entryFor)),
+    forDestroy: Object.fromEntries([entryFor(destroyIsSafe)]),
+    sharedWaivers: readConfig(destroyIsSafe, settingsFor(destroyIsSafe, team?.entries.get("all") ?? {}))
+      .waivers,
+    file: teamFile,
+    all,
+    forEngine: team?.forEngine ?? {},
+    own,
+  };
+}
+
+/** Those of the settings under `all` that this policy has. */
+const settingsFor = (rule: Rule, all: Entry): Entry =>
+  Object.fromEntries(
+    Object.entries(all).filter(([key]) => Object.hasOwn({ ...COMMON_KEYS, ...ownKeysOf(rule) }, key)),
+  );
+
+/** No policy group runs on a destroy, so the command's own copy always does. */
+export async function configOfDestroy(
+  given: Config,
+  { groupOnly }: { readonly groupOnly?: boolean },
+): Promise<Config> {
+  const config = groupOnly ? await layConfig("full") : given;
+  return { ...config, policies: { ...config.policies, ...config.forDestroy } };
 }
 
 /** What `--policy-pack-config` takes. Only a team that wrote version 2 gets it, since older CLIs reject it. */
@@ -121,7 +162,7 @@ function entryOf(
   refuse: (explanation: Problem) => never,
   mayBeOwn: boolean,
 ): Entry {
-  const rule = catalogue.find((each) => each.name === name);
+  const rule = policyNamed(name);
   if (!rule && name !== "all" && !mayBeOwn)
     return refuse({ cause: `"${name.slice(0, 80)}" is not a policy.`, fix: policyHint(name) });
   const entry = v.safeParse(entrySchema, isRecord(raw) ? raw : { enforcementLevel: raw });
@@ -131,11 +172,17 @@ function entryOf(
       fix: "give it one of those.",
     });
   const settings = withoutLevel(entry.output);
-  if (name === "all" && Object.keys(settings).length > 0)
-    return refuse({
-      cause: '"all" has more than a level.',
-      fix: "repeat the setting under each policy that needs it.",
-    });
-  const mistake = rule && readConfig(rule, settings).mistake;
+  const mistake = name === "all" ? mistakeUnderAll(settings) : rule && readConfig(rule, settings).mistake;
   return mistake ? refuse({ ...mistake, cause: `under "${name}", ${mistake.cause}` }) : entry.output;
+}
+
+function mistakeUnderAll(settings: Entry): Problem | undefined {
+  const taken = new Set(COMMAND_POLICIES.flatMap((rule) => Object.keys(settingsFor(rule, settings))));
+  const stray = Object.keys(settings).find((key) => !taken.has(key));
+  if (stray !== undefined)
+    return {
+      cause: `"${stray.slice(0, 80)}" is an option of no policy.`,
+      fix: `give enforcementLevel, ${Object.keys(COMMON_KEYS).join(", ")}, or an option that some policy has.`,
+    };
+  return COMMAND_POLICIES.map((rule) => readConfig(rule, settingsFor(rule, settings)).mistake).find(Boolean);
 }

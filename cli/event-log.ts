@@ -11,6 +11,8 @@ export interface EventLog {
   readonly entries: readonly Logged[];
   readonly violations: readonly ViolationEvent[];
   readonly steps: EngineSteps;
+  /** The engine blanks its secret values. */
+  readonly stackConfig: Readonly<Record<string, string>>;
   /** A line was cut short. */
   readonly isDamaged: boolean;
 }
@@ -38,11 +40,13 @@ export async function readEventLog(file: string): Promise<EventLog> {
   const entries = new Map<string, Logged>();
   const violations = new Array<ViolationEvent>();
   const steps = new EngineSteps();
+  let stackConfig = {};
   let isDamaged = false;
   try {
-    for await (const [{ policyEvent, diagnosticEvent, resourcePreEvent }] of existsSync(file)
+    for await (const [{ preludeEvent, policyEvent, diagnosticEvent, resourcePreEvent }] of existsSync(file)
       ? eventsIn(file)
       : []) {
+      stackConfig = preludeEvent?.config ?? stackConfig;
       if (policyEvent) violations.push(policyEvent);
       if (resourcePreEvent) steps.add(resourcePreEvent.metadata);
       for (const entry of diagnosticEvent?.severity === "debug"
@@ -56,7 +60,7 @@ export async function readEventLog(file: string): Promise<EventLog> {
   } catch {
     isDamaged = true;
   }
-  return { entries: [...entries.values()], violations, steps, isDamaged };
+  return { entries: [...entries.values()], violations, steps, stackConfig, isDamaged };
 }
 
 export const blocks = ({ enforcementLevel, exceptions }: ViolationEvent): boolean =>

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { catalogue } from "../policies/catalogue";
 import { fileOfPage, pageAt } from "../policies/run/pages";
+import { COMMAND_POLICIES, policyNamed } from "./policies";
 import { Refusal } from "./refusal";
 import { table } from "./render/layout";
 
@@ -9,13 +9,13 @@ import { table } from "./render/layout";
 export function policyHint(name: string): string {
   const words = new Set(name.toLowerCase().split(/[^a-z\d]+/));
   const shared = (other: string): number => other.split("-").filter((word) => words.has(word)).length;
-  const [nearest = ""] = catalogue.map((rule) => rule.name).sort((a, b) => shared(b) - shared(a));
+  const [nearest = ""] = COMMAND_POLICIES.map((rule) => rule.name).sort((a, b) => shared(b) - shared(a));
   return `${shared(nearest) > 1 ? `try "${nearest}", or ` : ""}run \`eks-guard explain\` for the list of policies.`;
 }
 
 export function explain(policy?: string): string {
-  if (policy === undefined) return table(catalogue.map(({ name, reports }) => [name, reports]));
-  if (!catalogue.some(({ name }) => name === policy))
+  if (policy === undefined) return table(COMMAND_POLICIES.map(({ name, reports }) => [name, reports]));
+  if (!policyNamed(policy))
     throw new Refusal({ cause: `"${policy}" is not a policy.`, fix: policyHint(policy) });
   // The reader is not in the page's folder, so its relative links would lead nowhere.
   return readFileSync(fileOfPage(`rules/${policy}.md`), "utf8")

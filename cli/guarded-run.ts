@@ -1,38 +1,58 @@
-// Runs `pulumi preview` or `pulumi up` with the pack and one config.
+// Runs Pulumi on one stack, with the pack and one config.
 import { existsSync, realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Problem } from "../policies/model/explanation";
 import { type CommandLine, readCommandLine } from "../policies/run/command-line";
+import { describingEngine } from "../policies/run/engine-process";
+import type { Cli } from "../policies/run/export-command";
 import { firstCsvRecord, variableOf } from "../policies/run/flags";
 import { PACK_FOLDER } from "../policies/run/pages";
 import { checkedIn } from "./checked";
 import { type Config, engineFileOf, layConfig, type Stage } from "./config";
-import { loggingTo, readEventLog } from "./event-log";
+import { type EventLog, loggingTo, readEventLog } from "./event-log";
+import { findConfig } from "./find-config";
 import { withScratch } from "./interrupts";
 import { Refusal } from "./refusal";
 import type { Checked } from "./report";
+import { nameOfRun } from "./stack-name";
 import { type Job, supervise } from "./supervise";
 
 export interface GuardOptions {
   readonly stage: Stage;
+  readonly stack?: string;
   readonly config?: string;
   /** Leave the command's own copy of the pack out, and go by the policy group's. */
   readonly groupOnly?: boolean;
   /** The folder of a user's own pack, to run in place of the command's. */
   readonly pack?: string;
   /** Where Pulumi's own output goes, if not to standard error. */
-  readonly output?: NodeJS.WriteStream;
+  readonly stream?: NodeJS.WriteStream;
 }
+
+export type Limit = Pick<Job, "seconds" | "ifLate">;
 
 export interface Guard {
   readonly config: Config;
   readonly interrupted: AbortSignal;
+  /** For a command that only reads, in the project's folder. */
+  readonly cli: Cli;
+  /** As the user named it. Undefined for the selected one. */
+  readonly stack?: string;
+  /** Runs a command with its events logged. */
+  readonly pulumi: (
+    command: "preview" | "up" | "destroy",
+    flags: readonly string[],
+    limit: Limit,
+    env?: NodeJS.ProcessEnv,
+  ) => Promise<{ readonly log: EventLog; readonly failure?: Problem }>;
+  /** Runs one with the pack, under the guard's config or another. */
   readonly run: (
     command: "preview" | "up",
     flags: readonly string[],
-    limit: Pick<Job, "seconds" | "ifLate">,
-  ) => Promise<Checked & { readonly hasFailed: boolean }>;
+    limit: Limit,
+    config?: Config,
+  ) => Promise<Checked>;
 }
 
 const REFUSED_FLAGS: Readonly<Record<string, Problem>> = {
@@ -51,8 +71,16 @@ function packFolder(given: string): string {
   });
 }
 
-async function configFor({ stage, config, groupOnly, pack }: GuardOptions): Promise<Config> {
-  if (!groupOnly) return layConfig(stage, config, pack === undefined ? undefined : packFolder(pack));
+async function configFor(
+  { stage, config, groupOnly, pack }: GuardOptions,
+  directory: string,
+): Promise<Config> {
+  if (!groupOnly)
+    return layConfig(
+      stage,
+      config ?? findConfig(directory),
+      pack === undefined ? undefined : packFolder(pack),
+    );
   if (pack !== undefined)
     throw new Refusal({
       cause: "group-only runs no pack from a folder.",
@@ -65,42 +93,66 @@ async function configFor({ stage, config, groupOnly, pack }: GuardOptions): Prom
   });
 }
 
-export async function withGuard<T>(options: GuardOptions, work: (guard: Guard) => Promise<T>): Promise<T> {
-  const config = await configFor(options);
-  const { output = process.stderr } = options;
+function stackOf({ stack }: GuardOptions, { values }: CommandLine): string | undefined {
+  const afterDashes = values.get("stack")?.at(-1);
+  if (stack === undefined || (stack !== "" && (afterDashes ?? stack) === stack))
+    return stack ?? afterDashes ?? (process.env[variableOf("stack")] || undefined);
+  throw new Refusal({
+    cause: stack === "" ? "--stack is empty." : "--stack names one stack before -- and another after it.",
+    fix: "give it once, with the stack's name.",
+  });
+}
+
+/** `given` are the user's flags for Pulumi. */
+export async function withGuard<T>(
+  options: GuardOptions,
+  given: readonly string[],
+  work: (guard: Guard) => Promise<T>,
+): Promise<T> {
+  const line = readCommandLine(["preview", ...given]);
+  for (const [flag, explanation] of Object.entries(REFUSED_FLAGS))
+    if (line.values.has(flag)) throw new Refusal(explanation);
+  const stack = stackOf(options, line);
+  const directory = resolve(line.values.get("cwd")?.at(-1) ?? (process.env[variableOf("cwd")] || "."));
+  const config = await configFor(options, directory);
+  const { stream = process.stderr } = options;
   return withScratch(async (scratch, interrupted) => {
-    const files = { own: join(scratch, "config.json"), empty: join(scratch, "empty.json") };
-    await writeFile(files.own, JSON.stringify(engineFileOf(config)));
-    await writeFile(files.empty, "{}");
-    const run: Guard["run"] = async (command, flags, limit) => {
-      const line = readCommandLine([command, ...flags]);
-      for (const [flag, explanation] of Object.entries(REFUSED_FLAGS))
-        if (line.values.has(flag)) throw new Refusal(explanation);
-      const logFile = join(scratch, `${command}.jsonl`);
+    const cli = { executable: "pulumi", directory, env: process.env, signal: interrupted };
+    let runs = 0;
+    const pulumi: Guard["pulumi"] = async (command, flags, limit, env) => {
+      const logFile = join(scratch, `events-${runs++}.jsonl`);
       const logging = loggingTo(logFile);
-      const packs = options.groupOnly
-        ? { flags: [], env: {} }
-        : packsFor(line, files, config.own?.folder ?? PACK_FOLDER);
+      const args = [command, logging.flag, ...(options.stack ? [`--stack=${options.stack}`] : []), ...flags];
       const failure = await supervise(
         {
           title: `\`pulumi ${command}\``,
-          isUpdate: command === "up",
+          isUpdate: command !== "preview" && !flags.includes("--preview-only"),
           ...limit,
-          args: [command, logging.flag, ...packs.flags, ...flags],
-          env: { ...process.env, ...logging.env, ...packs.env, [variableOf("skip-preview")]: undefined },
-          stdio: ["inherit", output, output],
+          args,
+          env: {
+            ...process.env,
+            ...logging.env,
+            ...describingEngine(directory, args),
+            ...env,
+            [variableOf("skip-preview")]: undefined,
+          },
+          stdio: ["inherit", stream, stream],
         },
         interrupted,
       );
-      const checked = checkedIn(
-        await readEventLog(logFile),
-        config,
-        failure,
-        line.values.get("stack")?.at(-1),
-      );
-      return { ...checked, hasFailed: failure !== undefined };
+      return { log: await readEventLog(logFile), failure };
     };
-    return work({ config, interrupted, run });
+    const run: Guard["run"] = async (command, flags, limit, forEngine = config) => {
+      const files = { own: join(scratch, "config.json"), empty: join(scratch, "empty.json") };
+      await writeFile(files.own, JSON.stringify(engineFileOf(forEngine)));
+      await writeFile(files.empty, "{}");
+      const packs = options.groupOnly
+        ? { flags: [], env: {} }
+        : packsFor(line, files, config.own?.folder ?? PACK_FOLDER);
+      const { log, failure } = await pulumi(command, [...packs.flags, ...flags], limit, packs.env);
+      return checkedIn(log, forEngine, failure, await nameOfRun(log, cli, stack));
+    };
+    return work({ config, interrupted, cli, stack, pulumi, run });
   });
 }
 

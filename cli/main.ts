@@ -4,34 +4,18 @@ import { printable } from "../policies/report/message";
 import { manifest } from "../policies/run/pages";
 import { audit, type AuditOptions } from "./audit";
 import { engineFileOf, layConfig, STAGES } from "./config";
+import { destroy } from "./destroy";
 import { explain } from "./explain";
+import { findConfig } from "./find-config";
+import { asJson, type Format, type Formatted, type Output, reporting } from "./formats";
 import { printLine } from "./output";
 import { preview, PREVIEW_DEFAULTS, type PreviewOptions } from "./preview";
 import { asPublish } from "./publish";
 import { lineFor } from "./refusal";
-import { asMarkdown } from "./render/markdown";
-import { asMermaid } from "./render/mermaid";
-import { asText } from "./render/text";
-import { EXIT_CODES, exitCodeOf, type Report } from "./report";
+import { EXIT_CODES } from "./report";
 import { up, UP_DEFAULTS, type UpOptions } from "./up";
 
-const asJson = (value: object): string =>
-  JSON.stringify(value, undefined, 2).split("\n").map(printable).join("\n");
-
-const FORMATS = {
-  text: asText,
-  markdown: (report: Report): string => asMarkdown(report),
-  json: asJson,
-  mermaid: asMermaid,
-};
-interface Formatted {
-  readonly format: keyof typeof FORMATS;
-}
-
-async function print(report: Report, { format }: Formatted): Promise<void> {
-  await printLine(FORMATS[format](report));
-  process.exitCode = exitCodeOf(report);
-}
+const FORMATS: readonly Format[] = ["text", "markdown", "json", "junit"];
 
 const upTo =
   (most: number) =>
@@ -48,31 +32,45 @@ function minutes(text: string): number {
 const program = new Command("eks-guard")
   .description("Stops the changes that take an Amazon EKS cluster down or wedge its stack.")
   .version(manifest.version)
-  .addHelpText(
-    "after",
-    "\nExit codes: 0 passed, 1 blocked, 2 could not check, 3 unhealthy after `up --verify`.",
-  )
+  .addHelpText("after", "\nExit codes: 0 passed, 1 blocked, 2 could not check, 3 unhealthy after --verify.")
   .exitOverride();
 
 const configured = (name: string): Command =>
   program
     .command(name)
-    .option("--config <file>", "a team's levels and waivers, as JSON or YAML, laid over the stage's");
+    .option(
+      "--config <file>",
+      "levels and waivers to lay over the stage's (default: the nearest eks-guard.yaml)",
+    );
 
 const stageOption = (): Option =>
   new Option("--stage <stage>", "which policies block").choices(STAGES).default(PREVIEW_DEFAULTS.stage);
 
-const reporting = (name: string, ...more: string[]): Command =>
-  configured(name).addOption(
-    new Option("--format <format>", "of the report")
-      .choices(["text", "markdown", "json", ...more])
-      .default("text"),
-  );
+const outputIn =
+  (formats: readonly Format[]) =>
+  (text: string, earlier: readonly Output[] = []): Output[] => {
+    const [, given, file] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+    const format = formats.find((each) => each === given);
+    if (format && file) return [...earlier, { format, file }];
+    throw new InvalidArgumentError(`Give <format>=<file>, where the format is one of ${formats.join(", ")}.`);
+  };
+
+const withReport = (name: string, formats = FORMATS): Command =>
+  configured(name)
+    .addOption(
+      new Option("--format <format>", "of the report on standard output").choices(formats).default("text"),
+    )
+    .option(
+      "--output <format=file>",
+      "also write the report to a file; give it once for each",
+      outputIn(formats),
+    );
 
 const runningPulumi = (name: string): Command =>
-  reporting(name)
+  withReport(name)
     .usage("[options] [-- <pulumi's flags>]")
     .argument("[flags...]", `for \`pulumi ${name}\`, after --`)
+    .option("-s, --stack <name>", "the stack, if not the selected one")
     .addOption(stageOption())
     .addOption(
       new Option("--group-only", "run no pack but those of the stack's policy groups").conflicts("stage"),
@@ -94,27 +92,55 @@ const runningPulumi = (name: string): Command =>
 
 runningPulumi("preview")
   .description("run `pulumi preview` with the pack; Pulumi's own output goes to standard error")
-  .action(async (flags: string[], options: PreviewOptions & Formatted) => {
-    await print(await preview(flags, options), options);
-  });
+  .action((flags: string[], options: PreviewOptions & Formatted) =>
+    reporting("preview", options, () => preview(flags, options)),
+  );
 
-runningPulumi("up")
+const changingStack = (name: string): Command =>
+  runningPulumi(name)
+    .option(
+      "--update-timeout <minutes>",
+      "when to ask the update to stop",
+      upTo(2880),
+      UP_DEFAULTS.updateTimeout,
+    )
+    .option("--break-glass <reason>", "go ahead past what blocks, and record why in the update's message")
+    .option("--verify", "afterwards, wait for what was healthy on the cluster to be healthy again")
+    .addOption(
+      new Option("--verify-timeout <minutes>", "how long to wait for that")
+        .argParser(minutes)
+        .default(UP_DEFAULTS.verifyTimeout)
+        .implies({ verify: true }),
+    );
+
+changingStack("up")
   .description("preview and, if that passes and you confirm, run `pulumi up` with the same config")
-  .option(
-    "--update-timeout <minutes>",
-    "when to ask the update to stop",
-    upTo(2880),
-    UP_DEFAULTS.updateTimeout,
-  )
-  .option("--verify", "afterwards, wait for what was healthy on the cluster to be healthy again")
-  .addOption(
-    new Option("--verify-timeout <minutes>", "how long to wait for that")
-      .argParser(minutes)
-      .default(UP_DEFAULTS.verifyTimeout)
-      .implies({ verify: true }),
-  )
-  .action(async (flags: string[], options: UpOptions & Formatted) => {
-    await print(await up(flags, options), options);
+  .action((flags: string[], options: UpOptions & Formatted) =>
+    reporting("preview", options, () => up(flags, options)),
+  );
+
+const asFlags = (name: string, urns: readonly string[] = []): string[] =>
+  urns.map((urn) => `--${name}=${urn}`);
+const collect = (urn: string, earlier: readonly string[] = []): string[] => [...earlier, urn];
+
+interface Narrowed {
+  readonly target?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly targetDependents?: boolean;
+}
+
+changingStack("destroy")
+  .description("preview a destroy and, if that harms nothing else and you confirm, run `pulumi destroy`")
+  .option("--target <urn>", "destroy only this; give it once for each", collect)
+  .option("--target-dependents", "and all that depends on a target")
+  .option("--exclude <urn>", "keep this; give it once for each", collect)
+  .action((flags: string[], options: UpOptions & Formatted & Narrowed) => {
+    const narrowing = [
+      ...asFlags("target", options.target),
+      ...asFlags("exclude", options.exclude),
+      ...(options.targetDependents ? ["--target-dependents"] : []),
+    ];
+    return reporting("preview", options, () => destroy([...narrowing, ...flags], options));
   });
 
 configured("config")
@@ -122,20 +148,22 @@ configured("config")
   .addOption(stageOption())
   .option("--pack <folder>", "a pack of your own, whose policies the config may name too")
   .action(async ({ stage, config, pack }: PreviewOptions) => {
-    await printLine(asJson(engineFileOf(await layConfig(stage, config, pack))));
+    const found = config === undefined ? findConfig() : undefined;
+    if (found) console.error(printable(`eks-guard: using ${found}`));
+    await printLine(asJson(engineFileOf(await layConfig(stage, config ?? found, pack))));
   });
 
 asPublish(program.command("publish"));
 
-reporting("audit", "mermaid")
+withReport("audit", [...FORMATS, "mermaid"])
   .description("list today's faults, and the clusters that are one edit from an outage")
   .argument("[exports...]", "files from `pulumi stack export`, or a self-managed backend's checkpoints")
   .option("--stacks <pattern>", "the backend's stacks to export, such as 'acme/*/prod', or '*' for all")
   .option("--live", "also check what runs on each cluster, through this machine's kubeconfig")
   .option("--parallel <count>", "how many stacks to read at a time", upTo(64), 4)
-  .action(async (files: string[], options: AuditOptions & Formatted) => {
-    await print(await audit(files, options), options);
-  });
+  .action((files: string[], options: AuditOptions & Formatted) =>
+    reporting("audit", options, () => audit(files, options)),
+  );
 
 program
   .command("explain")

@@ -1,4 +1,4 @@
-import { type Guard, type GuardOptions, withGuard } from "./guarded-run";
+import { type Guard, type GuardOptions, type Limit, withGuard } from "./guarded-run";
 import { type Checked, type Report, reportOf } from "./report";
 
 export interface PreviewOptions extends GuardOptions {
@@ -8,13 +8,18 @@ export interface PreviewOptions extends GuardOptions {
 
 export const PREVIEW_DEFAULTS: PreviewOptions = { stage: "full", timeout: 60 };
 
+export const previewLimit = ({ timeout }: PreviewOptions): Limit => ({
+  seconds: timeout * 60,
+  ifLate: "raise --timeout.",
+});
+
 export const runPreview = (
   { run }: Guard,
   flags: readonly string[],
-  { timeout }: PreviewOptions,
-): Promise<Checked> => run("preview", flags, { seconds: timeout * 60, ifLate: "raise --timeout." });
+  options: PreviewOptions,
+): Promise<Checked> => run("preview", flags, previewLimit(options));
 
 export const preview = (flags: readonly string[], options: PreviewOptions): Promise<Report> =>
-  withGuard(options, async (guard) =>
+  withGuard(options, flags, async (guard) =>
     reportOf("preview", guard.config, [await runPreview(guard, flags, options)]),
   );

@@ -1,5 +1,4 @@
 // What a command found, as data. schema/report.json describes it, and `render/` turns it into words.
-import { catalogue } from "../policies/catalogue";
 import type { Problem } from "../policies/model/explanation";
 import { parseUrn } from "../policies/model/urn";
 import { readConfig, type Waiver } from "../policies/report/config";
@@ -8,8 +7,11 @@ import { type Offers, offersFor } from "../policies/report/message";
 import type { Entry, Impact, Judged, Outcome } from "../policies/report/outcome";
 import { deployedStateReadable } from "../policies/rules/deployed-state-readable";
 import type { Link } from "../policies/sources/stacks/links";
+import type { BreakGlass } from "./break-glass";
 import { type Config, type EngineLevel, settingsOf } from "./config";
 import type { PlanSummary } from "./plan-summary";
+import { COMMAND_POLICIES } from "./policies";
+import { explainError } from "./refusal";
 import type { Verification } from "./verify/verifier";
 
 export const EXIT_CODES = { passed: 0, blocked: 1, "could-not-check": 2 } as const;
@@ -41,6 +43,8 @@ export interface StackReport {
   readonly problem?: Problem;
   readonly plan?: PlanSummary;
   readonly impact?: Impact;
+  /** Of a destroy: what holds data that it deletes. */
+  readonly data?: readonly string[];
   readonly outcomes: readonly ReportedOutcome[];
   readonly skipped: readonly string[];
   readonly unusedWaivers: readonly (Waiver & { readonly policy: string })[];
@@ -51,7 +55,11 @@ export interface Report {
   readonly version: 1;
   readonly command: "preview" | "audit";
   readonly result: Result;
-  /** Under `eks-guard up`: what became of the update. */
+  readonly operation?: "destroy";
+  /** The team's file. */
+  readonly config?: string;
+  readonly breakGlass?: BreakGlass;
+  /** Under `eks-guard up` and `destroy`: what became of the update. */
   readonly update?: "not-started" | "not-confirmed" | "done" | "failed";
   /** Under `eks-guard up --verify`, once the update has run. */
   readonly verification?: Verification;
@@ -67,14 +75,19 @@ export interface Checked {
   readonly problem?: Problem;
   readonly appliedTo?: (outcome: Outcome & Judged) => Partial<Applied> | undefined;
   readonly isBlockedElsewhere?: boolean;
+  /** Pulumi exited with an error, as it also does for a block. */
+  readonly hasFailed?: boolean;
   readonly plan?: PlanSummary;
+  readonly data?: readonly string[];
 }
 
 const UNHEALTHY = 3;
 
 /** A script must not go on as if the stack had been updated, or verified. */
-export function exitCodeOf({ result, update, verification }: Report): number {
+export function exitCodeOf({ result: found, update, verification, breakGlass }: Report): number {
   if (verification?.result === "unhealthy") return UNHEALTHY;
+  const isOverridden = breakGlass && !breakGlass.refused && update !== undefined;
+  const result = isOverridden ? (update === "done" ? "passed" : "could-not-check") : found;
   const isUnfinished =
     update === "not-confirmed" || (result === "passed" && verification?.result === "could-not-check");
   return EXIT_CODES[isUnfinished ? "could-not-check" : result];
@@ -89,16 +102,23 @@ export const isUnchecked = ({ status, policy, finding }: ReportedOutcome): boole
   status === "failed" || (status === "reported" && isAboutState(policy, finding));
 
 export function reportOf(command: Report["command"], config: Config, checked: readonly Checked[]): Report {
-  const waivers = catalogue
-    .filter(({ name }) => config.policies[name]?.enforcementLevel !== "disabled")
-    .flatMap((rule) =>
-      readConfig(rule, settingsOf(config, rule.name)).waivers.map((waiver) => ({
-        policy: rule.name,
-        ...waiver,
-      })),
-    );
+  const waivers = COMMAND_POLICIES.filter(
+    ({ name }) => (config.policies[name]?.enforcementLevel ?? "disabled") !== "disabled",
+  ).flatMap((rule) =>
+    readConfig(rule, settingsOf(config, rule.name)).waivers.map((waiver) => ({
+      policy: rule.name,
+      ...waiver,
+    })),
+  );
+  const shared = config.sharedWaivers ?? [];
+  const sharedKeys = new Set(shared.map((waiver) => waiverKey("all", waiver)));
+  const listed = [
+    ...waivers.filter((waiver) => !sharedKeys.has(waiverKey("all", waiver))),
+    ...shared.map((waiver) => ({ policy: "all", ...waiver })),
+  ];
   const stacks = checked
-    .map((each) => stackReport(config, waivers, each))
+    // A destroy has no use for the waivers of an update.
+    .map((each) => stackReport(config, each.data ? [] : listed, each))
     .sort((a, b) => WORST_FIRST.indexOf(a.result) - WORST_FIRST.indexOf(b.result));
   const ran =
     config.own &&
@@ -113,13 +133,21 @@ export function reportOf(command: Report["command"], config: Config, checked: re
     version: 1,
     command,
     result: stacks[0]?.result ?? "could-not-check",
+    config: config.file,
     levels: Object.fromEntries(levels),
     stacks,
   };
 }
 
+/** A run that cannot start still has a report, so that an earlier "Passed" does not stand in its place. */
+export function reportOfError(command: Report["command"], name: string, error: unknown): Report {
+  return reportOf(command, { policies: {}, forEngine: {} }, [
+    { name, entries: [], problem: explainError(error) },
+  ]);
+}
+
 function stackReport(config: Config, waivers: StackReport["unusedWaivers"], checked: Checked): StackReport {
-  const { name, entries, problem, plan } = checked;
+  const { name, entries, problem, plan, data } = checked;
   const outcomes = entries
     .filter((entry) => "id" in entry)
     .map((outcome) => reportedOutcome(config, outcome, checked.appliedTo?.(outcome)))
@@ -129,7 +157,9 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
   const root = entries.find((entry) => entry.status === "ended")?.root;
   const used = new Set(
     outcomes.flatMap(({ policy, status, waiver }) =>
-      status === "waived" && waiver && !waiver.isFromStack ? waiverKey(policy, waiver) : [],
+      status === "waived" && waiver && !waiver.isFromStack
+        ? [policy, "all"].map((each) => waiverKey(each, waiver))
+        : [],
     ),
   );
   // Only a run that reached its end shows that a waiver is not needed.
@@ -148,6 +178,7 @@ function stackReport(config: Config, waivers: StackReport["unusedWaivers"], chec
     problem: problem && { cause: problem.cause, fix: problem.fix },
     plan,
     impact: plan && entries.find((entry) => entry.status === "impact")?.impact,
+    data,
     outcomes,
     skipped,
     unusedWaivers,

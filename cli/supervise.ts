@@ -26,15 +26,18 @@ export async function supervise(job: Job, interrupted: AbortSignal): Promise<Pro
   if (interrupted.aborted) return interruption(interrupted);
   // Pulumi takes a second SIGINT as an order to quit at once. A terminal sends it the first, and otherwise only we may.
   const sharesTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  // There every signal kills, and only a Ctrl-C in the shared console asks.
+  const isWindows = process.platform === "win32";
   const child = execa(executable, args, {
     ...QUIETLY,
     cwd,
     env: env ?? process.env,
     stdio,
-    detached: isUpdate && !sharesTerminal,
+    detached: isUpdate && !sharesTerminal && !isWindows,
   });
   const stop = async (running: ChildProcess): Promise<void> => {
     if (!isUpdate) await endProcessTree(running);
+    else if (isWindows) console.error(`eks-guard: waiting for ${title} to end. Ctrl-C asks it to stop.`);
     else if (!sharesTerminal || interrupted.reason !== "SIGINT") running.kill("SIGINT");
   };
   let ending: Promise<void> | undefined;

@@ -8,6 +8,7 @@ import type { Props } from "./model/value";
 import type { Plan } from "./plan/plan";
 import type { Loss } from "./plan/step";
 import type { Connect } from "./run/cluster-connection";
+import type { Progress } from "./run/progress";
 import type { DeployedState } from "./run/state-reader";
 
 export interface Finding extends Explanation {
@@ -148,10 +149,13 @@ export interface StateAccess {
   readonly decrypted: () => Promise<DeployedState>;
   /** Signs in to a cluster. */
   readonly connect: Connect;
+  readonly progress?: Progress;
 }
 
 /** Objects that the engine does not show: what Helm releases render, what other stacks hold, and what runs on a cluster. */
 export interface Source {
+  /** What it is doing while it loads, for a line of progress. */
+  readonly activity: string;
   /**
    * The plan with its objects that answer these queries, and with what it has read in full as `coverage`. It returns the
    * same plan if it has nothing to add, and is asked until no source adds any more.

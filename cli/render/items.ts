@@ -5,11 +5,14 @@ import { offerLines, termsOf } from "../../policies/report/message";
 import { isUnchecked, type Report, type ReportedOutcome, type StackReport } from "../report";
 import { GROUP_SOURCE, OWN_SOURCE } from "../sources";
 import { byCause } from "./causes";
+import { blocksOnlyAtFull } from "./full-stage";
 
 const LABELS = [
   "blocks",
   "fault",
   "not checked",
+  "overridden",
+  "not enforced",
   "one edit away",
   "advice",
   "could not tell",
@@ -29,12 +32,14 @@ export interface Item {
 
 const ONE_EDIT_AWAY = ["not-mutable", "only-group", "lone-admin"];
 
-function labelOf(command: Report["command"], outcome: ReportedOutcome): Label {
+function labelOf({ command, breakGlass }: Report, outcome: ReportedOutcome): Label {
   if (outcome.status === "waived") return "waived";
   if (outcome.status === "warned") return outcome.couldNotTell ? "could not tell" : "warning";
   if (isUnchecked(outcome)) return "not checked";
   if (outcome.exceptions) return "excepted";
-  if (outcome.blocks) return command === "audit" ? "fault" : "blocks";
+  if (outcome.blocks && command === "audit") return "fault";
+  if (outcome.blocks) return breakGlass && !breakGlass.refused ? "overridden" : "blocks";
+  if (command !== "audit" && blocksOnlyAtFull(outcome)) return "not enforced";
   return ONE_EDIT_AWAY.includes(outcome.finding) ? "one edit away" : "advice";
 }
 
@@ -55,9 +60,9 @@ function standingOf(outcome: ReportedOutcome, twins: readonly ReportedOutcome[] 
   ];
 }
 
-function itemsOfStack(command: Report["command"], { name: stack, problem, outcomes }: StackReport): Item[] {
+function itemsOfStack(report: Report, { name: stack, problem, outcomes }: StackReport): Item[] {
   const rank = (outcome: ReportedOutcome): number =>
-    2 * LABELS.indexOf(labelOf(command, outcome)) + (outcome.resource.urn === outcome.origin ? 0 : 1);
+    2 * LABELS.indexOf(labelOf(report, outcome)) + (outcome.resource.urn === outcome.origin ? 0 : 1);
   const standing = outcomes.filter((outcome) => !isWaived(outcome)).sort((a, b) => rank(a) - rank(b));
   const waived = groupBy(outcomes.filter(isWaived), identityOf);
   const stands = new Set(standing.map(identityOf));
@@ -70,10 +75,10 @@ function itemsOfStack(command: Report["command"], { name: stack, problem, outcom
   const itemOf = (outcome: ReportedOutcome, lines: string[]): Item => ({
     stack,
     outcome,
-    label: labelOf(command, outcome),
+    label: labelOf(report, outcome),
     lines: [outcome.consequence, ...lines],
   });
-  const causes = command === "audit" ? standing.map((outcome) => [outcome]) : byCause(standing);
+  const causes = report.command === "audit" ? standing.map((outcome) => [outcome]) : byCause(standing);
   const told = causes.flatMap(([lead, ...others]) => {
     if (!lead) return [];
     const needWaivers = [lead, ...others.filter(({ blocks }) => blocks)].filter(
@@ -82,7 +87,7 @@ function itemsOfStack(command: Report["command"], { name: stack, problem, outcom
     return itemOf(lead, [
       ...[`Cause: ${lead.cause}`, `Fix: ${lead.fix}`, ...(lead.details ?? []), ...verdictOf(lead)],
       ...others.flatMap((other) => [
-        `Also [${labelOf(command, other)}] ${other.policy} on ${withKind(other.resource)}: ${other.consequence}`,
+        `Also [${labelOf(report, other)}] ${other.policy} on ${withKind(other.resource)}: ${other.consequence}`,
         ...verdictOf(other),
       ]),
       ...needWaivers.flatMap((outcome) => offerLines(outcome.policy, outcome).flat()),
@@ -100,7 +105,7 @@ function itemsOfStack(command: Report["command"], { name: stack, problem, outcom
 }
 
 /** Worst first. */
-export const itemsOf = ({ command, stacks }: Report): Item[] =>
-  stacks
-    .flatMap((stack) => itemsOfStack(command, stack))
+export const itemsOf = (report: Report): Item[] =>
+  report.stacks
+    .flatMap((stack) => itemsOfStack(report, stack))
     .sort((a, b) => LABELS.indexOf(a.label) - LABELS.indexOf(b.label));

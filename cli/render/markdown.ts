@@ -1,14 +1,25 @@
 // Users' text goes only into code. An escape would not do: GitHub finds mentions and links in escaped text too.
-import { catalogue } from "../../policies/catalogue";
 import { withKind } from "../../policies/model/urn";
 import { printable } from "../../policies/report/message";
 import { isDocsUrl } from "../../policies/run/pages";
+import { policyNamed } from "../policies";
 import type { Report } from "../report";
+import { withEqualsGrouped } from "./equal-findings";
 import { impactLines } from "./impact";
 import { type Item, itemsOf } from "./items";
 import { wrapped } from "./layout";
-import { pictureOf } from "./mermaid";
-import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } from "./words";
+import { pictureOf, saysMore } from "./mermaid";
+import {
+  breakGlassLines,
+  dataLines,
+  lossesOf,
+  planOf,
+  remarksOf,
+  rowOf,
+  TABLE_HEAD,
+  tallyOf,
+  verdictOf,
+} from "./words";
 
 const LONGEST_NAME = 300;
 
@@ -32,9 +43,9 @@ function sectionOf({ label, stack, outcome, lines }: Item, namesStack: boolean):
     outcome &&
     (isDocsUrl(outcome.more)
       ? `More: <${outcome.more}>`
-      : catalogue.some(({ name }) => name === outcome.policy) &&
-        `More: ${span(`eks-guard explain ${outcome.policy}`)}`);
-  const picture = outcome?.way && `\`\`\`mermaid\n${pictureOf(stack, outcome.way)}\n\`\`\``;
+      : policyNamed(outcome.policy) && `More: ${span(`eks-guard explain ${outcome.policy}`)}`);
+  const picture =
+    outcome?.way && saysMore(outcome.way) && `\`\`\`mermaid\n${pictureOf(stack, outcome.way)}\n\`\`\``;
   return [indexKey, block(lines), picture, more].filter(Boolean).join("\n\n");
 }
 
@@ -46,6 +57,7 @@ function tableOf(items: readonly Item[]): string {
 /** Past `mostBytes` it leaves out whole sections, the mildest first, and says so. */
 export function asMarkdown(report: Report, mostBytes = Infinity): string {
   const items = itemsOf(report);
+  const told = withEqualsGrouped(items);
   const remarks = remarksOf(report);
   const isAudit = report.command === "audit";
   const losses = lossesOf(report);
@@ -54,10 +66,12 @@ export function asMarkdown(report: Report, mostBytes = Infinity): string {
     : [`## eks-guard: ${verdictOf(report, items)}: ${span(report.stacks[0]?.name ?? "")}`, planOf(report)];
   const sections = [
     ...head.filter(Boolean),
-    ...[losses, impactLines(report)].filter((lines) => lines.length > 0).map(block),
-    ...items.map((item) => sectionOf(item, isAudit)),
+    ...[breakGlassLines(report), losses, dataLines(report), impactLines(report)]
+      .filter((lines) => lines.length > 0)
+      .map(block),
+    ...told.map((item) => sectionOf(item, isAudit)),
     ...(remarks.length > 0 ? [block(remarks)] : []),
-    ...(isAudit && items.length > 0 ? [tableOf(items)] : []),
+    ...(isAudit && items.length > 0 ? [tableOf(told)] : []),
   ];
   let size = 0;
   const fitting = sections.filter((section) => (size += Buffer.byteLength(section) + 2) <= mostBytes);

@@ -30,6 +30,10 @@ export function asMermaid({ stacks, links = [] }: Report): string {
   return ["flowchart TB", ...lines, HARMED].join("\n  ");
 }
 
+/** A sentence tells as much of one edit that harms one stack. */
+export const saysMore = ({ from, to }: Way): boolean =>
+  from.length > 1 || new Set(to.map(({ stack }) => stack)).size > 1;
+
 /** From the edit in `stack` to what it harms in others. */
 export function pictureOf(stack: string, { from, to }: Way): string {
   const boxed = (id: string, name: string, lines: string[]): string[] => [

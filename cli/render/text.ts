@@ -1,10 +1,21 @@
 import { withKind } from "../../policies/model/urn";
 import { printable } from "../../policies/report/message";
 import type { Report } from "../report";
+import { withEqualsGrouped } from "./equal-findings";
 import { impactLines } from "./impact";
 import { type Item, itemsOf } from "./items";
 import { table, wrapped } from "./layout";
-import { lossesOf, planOf, remarksOf, rowOf, TABLE_HEAD, tallyOf, verdictOf } from "./words";
+import {
+  breakGlassLines,
+  dataLines,
+  lossesOf,
+  planOf,
+  remarksOf,
+  rowOf,
+  TABLE_HEAD,
+  tallyOf,
+  verdictOf,
+} from "./words";
 
 function paragraphOf({ label, stack, outcome, lines }: Item): string {
   const [problem = ""] = lines;
@@ -22,9 +33,11 @@ function paragraphOf({ label, stack, outcome, lines }: Item): string {
 export function asText(report: Report): string {
   const items = itemsOf(report);
   const [only] = items;
-  const isOneLine = report.stacks.length === 1 && items.length === 1 && !report.stacks[0]?.plan;
+  const isOneLine =
+    report.stacks.length === 1 && items.length === 1 && !report.stacks[0]?.plan && !report.breakGlass;
   if (isOneLine && only && !only.outcome) return paragraphOf(only);
-  const body = [...items.map(paragraphOf), remarksOf(report).map(printable).join("\n")];
+  const told = withEqualsGrouped(items);
+  const body = [...told.map(paragraphOf), remarksOf(report).map(printable).join("\n")];
   const head = [
     `${verdictOf(report, items)}: ${report.stacks[0]?.name ?? ""}`,
     planOf(report),
@@ -32,9 +45,11 @@ export function asText(report: Report): string {
   ];
   const parts =
     report.command === "audit"
-      ? [...body, tallyOf(report, items), items.length > 0 && table([TABLE_HEAD, ...items.map(rowOf)])]
+      ? [...body, tallyOf(report, items), items.length > 0 && table([TABLE_HEAD, ...told.map(rowOf)])]
       : [
-          ...[head.filter(Boolean), impactLines(report)].map((lines) => lines.map(printable).join("\n")),
+          ...[head.filter(Boolean), breakGlassLines(report), dataLines(report), impactLines(report)].map(
+            (lines) => lines.map(printable).join("\n"),
+          ),
           ...body,
         ];
   return parts.filter(Boolean).join("\n\n");

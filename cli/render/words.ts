@@ -1,6 +1,7 @@
 // What the text and the Markdown both say around the findings. Nothing here is escaped yet.
 import { counted } from "../../policies/explain/wording";
 import { withKind } from "../../policies/model/urn";
+import { overriddenLines } from "../break-glass";
 import type { PlannedLoss } from "../plan-summary";
 import type { Report, Result, StackReport } from "../report";
 import type { Item, Label } from "./items";
@@ -13,16 +14,32 @@ export const rowOf = ({ label, stack, outcome }: Item): string[] => [
   outcome?.resource.name ?? "",
 ];
 
-export function remarksOf({ command, stacks }: Report): string[] {
+export function remarksOf({ command, stacks, config }: Report): string[] {
   const remarks = ({ notices, unusedWaivers }: StackReport): string[] => [
     ...notices,
     ...unusedWaivers.map(
       ({ policy, urn, reason }) => `a waiver of ${policy} was not used: ${urn} (${reason})`,
     ),
   ];
-  return stacks.flatMap((stack) =>
-    remarks(stack).map((remark) => `${command === "audit" ? stack.name : "Note"}: ${remark}`),
-  );
+  return [
+    ...stacks.flatMap((stack) =>
+      remarks(stack).map((remark) => `${command === "audit" ? stack.name : "Note"}: ${remark}`),
+    ),
+    ...(config === undefined ? [] : [`Config: ${config}`]),
+  ];
+}
+
+export function breakGlassLines({ breakGlass }: Report): string[] {
+  if (!breakGlass) return [];
+  const { reason, unchecked, refused } = breakGlass;
+  if (refused) return [`Break-glass did not go ahead: ${refused}`];
+  const lines = [...overriddenLines(breakGlass), ...(unchecked ? [`an unfinished check: ${unchecked}`] : [])];
+  return [`Break-glass: ${reason}`, ...capped("  overrides", lines.length > 0 ? lines : ["nothing"])];
+}
+
+export function dataLines({ stacks }: Report): string[] {
+  const { data = [] } = stacks[0] ?? {};
+  return data.length > 0 ? ["Data that goes:", ...capped(" ", data)] : [];
 }
 
 const countOf = (items: readonly Item[], ...labels: Label[]): number =>
@@ -37,17 +54,27 @@ export function tallyOf({ stacks }: Report, items: readonly Item[]): string {
 }
 
 /** Of a preview. It holds none of the user's text. */
-export function verdictOf({ result, update, stacks, verification }: Report, items: readonly Item[]): string {
+export function verdictOf(report: Report, items: readonly Item[]): string {
+  const { result, update, stacks, verification, breakGlass } = report;
   if (verification?.result === "unhealthy") return "Unhealthy after the update";
   if (verification?.result === "could-not-check" && result === "passed") return "Updated, and not verified";
+  const failed = `The ${report.operation ?? "update"} failed`;
+  if (breakGlass && !breakGlass.refused && (breakGlass.overrode.length > 0 || breakGlass.unchecked))
+    return update === "failed"
+      ? `${failed}, under break-glass`
+      : `Break-glass overrides ${breakGlass.overrode.length > 0 ? counted(breakGlass.overrode.length, "finding") : "an unfinished check"}`;
   const blocking = countOf(items, "blocks");
+  const lowered = countOf(items, "not enforced");
   const verdict = {
-    passed: "Passed",
+    passed:
+      lowered > 0 ? `Not enforced: ${counted(lowered, "finding")} would block at the full stage` : "Passed",
     blocked: `Blocked by ${blocking > 0 ? counted(blocking, "finding") : "another policy pack"}`,
-    "could-not-check": update === "failed" ? "The update failed" : "Could not check",
+    "could-not-check": update === "failed" ? failed : "Could not check",
   }[result];
   const warnings =
-    countOf(items, "one edit away", "advice", "could not tell", "warning") + (stacks[0]?.notices.length ?? 0);
+    (result === "passed" ? 0 : lowered) +
+    countOf(items, "one edit away", "advice", "could not tell", "warning") +
+    (stacks[0]?.notices.length ?? 0);
   const rest = Object.entries({ warning: warnings, "waived finding": countOf(items, "excepted", "waived") })
     .filter(([, count]) => count > 0)
     .map(([noun, count]) => counted(count, noun));
@@ -61,15 +88,23 @@ const UPDATES: Readonly<Record<NonNullable<Report["update"]>, string>> = {
   failed: "The update stopped part-way or before it began: Pulumi's output shows what it did.",
 };
 
+const DESTROYS: typeof UPDATES = {
+  "not-started": "Nothing was destroyed.",
+  "not-confirmed":
+    "Nothing was destroyed, because nobody confirmed this plan. With no terminal, add `-- --yes`.",
+  done: "The destroy is done.",
+  failed: "The destroy stopped part-way or before it began: Pulumi's output shows what it did.",
+};
+
 /** The plan in figures, and what became of it. It holds none of the user's text. */
-export function planOf({ update, stacks, verification }: Report): string {
+export function planOf({ operation, update, stacks, verification }: Report): string {
   const plan = stacks[0]?.plan;
   const figures =
     plan &&
     `Plan: ${plan.created} to create, ${plan.changed} to change, ${plan.replaced.length} to replace, ${plan.deleted.length} to delete.`;
   return [
     figures,
-    update && UPDATES[update],
+    update && (operation ? DESTROYS : UPDATES)[update],
     verification?.result === "healthy" && "What was healthy before it is healthy again.",
   ]
     .filter(Boolean)
@@ -79,26 +114,25 @@ export function planOf({ update, stacks, verification }: Report): string {
 const MOST_LOSSES = 50;
 const LONGEST_NAME = 200;
 
+const capped = (lead: string, lines: readonly string[]): string[] => [
+  ...lines.slice(0, MOST_LOSSES).map((line) => `${lead} ${line}`),
+  ...(lines.length > MOST_LOSSES ? [`${lead} ${lines.length - MOST_LOSSES} more, which the JSON lists`] : []),
+];
+
 /** What `--verify` found, and then what the plan replaces or deletes. */
 export function lossesOf({ stacks, verification }: Report): string[] {
   const { unhealthy = [], gaps = [] } = verification ?? {};
-  const more = unhealthy.length - MOST_LOSSES;
   const verified = [
-    ...unhealthy.slice(0, MOST_LOSSES).map((each) => `unhealthy ${each}`),
-    ...(more > 0 ? [`unhealthy ${more} more, which the JSON lists`] : []),
+    ...capped("unhealthy", unhealthy),
     ...gaps.map(({ cause, fix }) => `not verified: ${cause} Fix: ${fix}`),
   ];
   const { replaced = [], deleted = [] } = stacks[0]?.plan ?? {};
-  const linesOf = (verb: string, losses: readonly PlannedLoss[]): string[] => [
-    ...losses
-      .slice(0, MOST_LOSSES)
-      .map(
-        (loss) =>
-          `${verb} ${withKind(loss).slice(0, LONGEST_NAME)}${loss.retained ? ", which is retained" : ""}`,
+  const linesOf = (verb: string, losses: readonly PlannedLoss[]): string[] =>
+    capped(
+      verb,
+      losses.map(
+        (loss) => `${withKind(loss).slice(0, LONGEST_NAME)}${loss.retained ? ", which is retained" : ""}`,
       ),
-    ...(losses.length > MOST_LOSSES
-      ? [`${verb} ${losses.length - MOST_LOSSES} more, which the JSON lists`]
-      : []),
-  ];
+    );
   return [...verified, ...linesOf("replace", replaced), ...linesOf("delete", deleted)];
 }

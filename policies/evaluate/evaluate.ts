@@ -36,6 +36,7 @@ async function loadSources(
   let queries: Query[] | undefined;
   for (const context of withSource(contexts)) {
     const given = loaded;
+    state.progress?.set(context.rule.source?.activity ?? "");
     loaded =
       (await context.load(given, (source, settings) =>
         source.load(given, (queries ??= [...asked, ...queriesOfChanges(given)]), settings, state),

@@ -20,6 +20,10 @@ function aboutState({ run, state }: Plan): string[] {
     ];
   }
   if (!state.resources || !run.directoryIsGuess) return [];
+  if (run.isOutsideProject)
+    return [
+      "could not see the project's folder, so it cannot read a chart or a kubeconfig by a relative path. Use the eks-guard command, or set EKS_GUARD_PROJECT_DIR.",
+    ];
   return [
     `could not see the pulumi process, and guessed that the project is in ${run.directory}. Set EKS_GUARD_PROJECT_DIR to be sure.`,
   ];

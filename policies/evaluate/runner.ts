@@ -156,7 +156,11 @@ export class Runner {
     const [root] = plan.program.all();
     if (!root) return new Map();
     const contexts = rules.map((rule) => this.contextOf(rule));
-    const { loaded, evaluated } = await evaluateWithSources(plan, contexts, root, baseline);
+    const { progress, amend } = this.host;
+    const found = await evaluateWithSources(plan, contexts, root, { ...baseline, progress });
+    progress?.end();
+    const { loaded } = found;
+    const evaluated = amend?.(loaded, found.evaluated) ?? found.evaluated;
     const byContext = groupBy(this.groups.group(loaded, evaluated), ({ context }) => context.rule);
     const outcomesOf = (rule: Rule): Outcome[] =>
       isSkipped(rule, plan)

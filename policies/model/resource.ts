@@ -10,6 +10,8 @@ export interface Observed {
   readonly deployedBy?: string;
   /** The object whose deletion takes it along, by its `groupAndKind` and its name. */
   readonly owner?: { readonly kind: string; readonly name: string };
+  /** EKS has written it, as it does the objects of an add-on. */
+  readonly isManagedByEks?: boolean;
   /** Its metadata may repeat its data, so only its name was read. */
   readonly hasOnlyName?: boolean;
   readonly replicas?: number;

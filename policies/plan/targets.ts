@@ -68,7 +68,13 @@ export function isSkippedCreate(plan: Plan, desired: DesiredResource): boolean {
 
 /** The deployed resources that `--target`, `--exclude` or `pulumi do` saves from deletion. */
 const spared = remembered((plan, deployed: ResourceSet<DeployedResource>): ReadonlySet<Resource> => {
-  const { targets, excludes, excludeDependents, deletesOnly } = plan.run.flags;
+  const { targets, excludes, excludeDependents, deletesOnly, destroy } = plan.run.flags;
+  if (destroy)
+    return new Set(
+      destroy.deletesAll
+        ? []
+        : deployed.all().filter(({ urn }) => plan.engineSteps?.get(urn)?.op !== "delete"),
+    );
   if (deletesOnly)
     return new Set(
       deployed.all().filter(({ isFromSnippet, name }) => !isFromSnippet || !deletesOnly.includes(name)),

@@ -1,4 +1,5 @@
 import { quoted } from "../explain/wording";
+import { isEksToken } from "../formats/eks-token";
 import type { Resource } from "../model/resource";
 import type { Plan } from "../plan/plan";
 import { activeUser, KubernetesProvider } from "../providers/kubernetes/provider";
@@ -19,7 +20,7 @@ export const kubeconfigTokenNotStatic: Rule = {
 };
 
 function check(resource: Resource, plan: Plan): Finding | undefined {
-  if (!activeUser(plan, resource)?.token.startsWith("k8s-aws-v1.")) return undefined;
+  if (!isEksToken(activeUser(plan, resource)?.token ?? "")) return undefined;
   return {
     id: "static",
     resource,

@@ -40,6 +40,7 @@ const SWITCHES =
   neo-task-on-failure non-interactive run-program show-config show-full-output show-policy-exceptions
   show-policy-remediations show-reads show-replacement-steps show-sames show-secrets skip-config-validation
   skip-plugin-pre-install strict suppress-outputs suppress-permalink suppress-progress suppress-stream-logs urns yes`);
+export const DESTROY_ONLY = words("exclude-protected preview-only remove");
 const SHORT = new Map(
   Object.entries({
     C: "cwd",
@@ -72,7 +73,8 @@ export const SHAPE_A_PREVIEW = words(`config config-file config-path disable-int
 
 const takesValue = (name: string): boolean => TAKE_A_VALUE.has(name) || URN_LISTS.has(name);
 const changesPlan = (name: string): boolean => PLAN_SWITCHES.has(name) || URN_LISTS.has(name);
-const isKnown = (name: string): boolean => takesValue(name) || changesPlan(name) || SWITCHES.has(name);
+const isKnown = (name: string): boolean =>
+  takesValue(name) || changesPlan(name) || SWITCHES.has(name) || DESTROY_ONLY.has(name);
 
 const JOINED =
   "this system shows its arguments joined by spaces, so a flag cannot be told from part of a value";

@@ -1,5 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
+import execa from "execa";
 import pidtree from "pidtree";
 
 const GRACE_MS = 3000;
@@ -11,6 +12,11 @@ const GRACE_MS = 3000;
 export async function endProcessTree(child: ChildProcess): Promise<void> {
   const { pid } = child;
   if (pid === undefined) return;
+  // Windows has no signal to send, and ends a whole tree itself.
+  if (process.platform === "win32") {
+    await execa("taskkill", ["/T", "/F", "/PID", `${pid}`], { reject: false, stdio: "ignore" });
+    return void child.kill();
+  }
   const descendants = (): Promise<number[]> => pidtree(pid).catch(() => []);
   const exit = once(child, "exit", { signal: AbortSignal.timeout(GRACE_MS) }).catch(() => undefined);
   const early = await descendants();

@@ -14,6 +14,7 @@ export interface ViolationEvent {
 }
 
 export interface EngineEvent {
+  readonly preludeEvent?: { readonly config?: Readonly<Record<string, string>> };
   readonly policyEvent?: ViolationEvent;
   readonly diagnosticEvent?: { readonly message: string; readonly severity: string };
   readonly resourcePreEvent?: { readonly metadata: StepEvent };

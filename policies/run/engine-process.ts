@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import execa from "execa";
+import * as v from "valibot";
 
 /** The `pulumi` process that the pack serves. Nothing else knows the project's folder under `-C` or `main:`. */
 export interface EngineProcess {
-  readonly pid: number;
+  /** Absent where the `eks-guard` command has described the process. */
+  readonly pid?: number;
   readonly executable: string;
   readonly directory: string;
   readonly args: readonly string[];
@@ -101,8 +103,27 @@ export function findEngineProcess(
   }
 }
 
+const startedSchema = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ directory: v.string(), args: v.array(v.string()) }),
+);
+
+/** What the `eks-guard` command tells the pack of the `pulumi` that it starts. */
+export const describingEngine = (directory: string, args: readonly string[]): NodeJS.ProcessEnv => ({
+  EKS_GUARD_ENGINE: JSON.stringify({ directory, args }),
+});
+
+/** /proc is exact, and also shows what a script around the CLI has added. Elsewhere the command knows best. */
+export function engineOf(env: NodeJS.ProcessEnv): EngineProcess | undefined {
+  const started = v.safeParse(startedSchema, env.EKS_GUARD_ENGINE);
+  if (!started.success) return findEngineProcess();
+  const seen = process.platform === "linux" ? findEngineProcess() : undefined;
+  return seen ?? { ...started.output, executable: "pulumi", areArgsSplitAtSpaces: false };
+}
+
 /** The variables that the user gave the engine, on a system that shows them. */
-export function environmentOf({ pid }: EngineProcess): NodeJS.ProcessEnv | undefined {
+export function environmentOf(pid: number): NodeJS.ProcessEnv | undefined {
   try {
     const entries = readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").filter(Boolean);
     return Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s, 2) as [string, string]));
@@ -115,7 +136,8 @@ export function versionOfCli(executable: string, env: NodeJS.ProcessEnv): string
   try {
     return /\d+\.\d+\.\d+/.exec(
       ask(executable, ["version"], {
-        PATH: env.PATH,
+        // Windows spells it Path, and only the process's own variables ignore case.
+        PATH: env.PATH ?? process.env.PATH,
         HOME: env.HOME,
         PULUMI_HOME: env.PULUMI_HOME,
         PULUMI_SKIP_UPDATE_CHECK: "true",

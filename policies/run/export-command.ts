@@ -11,14 +11,17 @@ const NOT_LOGGED_IN = /PULUMI_ACCESS_TOKEN must be set|logging in requires|inval
 export type Exported =
   { readonly json: string } | { readonly problem: Problem; readonly isMissing?: boolean };
 
-export interface Cli extends Pick<Run, "executable" | "directory" | "env"> {
+export interface Cli extends Pick<Run, "executable" | "directory" | "env" | "isOutsideProject"> {
   readonly signal?: AbortSignal;
   /** Its stored login is a scratch one, so `PULUMI_ACCESS_TOKEN` can be passed at once. */
   readonly hasOwnLogin?: boolean;
 }
 
-export const exportStack = (run: Cli, showSecrets: boolean, stack = stackName(run.env)): Promise<Exported> =>
-  askCli(run, ["stack", "export"], [`--stack=${stack}`], showSecrets);
+export const exportStack = (
+  run: Cli,
+  showSecrets: boolean,
+  stack = run.isOutsideProject ? ownName(run.env) : stackName(run.env),
+): Promise<Exported> => askCli(run, ["stack", "export"], [`--stack=${stack}`], showSecrets);
 
 /** Runs a command that only reads. */
 export async function askCli(
@@ -46,7 +49,11 @@ export async function askCli(
   return { problem: { ...problem, cause: named(problem.cause) }, isMissing: outcome.code === "ENOENT" };
 }
 
-/** Self-managed backends call their one organisation "organization", and the older ones take only a bare name. */
+/** Self-managed backends call their one organisation "organization". */
+export const ownName = ({ PULUMI_NODEJS_ORGANIZATION: organization, ...env }: NodeJS.ProcessEnv): string =>
+  [organization || "organization", env.PULUMI_NODEJS_PROJECT, env.PULUMI_NODEJS_STACK].join("/");
+
+/** The older self-managed backends take only a bare name. */
 export function stackName(env: NodeJS.ProcessEnv): string {
   const {
     PULUMI_NODEJS_ORGANIZATION: organization,

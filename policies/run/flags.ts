@@ -15,6 +15,8 @@ export interface Flags {
   readonly replaces: readonly string[];
   /** `pulumi do` runs no program. It deletes at most a resource that it made itself, and that has one of these names. */
   readonly deletesOnly?: readonly string[];
+  /** Under `eks-guard destroy`. The engine's steps then say what goes. */
+  readonly destroy?: { readonly runsProgram: boolean; readonly deletesAll: boolean };
   /** Why the others are the worst that they might be, and not what they are. */
   readonly doubt?: string;
 }

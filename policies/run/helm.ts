@@ -14,7 +14,7 @@ import { tempFolderProblem } from "./temp-folder";
 
 export const MAX_CHART_MIB = 32;
 const DEFAULT_SECONDS = 30;
-const PASSED_ON = /^(?:PATH|SYSTEMROOT|SSL_CERT_(?:FILE|DIR)|(?:HTTPS?|NO)_PROXY)$/i;
+const PASSED_ON = /^(?:PATH|PATHEXT|SYSTEMROOT|SSL_CERT_(?:FILE|DIR)|(?:HTTPS?|NO)_PROXY)$/i;
 
 /** Why a release was not checked. Its words hold nothing that helm printed. */
 export class NotRendered extends Error {
@@ -129,6 +129,8 @@ export class Helm {
       "HELM_DATA_HOME",
       "DOCKER_CONFIG",
       "TMPDIR",
+      "TMP",
+      "TEMP",
     ];
     const env = {
       ...Object.fromEntries(Object.entries(this.env).filter(([name]) => PASSED_ON.test(name))),

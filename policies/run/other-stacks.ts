@@ -5,8 +5,10 @@ import type { Problem } from "../model/explanation";
 import type { DeployedResource } from "../model/resource";
 import { type ResourceTypes, StackReference } from "../model/resource-type";
 import { fullNameOf, type ListedStack, listStacks, readersOf, stackMatcher } from "./backend-stacks";
+import { checkpointsOf, readCheckpoint } from "./checkpoints";
 import { parseExport, toDeployed, versionProblem } from "./deployment";
 import { type Cli, exportStack } from "./export-command";
+import type { Progress } from "./progress";
 
 export const MOST_STACKS = 500;
 export const MOST_SECONDS = 300;
@@ -48,21 +50,19 @@ const UNREADABLE = {
 const referencesOf = ({ name, resources }: Stack): string[] =>
   resources.filter(StackReference.is).map(({ id }) => fullNameOf(id, name));
 
-/** Self-managed backends call their one organisation "organization". */
-export const ownName = ({ PULUMI_NODEJS_ORGANIZATION: organization, ...env }: NodeJS.ProcessEnv): string =>
-  [organization || "organization", env.PULUMI_NODEJS_PROJECT, env.PULUMI_NODEJS_STACK].join("/");
-
 class Reader {
   readonly stacks: Stack[] = [];
   readonly gaps: Gap[] = [];
   private readonly seen: Set<string>;
   private readonly inTurn = pLimit(Math.min(2 * availableParallelism(), 8));
   private readonly cli: Cli;
+  private checkpoints?: ReadonlyMap<string, string | undefined>;
 
   constructor(
     cli: Cli,
     private readonly types: ResourceTypes,
     private readonly own: Stack,
+    private readonly progress?: Progress,
   ) {
     this.cli = { ...cli, signal: AbortSignal.timeout(MOST_SECONDS * 1000) };
     this.seen = new Set([own.name]);
@@ -86,7 +86,10 @@ class Reader {
   }
 
   async readListed(patterns: readonly string[]): Promise<void> {
-    const listed = await listStacks(this.cli);
+    this.checkpoints = await checkpointsOf(this.cli, this.own.name);
+    const listed = this.checkpoints
+      ? { stacks: [...this.checkpoints.keys()].map((name) => ({ name })) }
+      : await listStacks(this.cli);
     if ("problem" in listed) return void this.gaps.push(listed.problem);
     const matchers = patterns.map(stackMatcher);
     for (const [at, matches] of matchers.entries())
@@ -107,8 +110,8 @@ class Reader {
     const miss = (problem: Problem): undefined => void this.gaps.push({ stack: name, ...problem });
     if (this.seen.size > MOST_STACKS + 1) return miss(TOO_MANY);
     return this.inTurn(async () => {
-      const exported = this.cli.signal?.aborted ? undefined : await exportStack(this.cli, false, name);
-      const parsed = exported && "json" in exported ? parseExport(exported.json) : undefined;
+      this.progress?.set(`reading other stacks, ${this.stacks.length} of ${this.seen.size - 1} so far`);
+      const parsed = this.cli.signal?.aborted ? undefined : await this.deploymentOf(name);
       if (!parsed) return miss(this.cli.signal?.aborted ? TOO_SLOW : UNREADABLE);
       const problem = versionProblem(parsed.version);
       if (problem) return miss(problem);
@@ -119,6 +122,14 @@ class Reader {
       return stack;
     });
   }
+
+  private async deploymentOf(name: string): Promise<ReturnType<typeof parseExport>> {
+    const file = this.checkpoints?.get(name);
+    const stored = file && parseExport((await readCheckpoint(file)) ?? "");
+    if (stored) return stored;
+    const exported = await exportStack(this.cli, false, name);
+    return "json" in exported ? parseExport(exported.json) : undefined;
+  }
 }
 
 /** With no `patterns`: those that Pulumi Cloud links to this one or, where it does not, every stack of the backend. */
@@ -127,8 +138,9 @@ export async function readOtherStacks(
   types: ResourceTypes,
   own: Stack,
   patterns: readonly string[],
+  progress?: Progress,
 ): Promise<OtherStacks> {
-  const reader = new Reader(cli, types, own);
+  const reader = new Reader(cli, types, own, progress);
   const isByReference =
     patterns.length === 0 && !own.name.startsWith("organization/") && (await reader.followReferences());
   if (!isByReference) await reader.readListed(patterns);

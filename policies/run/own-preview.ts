@@ -33,7 +33,7 @@ const PREVIEW_FIRST = "run a preview with the same packs just before the update"
 export function orderFor({ engine, line, flags, env }: Run): PreviewOrder | OwnPreview {
   const cut = [...(line?.cutShort ?? [])].find((name) => SHAPE_A_PREVIEW.has(name));
   const doubt = flags.doubt ?? (cut && `this system does not show where the value of --${cut} ends`);
-  if (doubt || !engine || !line)
+  if (doubt || engine?.pid === undefined || !line)
     return {
       result: "not-run",
       problem: {
@@ -66,7 +66,7 @@ export function orderFor({ engine, line, flags, env }: Run): PreviewOrder | OwnP
     pid: engine.pid,
     seconds,
     flags: [...stack, ...spellFlags(line, (name) => SHAPE_A_PREVIEW.has(name))],
-    env: without(environmentOf(engine) ?? without(env, isForThePack), isIdleOption),
+    env: without(environmentOf(engine.pid) ?? without(env, isForThePack), isIdleOption),
   };
 }
 

@@ -13,7 +13,7 @@ export interface Project {
   readonly alwaysRefreshes: boolean;
 }
 
-const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
+export const PROJECT_FILES = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
 
 /** The project in this folder or the nearest one above it, as the CLI finds it. */
 export function findProject(directory: string): Project | undefined {

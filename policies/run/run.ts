@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import isBefore from "semver/functions/lt";
 import { type CommandLine, readCommandLine } from "./command-line";
 import { type EngineProcess, versionOfCli } from "./engine-process";
@@ -18,6 +18,8 @@ export interface Run {
   readonly directory: string;
   /** The folder came from `PWD`, because neither the engine's process nor the user gave one. */
   readonly directoryIsGuess: boolean;
+  /** The project's folder is not known, and the backend is. So a stack is exported by its full name. */
+  readonly isOutsideProject?: boolean;
   readonly project?: Project;
   readonly engine?: EngineProcess;
   readonly line?: CommandLine;
@@ -36,9 +38,11 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
   const executable = engine?.executable ?? "pulumi";
   let asked: { readonly version?: string } | undefined;
   const cliVersion = (): string | undefined => (asked ??= { version: versionOfCli(executable, env) }).version;
+  const backend = given || engine || project ? undefined : backendIn(env);
   return {
     mode: modeOf(line, env),
-    env,
+    env: backend ? { ...env, PULUMI_BACKEND_URL: backend } : env,
+    isOutsideProject: backend !== undefined,
     executable,
     cliVersion,
     engine,
@@ -48,6 +52,14 @@ export function describeRun(env: NodeJS.ProcessEnv, engine: EngineProcess | unde
     directoryIsGuess: !given && !engine,
     project,
   };
+}
+
+/** The variable overrules a project's own backend. From 3.247 the CLI also gives a pack the address of Pulumi Cloud. */
+function backendIn(env: NodeJS.ProcessEnv): string | undefined {
+  const { PULUMI_BACKEND_URL: url, PULUMI_API: api, PULUMI_NODEJS_ORGANIZATION: organization } = env;
+  if (!url) return organization && organization !== "organization" ? api || undefined : undefined;
+  const folder = /^file:\/\/(.*)/.exec(url)?.[1];
+  return folder === undefined || folder.startsWith("~") || isAbsolute(folder) ? url : undefined;
 }
 
 /** For an audit of an export, or a test of a rule. */

@@ -3,7 +3,7 @@ import type { DeployedResource } from "../model/resource";
 import type { ResourceTypes } from "../model/resource-type";
 import { connect, type Connect } from "./cluster-connection";
 import { needsSecrets, parseDeployment } from "./deployment";
-import { findEngineProcess } from "./engine-process";
+import { engineOf } from "./engine-process";
 import { type Exported, exportStack } from "./export-command";
 import { describeRun, type Run } from "./run";
 
@@ -25,7 +25,10 @@ export interface Baseline {
 
 /** Starts the export before it returns, so that whatever the caller loads next overlaps with it. */
 export function startReadingState(env: NodeJS.ProcessEnv, types: ResourceTypes): Baseline {
-  const run = describeRun(env, findEngineProcess());
+  return baselineOf(describeRun(env, engineOf(env)), types);
+}
+
+export function baselineOf(run: Run, types: ResourceTypes): Baseline {
   let decrypted: Promise<DeployedState> | undefined;
   return {
     run,
@@ -42,7 +45,13 @@ export async function readState(run: Run, types: ResourceTypes): Promise<Deploye
   return problem ? { problem } : readExports((showSecrets) => exportStack(run, showSecrets), types);
 }
 
-function whyNotExport({ env, project, directory, directoryIsGuess }: Run): Problem | undefined {
+function whyNotExport({
+  env,
+  project,
+  directory,
+  directoryIsGuess,
+  isOutsideProject,
+}: Run): Problem | undefined {
   if (!env.PULUMI_NODEJS_STACK) {
     return {
       cause: "the engine did not tell the pack which stack this is.",
@@ -51,6 +60,7 @@ function whyNotExport({ env, project, directory, directoryIsGuess }: Run): Probl
   }
   // From another project's folder, an export can succeed on a stack of the same name.
   const name = project?.name ?? (directoryIsGuess ? undefined : env.PULUMI_NODEJS_PROJECT);
+  if (isOutsideProject) return undefined;
   if (project && name === env.PULUMI_NODEJS_PROJECT) return undefined;
   return {
     cause: `${directory} is not the folder of project "${env.PULUMI_NODEJS_PROJECT ?? ""}".`,

@@ -1,4 +1,5 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import test from "ava";
 import MarkdownIt from "markdown-it";
@@ -174,3 +175,32 @@ if (recorded.length > 0)
       [],
     );
   });
+
+test("equal findings of many stacks are told once, and the JSON still has each", async (t) => {
+  const kinds = ["exposed.json", "faulty.json"];
+  const files = Object.fromEntries(
+    Array.from({ length: 100 }, (_, index) => [`s${index}.json`, FLEET[kinds[index % 2]]]),
+  );
+  const cwd = folderWith(t, { ...files, "odd.json": exportOf(noCa("other")) });
+  const { stdout } = await eksGuard(["audit", "--output=json=all.out", ...Object.keys(files), "odd.json"], {
+    cwd,
+  });
+  t.is(stdout.match(/Fix: /g).length, 3);
+  t.is(stdout.match(/^\[.*s[01]\.json and 49 other stacks: /gm).length, 2);
+  t.true(Object.keys(files).every((name) => stdout.includes(name)));
+  t.regex(stdout, /101 stacks: 51 with a fault, .* One edit from an outage: 50\./);
+  t.is(
+    reportIn(t, readFileSync(join(cwd, "all.out"), "utf8")).stacks.flatMap(({ outcomes }) => outcomes).length,
+    101,
+  );
+});
+
+test("a file of --output that cannot be written stops the run, and none keeps an old verdict", async (t) => {
+  const cwd = folderWith(t, { ...FLEET, "old.out": "Passed", "eks-guard.yaml": "nope: advisory" });
+  const start = (...args) => eksGuard(["audit", "healthy.json", ...args], { cwd });
+  assertRefused(t, await start("--output=junit=no/such.xml"), /no\/such.xml could not be written/);
+  assertRefused(t, await start("--output=junit=a", "--output=json=./a"), /the same file/);
+  t.regex((await start("--output=pdf=a")).output, /Give <format>=<file>/);
+  assertRefused(t, await start("--output=json=old.out"), /in eks-guard.yaml, "nope" is not a policy/);
+  t.like(reportIn(t, readFileSync(join(cwd, "old.out"), "utf8")), { result: "could-not-check" });
+});

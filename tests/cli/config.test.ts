@@ -1,14 +1,16 @@
 import { join } from "node:path";
 import { readFileSync } from "node:fs";
 import test from "ava";
-import { engineFileOf, layConfig, STAGES } from "../../cli/config";
+import { engineFileOf, layConfig, settingsOf, STAGES } from "../../cli/config";
 import { folderWith } from "../support/command";
 import { catalogue } from "../../policies/catalogue";
 import { readConfig } from "../../policies/report/config";
 import { ROOT } from "../support/process";
 
-const lay = (t, name, text, stage: any = "full") =>
-  layConfig(stage, join(folderWith(t, { [name]: text }), name));
+const lay = async (t, name, text, stage: any = "full") => ({
+  ...(await layConfig(stage, join(folderWith(t, { [name]: text }), name))),
+  file: undefined,
+});
 const WAIVER = {
   urn: "urn:pulumi:*::infra::eks:index:Cluster::prod",
   reason: "See https://a.example/1",
@@ -109,7 +111,8 @@ const MISTAKES = {
   '{"nodes-not-lost": {"alow": []}}': /under "nodes-not-lost", "alow" is not an option/,
   '{"nodes-not-lost": "advisory",\n "nodes-not-lost": "disabled"}': /line 2: duplicated mapping key/,
   [JSON.stringify({ "nodes-not-lost": { allow: [{ urn: WAIVER.urn }] } })]: /"allow.0.reason" is missing/,
-  '{"all": {"allow": []}}': /"all" has more than a level/,
+  '{"all": {"alow": []}}': /"alow" is an option of no policy/,
+  '{"all": {"stackWaiverDays": "7"}}': /under "all", "stackWaiverDays" is not a whole number/,
   '{"version": 3}': /"version" is not 2/,
   '{"version": 2, "nodes-not-lost": "advisory"}': /put the policies under "policies"/,
   "[1]": /no map of policy names/,
@@ -122,3 +125,26 @@ for (const [text, expected] of Object.entries(MISTAKES)) {
     t.regex(`${explanation.cause} ${explanation.fix}`, expected);
   });
 }
+
+test("a setting under all goes to every policy that has it, and a policy's own wins", async (t) => {
+  const other = { ...WAIVER, finding: "last" };
+  const config = await lay(
+    t,
+    "a.json",
+    {
+      all: { stackWaiverDays: 7, run: false, allow: [WAIVER] },
+      "nodes-not-lost": { stackWaiverDays: 1, allow: [other] },
+    },
+    "core",
+  );
+  const file = engineFileOf(config);
+  t.like(file, {
+    all: "advisory",
+    "destroy-is-safe": undefined,
+    "aws-auth-not-deleted": { enforcementLevel: "mandatory", stackWaiverDays: 7, run: undefined },
+    "helm-upgrade-safe": { run: false },
+    "nodes-not-lost": { stackWaiverDays: 1, allow: [other, WAIVER] },
+  });
+  for (const rule of catalogue) t.falsy(readConfig(rule, settingsOf(config, rule.name)).mistake);
+  t.like(config.forDestroy, { "destroy-is-safe": { enforcementLevel: "advisory", stackWaiverDays: 7 } });
+});

@@ -92,7 +92,10 @@ test("the Markdown draws the way from an edit to the harm in another stack", (t)
     consequence: "Harm.",
     cause: "an edit.",
     fix: "undo it.",
-    way: { from: ['Route "out"'], to: [{ stack: "acme/cluster/prod", resource: 'NodeGroup "```"' }] },
+    way: {
+      from: ['NatGateway "main"', 'Route "out"'],
+      to: [{ stack: "acme/cluster/prod", resource: 'NodeGroup "```"' }],
+    },
   };
   const stack = {
     name: "network/prod",
@@ -104,8 +107,10 @@ test("the Markdown draws the way from an edit to the harm in another stack", (t)
   const markdown = asMarkdown({ command: "preview", result: "blocked", stacks: [stack] } as any);
   t.regex(
     markdown,
-    /```mermaid\nflowchart LR\n[^`]*h0\["NodeGroup #34;#96;#96;#96;#34;"\][^`]*e0 -->\|harms\| h0\n[^`]*```/,
+    /```mermaid\nflowchart LR\n[^`]*h0\["NodeGroup #34;#96;#96;#96;#34;"\][^`]*e1 -->\|harms\| h0\n[^`]*```/,
   );
+  outcome.way.from.shift();
+  t.notRegex(asMarkdown({ command: "preview", result: "blocked", stacks: [stack] } as any), /mermaid/);
 });
 
 test("an association whose role is gone from the stack that gave it is listed, once that stack is read", async (t) => {

@@ -19,6 +19,6 @@ test("it prints the page, with links that open from anywhere", async (t) => {
 });
 
 test("with no name it lists the policies, and with a wrong one it names the nearest", async (t) => {
-  t.is((await eksGuard(["explain"])).stdout.trim().split("\n").length, catalogue.length);
+  t.is((await eksGuard(["explain"])).stdout.trim().split("\n").length, catalogue.length + 1);
   assertRefused(t, await eksGuard(["explain", "../aws-auth-replaced"]), /try "aws-auth-not-replaced"/);
 });

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import test from "ava";
 import { assertRefused, eksGuard, folderWith, previewThroughCommand, reportIn } from "../support/command";
 import { program } from "../support/programs";
@@ -44,7 +45,7 @@ test.serial("another stage gives another level, and the fix is in the stack's la
   });
   t.regex(
     stdout,
-    /^Passed, with 1 warning: infra\/dev\nPlan: 0 to create, 0 to change, 1 to replace, 0 to delete\.\n {2}replace ConfigMap "auth"\n\n\[advice\] infra\/dev: aws-auth-not-replaced[^]*enable_config_map_mutable=True/,
+    /^Not enforced: 1 finding would block at the full stage: infra\/dev\nPlan: 0 to create, 0 to change, 1 to replace, 0 to delete\.\n {2}replace ConfigMap "auth"\n\n\[not enforced\] infra\/dev: aws-auth-not-replaced[^]*enable_config_map_mutable=True/,
   );
   t.regex(stdout, /More: https:\/\/docs.example\/rules\/aws-auth-not-replaced.md\n$/);
   t.notRegex(output, /journal/);
@@ -118,4 +119,38 @@ test("what stops it from starting gets one line", async (t) => {
     exitCode: 2,
     output: "error: unknown option '--refresh'. Pulumi's own flags go after --.\n",
   });
+});
+
+test.serial("it finds eks-guard.yaml, names it, and writes several formats from one preview", async (t) => {
+  const file = stack.write("eks-guard.yaml", "aws-auth-not-replaced: advisory\n");
+  t.teardown(() => rmSync(file));
+  const outputs = ["json", "markdown", "junit"].map((format) => `--output=${format}=${format}.out`);
+  const { stdout, exitCode, output } = await previewThroughCommand(stack, CHANGED, {
+    args: ["--stack=dev", ...outputs],
+  });
+  const written = (format) => readFileSync(join(stack.folder, `${format}.out`), "utf8");
+  t.is(exitCode, 0, output);
+  t.regex(stdout, /\nConfig: eks-guard.yaml\n$/);
+  t.like(reportIn(t, written("json")), {
+    config: "eks-guard.yaml",
+    stacks: [{ outcomes: [{ level: "advisory" }] }],
+  });
+  t.regex(written("markdown"), /^## eks-guard: Not enforced/);
+  t.regex(written("junit"), /<testsuite name="infra\/dev" tests="3" failures="0"/);
+});
+
+test.serial("a preview that fails before any step still names its stack", async (t) => {
+  t.like(await preview(t, SAME, { flags: ["--parallel=many"] }), {
+    exitCode: 2,
+    name: "infra/dev",
+  });
+});
+
+test("a blank reason for break-glass, and two stacks, are refused", async (t) => {
+  const start = (...args) => eksGuard(args, { cwd: folderWith(t), env: { PATH: "" } });
+  for (const command of ["up", "destroy"])
+    for (const reason of ["", " \t", "-", "--verify"])
+      assertRefused(t, await start(command, "--break-glass", reason), /needs a reason/);
+  assertRefused(t, await start("destroy", "--stack=a", "--", "-s", "b"), /give it once/);
+  assertRefused(t, await start("destroy", "--", "--skip-preview"), /always previews/);
 });

@@ -1,7 +1,11 @@
+import { join } from "node:path";
 import test from "ava";
 import { layConfig } from "../../cli/config";
+import { asJunit } from "../../cli/render/junit";
+import { asMarkdown } from "../../cli/render/markdown";
 import { asText } from "../../cli/render/text";
-import { reportOf } from "../../cli/report";
+import { exitCodeOf, reportOf } from "../../cli/report";
+import { folderWith } from "../support/command";
 import {
   awsAuthMap,
   eksCluster,
@@ -38,4 +42,20 @@ test("a run with a warning is not headed by a bare Passed", async (t) => {
   const namespace = resource("kubernetes:core/v1:Namespace", "shop", {}, on(k8sProvider()));
   t.regex(await textOf([k8sProvider(), namespace], [k8sProvider()]), /^Passed, with 1 warning: /);
   t.is(await textOf([k8sProvider()], [k8sProvider()]), "Passed: infra/dev");
+});
+
+test("a run that would block at full is not headed Passed, whatever has lowered it", async (t) => {
+  const { outcomes } = await replay({
+    deployed: [k8sProvider(), awsAuthMap("[]")],
+    program: [k8sProvider()],
+  });
+  const lowered = join(folderWith(t, { "a.yaml": "aws-auth-not-deleted: advisory" }), "a.yaml");
+  for (const config of [await layConfig("observe"), await layConfig("full", lowered)]) {
+    const report = reportOf("preview", config, [{ name: "infra/dev", entries: outcomes }]);
+    for (const text of [asText(report), asMarkdown(report), asJunit(report)]) {
+      t.regex(text, /Not enforced: 1 finding would block at the full stage/);
+      t.notRegex(text, /Passed/);
+    }
+    t.is(exitCodeOf(report), 0);
+  }
 });

@@ -114,28 +114,39 @@ for (const [version, cli] of [
       assertFindings(t, await stack.upWithoutPreview(CHANGED, { env: NO_VARIABLES }), REPLACED);
   });
 
-  test.serial(`${version}: where it cannot be seen, as on Windows, one variable is enough`, async (t) => {
-    const stack = await deployed(t, program("nodeRole", "nodes"));
-    // A stand-in for Windows: no /proc, no ps and no PWD.
-    const hidden = preloading(
-      stack,
-      "hide.cjs",
-      `const fs = require("fs"), read = fs.readFileSync;
+  test.serial(
+    `${version}: where it cannot be seen, as on Windows, it needs the backend or the folder`,
+    async (t) => {
+      const stack = await deployed(t, program("nodeRole", "nodes"));
+      // A stand-in for Windows: no /proc, no ps and no PWD.
+      const hidden = preloading(
+        stack,
+        "hide.cjs",
+        `const fs = require("fs"), read = fs.readFileSync;
        fs.readFileSync = (path, ...rest) => read(/^\\/proc\\//.test(path) ? "/nowhere" : path, ...rest);
        delete process.env.PWD;`,
-    );
-    const same = program("nodeRole", "nodes");
-    assertFindings(t, await stack.preview(same, { env: hidden }), {
-      "deployed-state-readable": /set EKS_GUARD_PROJECT_DIR/,
-    });
-    const env = { ...hidden, EKS_GUARD_PROJECT_DIR: stack.folder };
-    const result = await stack.preview(same, { env });
-    assertPasses(t, result);
-    t.regex(result.output, /could not read the pulumi command line.*assumes the worst/);
-    assertFindings(t, await stack.upWithoutPreview(program("unmappedNodes"), { env }), {
-      "aws-auth-keeps-nodes": /drops/,
-    });
-  });
+      );
+      const same = program("nodeRole", "nodes");
+      assertPasses(t, await stack.preview(same, { env: hidden }));
+      assertFindings(t, await stack.preview(program("unmappedNodes"), { env: hidden }), {
+        "aws-auth-keeps-nodes": /drops/,
+      });
+      assertFindings(
+        t,
+        await stack.preview(same, { env: { ...hidden, PULUMI_BACKEND_URL: "file://../state" } }),
+        {
+          "deployed-state-readable": /set EKS_GUARD_PROJECT_DIR/,
+        },
+      );
+      const env = { ...hidden, EKS_GUARD_PROJECT_DIR: stack.folder };
+      const result = await stack.preview(same, { env });
+      assertPasses(t, result);
+      t.regex(result.output, /could not read the pulumi command line.*assumes the worst/);
+      assertFindings(t, await stack.upWithoutPreview(program("unmappedNodes"), { env }), {
+        "aws-auth-keeps-nodes": /drops/,
+      });
+    },
+  );
 
   test.serial(`${version}: findings that would fill more than 4 MiB are folded`, async (t) => {
     const stack = await deployed(t);

@@ -121,6 +121,18 @@ test.serial("each verdict names its source, and a team can go by the group's pac
   );
 });
 
+test.serial("break-glass cannot lift a policy group, and says so", async (t) => {
+  const { cloud, env, stack } = await inGroup(t, fullWith({}));
+  disk.wants({ leave: ["auth"], marker: "touched" });
+  const { exitCode, stdout, output } = await eksGuard(["up", stack, "--break-glass=INC-42", "--", "--yes"], {
+    cwd: disk.stack.folder,
+    env: { ...disk.stack.env, ...env },
+  });
+  t.is(exitCode, 1, output);
+  t.regex(stdout, /^Blocked[^]*Nothing was updated[^]*it cannot lift a policy group\./);
+  t.notRegex(JSON.stringify(cloud.resources), /touched/);
+});
+
 test.serial("the preview refreshes if the update does, and so sees drift", async (t) => {
   await (await liveIn(disk.stack)).addRoleAsEks("arn:aws:iam::111122223333:role/managed");
   disk.wants({});

@@ -1,16 +1,20 @@
 // `eks-guard up` and `eks-guard config`, on a program on disk.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import test from "ava";
-import { dump } from "js-yaml";
+import { dump, load } from "js-yaml";
+import { Refusal } from "../../cli/refusal";
+import { asJunit } from "../../cli/render/junit";
+import { reportOfError } from "../../cli/report";
 import { copyOfPack } from "../support/broken-pack";
 import { eksGuard, folderWith, reportIn } from "../support/command";
 import { runAction, startGitHub } from "../support/github";
-import { AUTH, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
-import { isRunning, ROOT } from "../support/process";
+import { casesIn } from "../support/junit";
+import { AUTH, MARKER, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
+import { isRunning, ROOT, run } from "../support/process";
 import { quickTier } from "../support/tiers";
 import { currentCli } from "../support/toolchain";
 
@@ -148,4 +152,98 @@ test.serial("the action updates a stack whose preview passes, and no other", asy
   const { exitCode, summary, output } = await act();
   t.deepEqual([exitCode, await disk.marker()], [0, "touched"], output);
   t.regex(summary, /The stack is updated/);
+});
+
+test.serial("break-glass goes ahead, and puts its reason and what it overrode in the history", async (t) => {
+  fresh({ leave: ["auth"] });
+  const forced = await up(
+    t,
+    "--break-glass",
+    "INC-42\nnow",
+    "--output=text=said.txt",
+    "--",
+    "-y",
+    "-m",
+    "hotfix",
+  );
+  t.deepEqual(forced.summary, [0, "blocked", "done", "touched"], forced.output);
+  t.like(forced.breakGlass, {
+    overrode: [{ policy: "aws-auth-not-deleted", resource: { urn: AUTH } }, undefined],
+  });
+  const [{ message }] = JSON.parse((await disk.stack.must("stack", "history", "--json")).stdout);
+  t.is(
+    message,
+    'hotfix | Break-glass: INC-42\\u000anow | Overrode: aws-auth-not-deleted (removed) on ConfigMap "auth"',
+  );
+  t.regex(
+    readFileSync(join(disk.stack.folder, "said.txt"), "utf8"),
+    /^Break-glass overrides 1 finding: infra\/dev\n[^]*overrides aws-auth-not-deleted[^]*\[overridden\]/,
+  );
+  fresh({ preview: "fail" });
+  t.deepEqual((await up(t, "--break-glass=INC-42", "--", "-y")).summary, [
+    2,
+    "could-not-check",
+    "not-started",
+    "first",
+  ]);
+});
+
+test.serial("the GitLab job fails on a block, and leaves a report that is well-formed XML", async (t) => {
+  const { script, artifacts } = load(readFileSync(join(ROOT, "examples", "gitlab-ci.yml"), "utf8"))[
+    "eks-guard"
+  ];
+  async function job(wants) {
+    fresh(wants);
+    mkdirSync(join(disk.stack.folder, "node_modules", ".bin"), { recursive: true });
+    writeFileSync(
+      join(disk.stack.folder, "node_modules", ".bin", "eks-guard"),
+      `#!/bin/sh\nexec node ${MAIN} "$@"\n`,
+      { mode: 0o755 },
+    );
+    const { exitCode, output } = await run(
+      "sh",
+      ["-ec", script.join("\n")],
+      inProject({ PULUMI_STACK: "dev", CI: "true" }),
+    );
+    t.true(
+      artifacts.paths.every((path) => existsSync(join(disk.stack.folder, path))),
+      output,
+    );
+    return [exitCode, await casesIn(join(disk.stack.folder, artifacts.reports.junit))];
+  }
+  const summary = ["infra/dev", "preview", "system-out"];
+  t.deepEqual(await job({}), [0, [summary]]);
+  t.like(await job({ leave: ["auth"] }), [
+    1,
+    [summary, ["infra/dev", '[blocks] aws-auth-not-deleted (removed) on ConfigMap "auth"', "failure"]],
+  ]);
+});
+
+test("JUnit keeps any name as text", async (t) => {
+  const name = `<a b="c">&amp;]]>\u0000\u001b\ud800\uffff`;
+  const report = reportOfError("audit", name, new Refusal({ cause: name, fix: name }));
+  const cases = await casesIn(join(folderWith(t, { "a.xml": asJunit(report) }), "a.xml"));
+  t.deepEqual(cases.at(-1), [`<a b="c">&amp;]]>\\u0000\\u001b\ufffd\ufffd`, "[not checked]", "error"]);
+});
+
+test.serial("with no process table, the command tells the pack its folder and flags", async (t) => {
+  fresh({ leave: ["auth"] });
+  // A stand-in for Windows: no /proc, no ps and no PWD.
+  const hide = disk.stack.write(
+    "hide.cjs",
+    `const fs = require("fs"), read = fs.readFileSync;
+     fs.readFileSync = (path, ...rest) => read(/^\\/proc\\//.test(path) ? "/nowhere" : path, ...rest);
+     delete process.env.PWD;`,
+  );
+  const env = { ...disk.stack.env, NODE_OPTIONS: `${disk.stack.env.NODE_OPTIONS} --require ${hide}` };
+  const preview = async (...flags) => {
+    const args = ["preview", "--format=json", "--", "-C", "infra", ...flags];
+    const [{ result, notices }] = reportIn(
+      t,
+      (await eksGuard(args, { cwd: disk.stack.root, env })).stdout,
+    ).stacks;
+    return [result, notices];
+  };
+  t.deepEqual(await preview(), ["blocked", []]);
+  t.deepEqual(await preview("-m", "a --refresh", "--target", MARKER), ["passed", []]);
 });

@@ -61,18 +61,22 @@ async function judge(stack, subject: Subject, edits: Edit[], packs) {
     return { file: join(__dirname, "program.ts"), path: ["program"], args: [Object.fromEntries(copies)] };
   };
   // One edit that the provider refuses ends a preview for all. With only the edited objects, each try is quick.
-  const findRefused = async () => {
-    const program = programWith(true, true);
-    const preview = await stack.preview(program, { ...SLOW, pack: false });
-    const culprits = ids.filter((id) => errorOf(preview, id));
+  const refusesMore = (preview) => {
+    const culprits = ids.filter((id) => !refused.has(id) && errorOf(preview, id));
     for (const id of culprits) refused.set(id, errorOf(preview, id));
-    if (culprits.length > 0) await findRefused();
+    return culprits.length > 0;
+  };
+  const findRefused = async () => {
+    const preview = await stack.preview(programWith(true, true), { ...SLOW, pack: false });
+    if (refusesMore(preview)) await findRefused();
+    else if (preview.exitCode !== 0) console.error("SMALL", preview.output.slice(-2500));
   };
   const previewWith = async (pack) => {
     const preview = await withPredictions(stack, (env) =>
       stack.preview(programWith(true), { ...SLOW, pack, env, readsCluster: true }),
     );
     if (preview.eventText.includes("policyAnalyzeStackSummaryEvent")) return preview;
+    if (refusesMore(preview)) return previewWith(pack);
     throw new Error(`the preview did not finish:\n${preview.output.slice(-3000)}`);
   };
 

@@ -13,7 +13,7 @@ provide("@pulumi/pulumi/runtime/rpc", {
 provide("@pulumi/pulumi", {
   asset: require("@pulumi/pulumi/asset"),
   Output: { isInstance: () => false },
-  log: { warn: (message) => process.stderr.write(`warning: [runtime] ${message}\n`) },
+  log: { info: () => undefined, warn: (message) => process.stderr.write(`warning: [runtime] ${message}\n`) },
 });
 // The bundle's modules one by one, so that a test can watch or break one of them.
 const unbundled = resolve("dist", "policies", "index.js");

@@ -17,7 +17,7 @@ import { runsPods } from "../workloads/pods";
 import { CAPABILITIES, type Capability, does, SOFTWARE } from "./capabilities";
 
 /** An add-on names a cluster of another stack by its name, and a provider by its address. They may be the same. */
-function giversIn(snapshot: Snapshot, clusterId: ClusterId): (capability: Capability) => Resource[] {
+export function giversIn(snapshot: Snapshot, clusterId: ClusterId): (capability: Capability) => Resource[] {
   const addons = snapshot.at(clusterId, Addon);
   const isNear = (other: ClusterId): boolean =>
     snapshot.isElsewhere(other) && snapshot.today.at(clusterId, Addon).length > 0;

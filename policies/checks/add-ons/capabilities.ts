@@ -26,6 +26,8 @@ export interface Capability {
   /** The command that lists those users on the cluster. */
   readonly listUsers?: string;
   readonly isInAutoMode?: boolean;
+  /** What happens if one of its users is deleted while it is not running. */
+  readonly leaks?: string;
 }
 
 /** Whether a claim, a StatefulSet or a release may have a volume of this driver. */
@@ -43,6 +45,7 @@ const driver = (name: string, workload: string, ...drivers: string[]): Capabilit
   workloads: [workload],
   without: "its volumes can no longer be made or attached",
   listUsers: "kubectl get pv",
+  leaks: "their volumes stay behind in AWS",
   users: (snapshot, clusterId) =>
     snapshot
       .at(clusterId, PersistentVolumeClaim, StatefulSet, Release)
@@ -96,6 +99,7 @@ export const CAPABILITIES: readonly Capability[] = [
     without: "load balancers stop following their pods",
     listUsers: "kubectl get targetgroupbindings -A",
     users: balancedIn,
+    leaks: "their deletion hangs, and their load balancers stay behind and block the deletion of the VPC",
   },
   ...INGRESS_PROXIES.map((proxy) => ({
     name: proxy.chart,

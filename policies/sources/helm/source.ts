@@ -63,6 +63,7 @@ const renderUpgrades = (
 const added = new WeakMap<Run, Set<string>>();
 
 export const helmSource: Source = {
+  activity: "rendering Helm releases",
   types: [Release],
 
   gaps: helmGaps,

@@ -35,6 +35,10 @@ const UNUSABLE: Problem = {
   fix: "check that kubeconfig, or deploy what it depends on first.",
 };
 
+/** A destroy has to know what still runs on a cluster that it deletes. */
+const isWorthReading = (plan: Plan, cluster: Cluster): boolean =>
+  plan.run.flags.destroy !== undefined || survivingCluster(plan, cluster) !== undefined;
+
 const directoryOf = (plan: Plan): string => plan.run.project?.programDirectory ?? plan.run.directory;
 
 function loginOf(plan: Plan, provider: KubernetesProvider): Login | undefined {
@@ -62,7 +66,7 @@ function throughProvider(plan: Plan, latest: KubernetesProvider): LiveCluster | 
   // The program's own kubeconfig has the fresher credentials.
   const isSame = desired && (!prior || locationOfProvider(plan, prior) === locationOfProvider(plan, desired));
   const login = (isSame ? loginOf(plan, desired) : undefined) ?? (prior && loginOf(plan, prior));
-  if (rendersToYaml(prior ?? latest) || (cluster && !survivingCluster(plan, cluster)) || (!prior && !login))
+  if (rendersToYaml(prior ?? latest) || (cluster && !isWorthReading(plan, cluster)) || (!prior && !login))
     return undefined;
   return {
     clusterId: clusterIdOfProvider(plan, prior ?? latest),
@@ -98,7 +102,7 @@ export function liveClusters(plan: Plan): LiveCluster[] {
   const others = [
     ...plan.deployed.of(Cluster).flatMap((cluster) => {
       const endpoint = textOf(cluster.outputs.endpoint);
-      return endpoint && survivingCluster(plan, cluster)
+      return endpoint && isWorthReading(plan, cluster)
         ? atAddress(plan, cluster, idOfCluster(plan, cluster), endpoint)
         : [];
     }),

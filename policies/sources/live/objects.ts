@@ -88,6 +88,7 @@ function observedIn(resource: ApiResource, object: LiveObject): Observed {
   return {
     deployedBy: deployerOf(object),
     owner: owner && { kind: groupAndKindOf(owner), name: owner.name },
+    isManagedByEks: object.metadata.managedFields.some(({ manager }) => manager === "eks"),
     hasOnlyName: holdsData(resource),
     replicas: typeof replicas === "number" ? replicas : undefined,
     volumeName: textOf(at("spec", "volumeName")),

@@ -51,6 +51,7 @@ async function onTheirClusters<R extends Resource>(
 }
 
 export const liveSource: Source = {
+  activity: "reading the cluster",
   observe: (plan, resource, state) =>
     AwsAuth.is(resource) && isAtStake(plan, resource)
       ? onTheirClusters(plan, [resource], state, (reading) => observeAwsAuth(plan, reading))

@@ -4,7 +4,8 @@ import type { Plan } from "../../plan/plan";
 import { AwsAuth } from "../../providers/kubernetes/config";
 import { type Finding, narrowed, type Source } from "../../rule";
 import { isSealed } from "../../run/deployment";
-import { type OtherStacks, ownName, readOtherStacks, type Stack } from "../../run/other-stacks";
+import { ownName } from "../../run/export-command";
+import { type OtherStacks, readOtherStacks, type Stack } from "../../run/other-stacks";
 import type { Run } from "../../run/run";
 import { unread } from "./gaps";
 import { hiddenUsers } from "./hidden-users";
@@ -42,12 +43,13 @@ const stacksHarmedBy = ({ resource, hits = [] }: Finding): string[] =>
   [...new Set([resource, ...hits].flatMap(({ inStack }) => inStack ?? []))].sort();
 
 export const stacksSource: Source = {
+  activity: "reading other stacks",
   gaps(plan) {
     const [root] = plan.program.of(RootStack);
     const others = otherStacksOf(plan);
     return root && others ? unread([...others.gaps, ...hiddenUsers(plan)], root) : [];
   },
-  async load(plan, queries, { lists }) {
+  async load(plan, queries, { lists }, { progress }) {
     if (
       read.has(plan.run) ||
       (queries.every(({ isOnlyLive }) => isOnlyLive) && lostOutputs(plan).length === 0)
@@ -59,6 +61,7 @@ export const stacksSource: Source = {
       { ...plan.providers, isWatched: undefined },
       own,
       lists.stacks ?? [],
+      progress,
     );
     const sealed = found.stacks
       .filter((stack) => hidesLinks(plan, stack))

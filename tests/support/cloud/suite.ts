@@ -21,7 +21,6 @@ const registryHost = () =>
 
 /** npm needs the user's registry settings and cache, which the test stack's home does not have. */
 export const npmSettings = () => ({
-
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => /proxy|cert|^npm_config_(?:registry|cafile)/i.test(name)),
   ),
@@ -190,6 +189,25 @@ export function testCloud(test, cli, nodePath?) {
     assertPasses(t, await preview(SAME, AS_THE_PACK));
     t.true(cloud.exports.includes("token packs-token"));
   });
+
+  test.serial(
+    "with no process table and no variable, as on Windows, the pack still reads the state",
+    async (t) => {
+      const hide = stack.write(
+        "hide.cjs",
+        `const fs = require("fs"), read = fs.readFileSync;
+       fs.readFileSync = (path, ...rest) => read(/^\\/proc\\//.test(path) ? "/nowhere" : path, ...rest);
+       delete process.env.PWD;`,
+      );
+      // The newer CLI gives the pack the address by itself, from the stored login.
+      const unset = stack.tier.cli.loadsFolders
+        ? {}
+        : { PULUMI_BACKEND_URL: undefined, PULUMI_API: undefined };
+      const { findings, output } = await preview(CHANGED, { NODE_OPTIONS: `--require ${hide}`, ...unset });
+      t.deepEqual([...new Set(findings.map(({ policy }) => policy))], ["aws-auth-not-replaced"], output);
+      t.regex(output, /could not see the project's folder/);
+    },
+  );
 
   test.serial("an export refused with 403 blocks a stack with a cluster", async (t) => {
     refusePack();
