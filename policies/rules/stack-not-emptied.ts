@@ -47,7 +47,7 @@ function check(plan: Plan): Finding | undefined {
     lost: first,
     consequence: `This update deletes all that this stack runs: ${allNamed(plan, deployed)}.`,
     cause: "the program declares none of them, as when a copied program meets another's state.",
-    fix: "check the project's name and the selected stack. If they were only renamed, give them aliases. To take the stack down on purpose, use `pulumi destroy`.",
+    fix: "check the project's name and the selected stack. If they were only renamed, give them aliases. To take the stack down on purpose, use `eks-guard destroy`.",
     canBeDeliberate: true,
     reason: "removed",
     foldsUnder: [

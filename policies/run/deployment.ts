@@ -47,16 +47,18 @@ const deploymentSchema = v.nullish(
   }),
 );
 
-/** A self-managed backend keeps the same deployment under `checkpoint.latest`. */
+/** A self-managed backend keeps the same deployment under `checkpoint.latest`. After an import, older CLIs write `Latest`. */
 const exportSchema = v.pipe(
   v.object({
     version: v.number(),
     deployment: deploymentSchema,
-    checkpoint: v.optional(v.object({ latest: deploymentSchema })),
+    checkpoint: v.optional(v.object({ latest: deploymentSchema, Latest: deploymentSchema })),
   }),
   v.transform(({ version, deployment, checkpoint }) => ({
     version,
-    deployment: checkpoint ? (checkpoint.latest ?? { resources: [], pending_operations: [] }) : deployment,
+    deployment: checkpoint
+      ? (checkpoint.latest ?? checkpoint.Latest ?? { resources: [], pending_operations: [] })
+      : deployment,
   })),
 );
 

@@ -126,7 +126,8 @@ class Reader {
   private async deploymentOf(name: string): Promise<ReturnType<typeof parseExport>> {
     const file = this.checkpoints?.get(name);
     const stored = file && parseExport((await readCheckpoint(file)) ?? "");
-    if (stored) return stored;
+    // Only the CLI may say that a stack is empty: the file could be in a form that the pack does not know.
+    if (stored && stored.deployment?.resources.length) return stored;
     const exported = await exportStack(this.cli, false, name);
     return "json" in exported ? parseExport(exported.json) : undefined;
   }

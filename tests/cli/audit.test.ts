@@ -204,3 +204,8 @@ test("a file of --output that cannot be written stops the run, and none keeps an
   assertRefused(t, await start("--output=json=old.out"), /in eks-guard.yaml, "nope" is not a policy/);
   t.like(reportIn(t, readFileSync(join(cwd, "old.out"), "utf8")), { result: "could-not-check" });
 });
+
+test("a checkpoint that an older CLI has imported is not taken for an empty stack", async (t) => {
+  const imported = { version: 3, checkpoint: { Stack: "dev", Latest: FLEET["faulty.json"].deployment } };
+  t.is((await audit(t, { "dev.json": imported }, "dev.json")).exitCode, 1);
+});

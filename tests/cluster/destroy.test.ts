@@ -37,10 +37,11 @@ test("the split estate: each wrong order is stopped with nothing touched, and th
   const namespace = tenantNamespace(endpoint, "default");
   const apps = () =>
     Promise.all(
-      ["apis/apps/v1 deployments", "api/v1 services"].map(async (each) => {
+      ["apis/apps/v1 deployments", "api/v1 persistentvolumeclaims"].map(async (each) => {
         const [group, plural] = each.split(" ");
         const { items } = await tier.api.call("GET", `/${group}/namespaces/${namespace}/${plural}`);
-        return items.map(({ metadata }) => metadata.name);
+        // No controller runs here to finish a claim's deletion.
+        return items.flatMap(({ metadata }) => (metadata.deletionTimestamp ? [] : metadata.name));
       }),
     ).then((names) => names.flat());
   const everything = async () => [await readLive(tier), await apps(), await stack.resources()];
@@ -76,7 +77,12 @@ test("the split estate: each wrong order is stopped with nothing touched, and th
   await tier.api.call("DELETE", `/apis/apps/v1/namespaces/${namespace}/deployments/stray`);
   await assertDestroyed("cluster");
   await assertDestroyed("network");
-  t.deepEqual([await readLive(tier), await apps()], [empty, []]);
+  const last = await readLive(tier);
+  // AWS goes on listing a deleted NAT gateway for a while.
+  t.deepEqual(
+    [{ ...last, nats: last.nats.filter(({ State }) => State !== "deleted") }, await apps()],
+    [empty, []],
+  );
 });
 
 for (const cli of [oldCli, currentCli])

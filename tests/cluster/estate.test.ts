@@ -29,6 +29,9 @@ test("examples/split-estate, on a self-managed backend", async (t) => {
   const stack = await TestStack.for(t, standInTier(oldCli));
   await deployExample(stack, "split-estate");
   const config = configWith();
+  // An import leaves the backend's file in another form.
+  openProject(stack, "split-estate", "cluster");
+  await stack.editState(() => undefined);
   const stored = filesOf(join(stack.root, "state"));
 
   const cutOff = edited(stack, "network", /new aws.ec2.Route\("out".*/, "");

@@ -301,7 +301,7 @@ export class TestStack {
   async resources(...flags) {
     // The backend's own file saves a command, unless there is something to decrypt.
     const text = existsSync(this.checkpoint) && readFileSync(this.checkpoint, "utf8");
-    if (text && (flags.length === 0 || !text.includes('"ciphertext"')))
+    if (text && !text.includes('"Latest":') && (flags.length === 0 || !text.includes('"ciphertext"')))
       return JSON.parse(text).checkpoint.latest?.resources ?? [];
     return (
       JSON.parse((await this.must("stack", "export", `--stack=${this.name}`, ...flags)).stdout).deployment

@@ -24,6 +24,8 @@ live = {
         ec2.describe_launch_template_versions(LaunchTemplateId=each["LaunchTemplateId"])["LaunchTemplateVersions"][-1]
         for each in templates
     ],
+    "vpcs": every(ec2, "describe_vpcs", "Vpcs"),
+    "addresses": ec2.describe_addresses()["Addresses"],
     "subnets": every(ec2, "describe_subnets", "Subnets"),
     "tables": every(ec2, "describe_route_tables", "RouteTables"),
     "nats": every(ec2, "describe_nat_gateways", "NatGateways"),
