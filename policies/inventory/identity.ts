@@ -16,6 +16,7 @@ import type { Plan } from "../plan/plan";
 import { ownLossOf } from "../plan/predict";
 import { isNative } from "../providers/aws/aws-type";
 import { Crd, Release } from "../providers/kubernetes/cluster-wide";
+import { isAutoNamed } from "../providers/kubernetes/model";
 import { identityOf, kindOf, KubernetesObject } from "../providers/kubernetes/object";
 import { CRD, objectKind } from "../providers/kubernetes/object-kinds";
 import { namespaceOf } from "../providers/kubernetes/provider";
@@ -142,7 +143,9 @@ export class Identities {
       loss?.op === "replace" &&
       given === valueAt(loss.prior.inputs, path) &&
       (loss.prior.defaulted.includes(path[0] ?? "") || !loss.deletesFirst);
-    const name = textOf(made) || (isMadeUp && !isObject ? undefined : textOf(given));
+    // Where a fixed field changes, the provider makes its dry run under a name of its own.
+    const own = isObject && !isAutoNamed(resource) ? textOf(given) : undefined;
+    const name = own || textOf(made) || (isMadeUp && !isObject ? undefined : textOf(given));
     return name && isObject ? { name, kind: kindOf(resource) } : name;
   }
 

@@ -20,8 +20,9 @@ const CONTROL = "control";
 const idOf = (index) => `t${index}x`;
 
 function verdictOf({ outcomes }, id) {
-  const own = outcomes.filter(({ resource, consequence }) =>
-    new RegExp(`\\b${id}\\b`).test(`${resource.urn} ${consequence}`),
+  // More than ten findings with one cause are shown as one.
+  const own = outcomes.filter(({ resource, consequence, members = [] }) =>
+    new RegExp(`\\b${id}\\b`).test(`${resource.urn} ${consequence} ${members.join(" ")}`),
   );
   return {
     verdict: own.some(isViolation) ? "blocked" : own.some(isWarned) ? "warned" : "silent",
@@ -67,9 +68,12 @@ async function judge(stack, subject: Subject, edits: Edit[], packs) {
     return culprits.length > 0;
   };
   const findRefused = async () => {
-    const preview = await stack.preview(programWith(true, true), { ...SLOW, pack: false });
+    const flags = [
+      ...SLOW.flags,
+      ...edits.map(({ object }, index) => `--target=**::${ids[index]}-${object}`),
+    ];
+    const preview = await stack.preview(programWith(true, true), { ...SLOW, flags, pack: false });
     if (refusesMore(preview)) await findRefused();
-    else if (preview.exitCode !== 0) console.error("SMALL", preview.output.slice(-2500));
   };
   const previewWith = async (pack) => {
     const preview = await withPredictions(stack, (env) =>

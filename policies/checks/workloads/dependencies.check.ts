@@ -54,7 +54,11 @@ function keepsKey(snapshot: Snapshot, workload: Resource, { kind, source, key }:
   if (!object || isPatch(object) || hasKey(object, key) !== false) return object ? pass(object) : NOT_VISIBLE;
   // A Secret's deployed data stays encrypted. Unless it is replaced, something on the cluster may be filling it in.
   const hadKey = hasKey(snapshot.asToday(object), key);
-  const isInDoubt = hadKey === undefined && snapshot.isOfToday(object);
+  const isReadToday = keyReferencesOf(snapshot.asToday(workload)).some(
+    (each) =>
+      each.key === key && snapshot.inventory.keysIn(each.kind, each.source, workload).includes(name ?? ""),
+  );
+  const isInDoubt = hadKey === undefined && snapshot.isOfToday(object) && (isReadToday || !hasKeys(object));
   if (isInDoubt && kind === SECRET) return NOT_VISIBLE;
   return fail({
     id: "key",

@@ -300,6 +300,7 @@ test.serial(`${RULE}: a routine preview reads no other stack, and nor does any w
   t.deepEqual(await callsOf(stack(true), configWith()), []);
   t.deepEqual(await callsOf([], configWith({ run: false })), []);
   t.deepEqual(await callsOf([], configWith()), [
+    "whoami --json --non-interactive",
     "stack ls --all --json --fully-qualify-stack-names --non-interactive",
     "stack export --stack=organization/infra/app --non-interactive",
   ]);

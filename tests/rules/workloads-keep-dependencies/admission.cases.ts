@@ -1,6 +1,14 @@
 import test from "ava";
-import { declared, deployment, manifest, nodeGroup, onBase, SERVICE } from "../../evaluation/fixtures";
-import { testCases, warns } from "../../support/replay";
+import {
+  declared,
+  deployment,
+  manifest,
+  nodeGroup,
+  onBase,
+  READS_LOGIN,
+  SERVICE,
+} from "../../evaluation/fixtures";
+import { secret, testCases, warns } from "../../support/replay";
 import { says } from "../../support/says";
 
 const web = (spec = {}, container = {}) => [declared(deployment("web", spec, container))];
@@ -8,6 +16,11 @@ const URGENT = manifest("scheduling.k8s.io/v1", "PriorityClass", "urgent", { val
 const urgent = (spec = {}) => web({ priorityClassName: "urgent", ...spec });
 const settings = (data) => declared(manifest("v1", "ConfigMap", "settings", { data }));
 const reading = (key) => web({}, { env: [{ valueFrom: { configMapKeyRef: { name: "settings", key } } }] });
+const login = (marked) =>
+  declared(manifest("v1", "Secret", "login", { stringData: marked({ password: "made-up" }) }));
+const signingIn = (key, image = "web:1") =>
+  web({}, { image, env: [{ valueFrom: { secretKeyRef: { name: "login", key } } }] });
+const ofType = (type) => declared(manifest("v1", "Secret", "login", { type }));
 const having = (...objects) => ({ cluster: { objects } });
 
 testCases(
@@ -45,6 +58,27 @@ testCases(
       web(),
       reading("colour"),
       says("key"),
+    ],
+    [
+      "it reads another key of a Secret, which lacks it",
+      [],
+      [login(secret.inState), ...signingIn("password")],
+      [login(secret.onWire), ...signingIn("pasword")],
+      says("key"),
+    ],
+    [
+      "that key may come from a controller, and is read today",
+      [],
+      [login(secret.inState), ...signingIn("token")],
+      [login(secret.onWire), ...signingIn("token", "web:2")],
+      false,
+    ],
+    [
+      "a Secret is replaced, and its dry run has another name",
+      [declared(READS_LOGIN)],
+      [ofType("Opaque")],
+      [{ ...ofType("example.com/login"), outputs: { metadata: { name: "loginj7m6n" } } }],
+      false,
     ],
     [
       "that ConfigMap is empty, for a controller to fill",
