@@ -19,7 +19,10 @@ export function engineJournal(logFile?: string): Pick<Host, "observe" | "readEng
   let engine: EngineClient | undefined;
   const send = (line: string): Promise<void> =>
     new Promise((resolve) => {
-      engine ??= new EngineClient(engineAddress(), credentials.createInsecure());
+      // The engine is on loopback, which a proxy in the environment cannot reach.
+      engine ??= new EngineClient(engineAddress(), credentials.createInsecure(), {
+        "grpc.enable_http_proxy": 0,
+      });
       engine.log(new LogRequest().setSeverity(LogSeverity.DEBUG).setMessage(line), () => {
         resolve();
       });

@@ -139,6 +139,13 @@ test.serial("it finds eks-guard.yaml, names it, and writes several formats from 
   t.regex(written("junit"), /<testsuite name="infra\/dev" tests="3" failures="0"/);
 });
 
+test.serial("the findings do not go through a proxy", async (t) => {
+  t.like(await preview(t, CHANGED, { env: { https_proxy: stack.env.HTTPS_PROXY } }), {
+    exitCode: 1,
+    problem: undefined,
+  });
+});
+
 test.serial("a preview that fails before any step still names its stack", async (t) => {
   t.like(await preview(t, SAME, { flags: ["--parallel=many"] }), {
     exitCode: 2,
