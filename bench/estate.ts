@@ -1,5 +1,5 @@
 // npm run bench:estate -- [<other stacks> [<resources>]]
-// Times a preview that deletes roles, with and without other-stacks-keep-working.
+// Times a preview that deletes one Secret, with and without other-stacks-keep-working.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT, succeeded } from "../tests/support/process";
@@ -16,7 +16,8 @@ async function main(): Promise<void> {
       join(checkpoints, `prod-${index}.json`),
       checkpoint
         .replaceAll("urn:pulumi:dev::", `urn:pulumi:prod-${index}::`)
-        .replaceAll("item-", `item${index}-`),
+        .replaceAll("item-", `item${index}-`)
+        .replaceAll("login", `login${index}`),
     );
   const pidFile = join(stack.root, "pack.pid");
   for (const run of [false, true, false, true]) {
@@ -31,11 +32,11 @@ async function main(): Promise<void> {
     let peak = 0;
     const watch = setInterval(() => (peak = usageOf(pidFile)?.peakMegabytes ?? peak), 50);
     const start = performance.now();
-    const settings = { ...env, STAND_IN_PID_FILE: pidFile, BENCH_RESOURCES: `${resources - 8}` };
+    const settings = { ...env, STAND_IN_PID_FILE: pidFile, BENCH_NO_SECRET: "true" };
     const { output } = succeeded(await stack.pulumi(["preview", ...flags], { env: settings, seconds: 900 }));
     clearInterval(watch);
     // A stack that was not read would make it fast for the wrong reason.
-    if (output.includes("eks-guard: ")) throw new Error(output);
+    if (output.includes("eks-guard: other-stacks-keep-working")) throw new Error(output);
     console.log(
       `run: ${run}, ${count} other stacks of ${resources} resources: ${((performance.now() - start) / 1000).toFixed(1)} s, ${peak.toFixed(0)} MB`,
     );

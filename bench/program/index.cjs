@@ -1,5 +1,5 @@
 // The lightest program that declares a realistic stack: it loads no provider SDK, so that the pack's share is the most
-// that a user would see. Two clusters with aws-auth, then roles, security groups, Deployments and ConfigMaps in turn.
+// that a user would see. Two clusters with aws-auth, a Secret, then roles, security groups, Deployments and ConfigMaps in turn.
 const pulumi = require("@pulumi/pulumi");
 const { RegisterResourceRequest } = require("@pulumi/pulumi/proto/resource_pb");
 const { Struct } = require("google-protobuf/google/protobuf/struct_pb");
@@ -138,8 +138,10 @@ module.exports = async () => {
   const references = await Promise.all(
     providers.map(({ urn, id }) => known(pulumi.interpolate`${urn}::${id}`)),
   );
+  if (!process.env.BENCH_NO_SECRET)
+    await register("kubernetes:core/v1:Secret", "login", { metadata: { name: "login" } }, references[0]);
   await Promise.all(
-    range(Number(process.env.BENCH_RESOURCES) - IN_TWO_CLUSTERS, (index) =>
+    range(Number(process.env.BENCH_RESOURCES) - IN_TWO_CLUSTERS - 1, (index) =>
       makerOf(index)(`item-${index}`, references[Math.floor(index / 4) % 2]),
     ),
   );

@@ -82,6 +82,8 @@ export interface StateCheck<Subject> {
   readonly inGap?: "blocks" | "warns";
   /** The harm comes with the step, or cannot be undone. So an update is stopped before each step that its answer read. */
   readonly isUrgent?: boolean;
+  /** What it reads only to pass over. Asking again before each of their steps would take quadratic time. */
+  readonly passesOver?: (snapshot: Snapshot, resource: Resource) => boolean;
   /** But for steps of these types, which usually come before what makes up for them. */
   readonly waitsAfter?: readonly ResourceType[];
 }

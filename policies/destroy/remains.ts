@@ -60,5 +60,7 @@ export function appsLeftOn(plan: Plan, clusterId: ClusterId | undefined): Resour
 }
 
 /** Only the cluster can show that. */
-export const runsNothingElse = (plan: Plan, clusterId: ClusterId | undefined): boolean =>
-  snapshotsOf(plan).before.hasSeenAll(clusterId, ...WORKLOADS) && appsLeftOn(plan, clusterId).length === 0;
+export const runsNothingElse = perPlanState(
+  (plan, clusterId: ClusterId | undefined): boolean =>
+    snapshotsOf(plan).before.hasSeenAll(clusterId, ...WORKLOADS) && appsLeftOn(plan, clusterId).length === 0,
+);

@@ -80,7 +80,7 @@ function withReads(ask: () => Regression[]): Regression[] {
 }
 
 function callbacksFor<Subject>(definition: StateCheck<Subject>): Check[] {
-  const { subjects, newcomers, evaluate, isUrgent, waitsAfter = [] } = definition;
+  const { subjects, newcomers, evaluate, isUrgent, passesOver, waitsAfter = [] } = definition;
 
   const atEnd = (plan: Plan): Finding[] => {
     if (!changesAnything(plan, undefined)) return [];
@@ -99,6 +99,7 @@ function callbacksFor<Subject>(definition: StateCheck<Subject>): Check[] {
     if (waitsAfter.some((type) => type.is(resource)) || !isChanged(plan, resource)) return [];
     const prior = plan.priorOf(resource);
     const sides = [resource, prior ?? []].flat();
+    if (sides.every((side) => passesOver?.(snapshotsOf(plan).before, side))) return [];
     const regressions = touchedBy(
       plan,
       plan,

@@ -43,6 +43,7 @@ export class Inventory extends Identities {
 
   everUnder(indexKey: string): readonly Resource[] {
     for (const [at, side] of [this.of.deployed, this.of.program].entries()) {
+      if (this.entered[at] === side.history.length) continue;
       const fresh = side.history.slice(this.entered[at]);
       this.entered[at] = side.history.length;
       for (const resource of fresh.filter((each) => side.get(each.urn) === each))

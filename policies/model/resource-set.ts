@@ -61,7 +61,9 @@ export class ResourceSet<T extends Resource> {
 
   /** The resources that have this key. An index is built when it is first used, and kept up to date from then on. */
   find(index: Index, key: Key | undefined): T[] {
-    return [...this.urnsOf(index, key)].flatMap((urn) => this.byUrn.get(urn) ?? []);
+    return [...this.urnsOf(index, key)]
+      .map((urn) => this.byUrn.get(urn))
+      .filter((each) => each !== undefined);
   }
 
   first(index: Index, key: Key | undefined): T | undefined {

@@ -27,10 +27,20 @@ export function valueAt(value: Value, path: Path): Value {
 
 /** Every value at a dotted path that leads through lists. An unknown or sealed one stands for all that is in it. */
 export function valuesAlong(value: Value, path: string): Value[] {
-  const flat = (each: Value): readonly Value[] => (isList(each) ? each : [each]);
-  let found = flat(value);
-  for (const key of path.split(".")) found = found.flatMap((each) => flat(valueAt(each, [key])));
-  return found.filter((each) => each !== undefined);
+  const keys = path.split(".");
+  const found: Value[] = [];
+  // Every reference of every resource is read this way, so it builds no list on the way down.
+  const visit = (at: Value, depth: number): void => {
+    const key = keys[depth];
+    const items: readonly Value[] = isList(at) ? at : [at];
+    for (const each of items) {
+      if (each === undefined) continue;
+      if (key === undefined) found.push(each);
+      else visit(valueAt(each, [key]), depth + 1);
+    }
+  };
+  visit(value, 0);
+  return found;
 }
 
 /** The paths that a value's type declares. Inside a free value there may be any. */

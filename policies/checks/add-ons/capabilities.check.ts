@@ -132,4 +132,7 @@ export const softwareStays = defineCheck<ClusterId>({
   },
   inGap: "blocks",
   isUrgent: true,
+  passesOver: (snapshot, resource) =>
+    SOFTWARE.some((type) => type.is(resource)) &&
+    !CAPABILITIES.some((each) => does(snapshot, resource, each)),
 });
