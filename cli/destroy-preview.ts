@@ -7,7 +7,8 @@ import type { Entry } from "../policies/report/outcome";
 import { STACK_WAIVERS_KEY } from "../policies/report/stack-waivers";
 import { readCommandLine } from "../policies/run/command-line";
 import type { EngineSteps } from "../policies/run/engine-steps";
-import { isOn } from "../policies/run/flags";
+import type { Cli } from "../policies/run/export-command";
+import { isOn, variableOf } from "../policies/run/flags";
 import { describeRun, type Run } from "../policies/run/run";
 import { baselineOf } from "../policies/run/state-reader";
 import { setupProblemIn, unreadState } from "./checked";
@@ -21,13 +22,20 @@ import { commandProgress } from "./progress";
 import type { Checked } from "./report";
 import { fullNameOf, shortName } from "./stack-name";
 
+export const NOT_FOR_A_PREVIEW = ["yes", "remove", "preview-only", "continue-on-error"];
+
+/** The CLI also takes those flags from variables, and refuses a preview that is confirmed. */
+const WITHOUT_THOSE: NodeJS.ProcessEnv = Object.fromEntries(
+  [...NOT_FOR_A_PREVIEW.map(variableOf), "PULUMI_SKIP_CONFIRMATIONS"].map((name) => [name, undefined]),
+);
+
 const CUT_SHORT = {
   cause: "the engine's event log is cut short.",
   fix: "check that the temporary folder has room, and run this again.",
 };
 
 /** As the engine would describe it to a pack. */
-function runOf({ cli }: Guard, flags: readonly string[], stack: string, steps: EngineSteps): Run {
+function runOf({ cli }: Guard, flags: readonly string[], stack: string, steps: EngineSteps): Run & Cli {
   const args = ["preview", ...flags];
   const [name, inProject, organization] = stack.split("/").reverse();
   const env = {
@@ -47,7 +55,7 @@ function runOf({ cli }: Guard, flags: readonly string[], stack: string, steps: E
     runsProgram: isOn(readCommandLine(args), env, "run-program"),
     deletesAll: steps.all().some(({ op, type }) => op === "delete" && type in (RootStack.tokens ?? {})),
   };
-  return { ...run, flags: { ...run.flags, destroy } };
+  return { ...run, signal: cli.signal, flags: { ...run.flags, destroy } };
 }
 
 function noticesFor({ config }: Guard, { groupOnly }: PreviewOptions): Entry[] {
@@ -72,6 +80,7 @@ export async function previewDestroy(
     "destroy",
     [...flags, ...pinned, "--preview-only"],
     previewLimit(options),
+    WITHOUT_THOSE,
   );
   const name = "stack" in found ? shortName(found.stack) : (guard.stack ?? "the current stack");
   const problem = failure ?? (log.isDamaged ? CUT_SHORT : undefined);

@@ -1,14 +1,13 @@
 import { spellFlags } from "../policies/run/command-line";
+import { isOn } from "../policies/run/flags";
 import { mayGoAhead, messageFlag, refuseUnfitReason, withGlassBroken } from "./break-glass";
 import { configOfDestroy } from "./config";
 import { isConfirmed, isConfirmedAhead } from "./confirm";
-import { previewDestroy } from "./destroy-preview";
+import { NOT_FOR_A_PREVIEW, previewDestroy } from "./destroy-preview";
 import { withGuard } from "./guarded-run";
 import { type Checked, type Report, reportOf } from "./report";
 import { readUpdateFlags, updateLimit, type UpOptions } from "./up";
 import { Verifier } from "./verify/verifier";
-
-const NOT_FOR_A_PREVIEW = ["yes", "remove", "preview-only", "continue-on-error"];
 
 /** What someone has agreed to. */
 const verdictOf = ({ result, stacks }: Report): string =>
@@ -33,7 +32,7 @@ export async function destroy(flags: readonly string[], options: UpOptions): Pro
       return [withGlassBroken(reportOn(checked), options.breakGlass, config, checked), checked];
     };
     const [report, checked] = await judge();
-    if (line.values.has("preview-only")) return report;
+    if (isOn(line, process.env, "preview-only")) return report;
     if (!mayGoAhead(report)) return { ...report, update: "not-started" };
     if (!(await isConfirmed(line, report, guard.interrupted))) return { ...report, update: "not-confirmed" };
     // Nothing checks the destroy itself, and the question may have waited for hours.
@@ -52,7 +51,10 @@ export async function destroy(flags: readonly string[], options: UpOptions): Pro
       ...reportOn({ ...checked, problem: failure ?? checked.problem }),
       breakGlass: report.breakGlass,
       update: failure ? "failed" : "done",
-      verification: await verifier?.finish(options.verifyTimeout, line.values.has("remove") && !failure),
+      verification: await verifier?.finish(
+        options.verifyTimeout,
+        isOn(line, process.env, "remove") && !failure,
+      ),
     };
   });
 }

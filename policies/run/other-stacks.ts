@@ -64,7 +64,8 @@ class Reader {
     private readonly own: Stack,
     private readonly progress?: Progress,
   ) {
-    this.cli = { ...cli, signal: AbortSignal.timeout(MOST_SECONDS * 1000) };
+    const limit = AbortSignal.timeout(MOST_SECONDS * 1000);
+    this.cli = { ...cli, signal: cli.signal ? AbortSignal.any([cli.signal, limit]) : limit };
     this.seen = new Set([own.name]);
   }
 

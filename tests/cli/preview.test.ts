@@ -3,7 +3,7 @@ import { join } from "node:path";
 import test from "ava";
 import { assertRefused, eksGuard, folderWith, previewThroughCommand, reportIn } from "../support/command";
 import { program } from "../support/programs";
-import { TestStack } from "../support/stack";
+import { packEnv, TestStack } from "../support/stack";
 import { quickTier, withVault } from "../support/tiers";
 
 const [SAME, CHANGED] = [["ops"], ["ops", "ci"]].map((names) => program("handWritten", names));
@@ -140,7 +140,7 @@ test.serial("it finds eks-guard.yaml, names it, and writes several formats from 
 });
 
 test.serial("the findings do not go through a proxy", async (t) => {
-  t.like(await preview(t, CHANGED, { env: { https_proxy: stack.env.HTTPS_PROXY } }), {
+  t.like(await preview(t, CHANGED, { env: packEnv({ https_proxy: stack.env.HTTPS_PROXY }) }), {
     exitCode: 1,
     problem: undefined,
   });

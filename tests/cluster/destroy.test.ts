@@ -1,4 +1,6 @@
 // `eks-guard destroy`, through the real engine. The estate also has the real providers and a real API server.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "ava";
@@ -11,7 +13,7 @@ import { eksGuard, reportIn } from "../support/command";
 import { deployExample, openProject } from "../support/example";
 import { runAction, startGitHub } from "../support/github";
 import { AUTH, MARKER, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
-import { succeeded } from "../support/process";
+import { ROOT, succeeded } from "../support/process";
 import { program } from "../support/programs";
 import { planOf, stepsOf } from "../support/replay";
 import { TestStack, urnOf } from "../support/stack";
@@ -164,6 +166,40 @@ test.serial("with nobody to confirm, or with --preview-only, nothing goes", asyn
     update: "not-started",
   });
   t.deepEqual(await urns(), before);
+});
+
+test.serial("the CLI's variable confirms it, and --remove removes the stack only afterwards", async (t) => {
+  disk.reset();
+  const { folder, env } = disk.stack;
+  const result = await destroy(
+    t,
+    { folder, env: { ...env, PULUMI_SKIP_CONFIRMATIONS: "true" } },
+    "--",
+    "--remove",
+  );
+  t.like(result, { exitCode: 0, update: "done" }, result.output);
+  t.deepEqual(JSON.parse((await disk.stack.must("stack", "ls", "--json")).stdout), []);
+  await disk.stack.must("stack", "init", "dev");
+});
+
+test.serial("on a terminal it asks, and stops if the plan has changed meanwhile", async (t) => {
+  async function answering(meanwhile) {
+    disk.reset();
+    const command = `node ${join(ROOT, "dist", "cli", "main.js")} destroy`;
+    const options = { cwd: disk.stack.folder, env: { ...disk.stack.env, TERM: "dumb" }, timeout: 200_000 };
+    const terminal = spawn("script", ["-qec", command, "/dev/null"], options);
+    let shown = "";
+    terminal.stdout.on("data", async (bytes) => {
+      shown += bytes;
+      if (!shown.endsWith("Destroy this stack? Type yes: ")) return;
+      await meanwhile();
+      terminal.stdin.write("yes\n");
+    });
+    const [exitCode] = await once(terminal, "close");
+    return [exitCode, (await urns()).includes(AUTH)];
+  }
+  t.deepEqual(await answering(() => disk.stack.must("state", "delete", MARKER, "--yes")), [2, true]);
+  t.deepEqual(await answering(() => undefined), [0, false]);
 });
 
 test.serial("what is excluded stays, and the action destroys the rest", async (t) => {

@@ -118,14 +118,7 @@ for (const [version, cli] of [
     `${version}: where it cannot be seen, as on Windows, it needs the backend or the folder`,
     async (t) => {
       const stack = await deployed(t, program("nodeRole", "nodes"));
-      // A stand-in for Windows: no /proc, no ps and no PWD.
-      const hidden = preloading(
-        stack,
-        "hide.cjs",
-        `const fs = require("fs"), read = fs.readFileSync;
-       fs.readFileSync = (path, ...rest) => read(/^\\/proc\\//.test(path) ? "/nowhere" : path, ...rest);
-       delete process.env.PWD;`,
-      );
+      const hidden = { NODE_OPTIONS: `--require ${require.resolve("../support/no-process-table.cjs")}` };
       const same = program("nodeRole", "nodes");
       assertPasses(t, await stack.preview(same, { env: hidden }));
       assertFindings(t, await stack.preview(program("unmappedNodes"), { env: hidden }), {

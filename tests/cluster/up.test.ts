@@ -15,6 +15,7 @@ import { runAction, startGitHub } from "../support/github";
 import { casesIn } from "../support/junit";
 import { AUTH, MARKER, StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
 import { isRunning, ROOT, run } from "../support/process";
+import { preloading } from "../support/steps";
 import { quickTier } from "../support/tiers";
 import { currentCli } from "../support/toolchain";
 
@@ -228,14 +229,7 @@ test("JUnit keeps any name as text", async (t) => {
 
 test.serial("with no process table, the command tells the pack its folder and flags", async (t) => {
   fresh({ leave: ["auth"] });
-  // A stand-in for Windows: no /proc, no ps and no PWD.
-  const hide = disk.stack.write(
-    "hide.cjs",
-    `const fs = require("fs"), read = fs.readFileSync;
-     fs.readFileSync = (path, ...rest) => read(/^\\/proc\\//.test(path) ? "/nowhere" : path, ...rest);
-     delete process.env.PWD;`,
-  );
-  const env = { ...disk.stack.env, NODE_OPTIONS: `${disk.stack.env.NODE_OPTIONS} --require ${hide}` };
+  const env = { ...disk.stack.env, NODE_OPTIONS: preloading("quick-load.cjs", "no-process-table.cjs") };
   const preview = async (...flags) => {
     const args = ["preview", "--format=json", "--", "-C", "infra", ...flags];
     const [{ result, notices }] = reportIn(

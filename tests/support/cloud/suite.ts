@@ -8,6 +8,7 @@ import { mustRun, ROOT, run, succeeded } from "../process";
 import { program } from "../programs";
 import { assertFindings, assertPasses } from "../verdict";
 import { packEnv, TestStack, urnOf } from "../stack";
+import { preloading } from "../steps";
 import { standInTier } from "../tiers";
 import { GROUP, ORGANISATION, startCloud } from "./server";
 
@@ -193,17 +194,14 @@ export function testCloud(test, cli, nodePath?) {
   test.serial(
     "with no process table and no variable, as on Windows, the pack still reads the state",
     async (t) => {
-      const hide = stack.write(
-        "hide.cjs",
-        `const fs = require("fs"), read = fs.readFileSync;
-       fs.readFileSync = (path, ...rest) => read(/^\\/proc\\//.test(path) ? "/nowhere" : path, ...rest);
-       delete process.env.PWD;`,
-      );
       // The newer CLI gives the pack the address by itself, from the stored login.
       const unset = stack.tier.cli.loadsFolders
         ? {}
         : { PULUMI_BACKEND_URL: undefined, PULUMI_API: undefined };
-      const { findings, output } = await preview(CHANGED, { NODE_OPTIONS: `--require ${hide}`, ...unset });
+      const { findings, output } = await preview(CHANGED, {
+        NODE_OPTIONS: preloading("no-process-table.cjs"),
+        ...unset,
+      });
       t.deepEqual([...new Set(findings.map(({ policy }) => policy))], ["aws-auth-not-replaced"], output);
       t.regex(output, /could not see the project's folder/);
     },
