@@ -7,7 +7,7 @@ import test from "ava";
 import { deployment, manifest, SERVICE, webhook } from "../evaluation/fixtures";
 import { kubeconfig } from "../support/building-blocks";
 import { collectionOf } from "../support/cluster/api-server";
-import { reportIn } from "../support/command";
+import { eksGuard, reportIn } from "../support/command";
 import { StackOnDisk, withLanguageHost } from "../support/on-disk/stack";
 import { ROOT } from "../support/process";
 import { clusterTierFor } from "../support/tiers";
@@ -137,3 +137,11 @@ test.serial(
     );
   },
 );
+
+test.serial("a destroy is verified on the cluster that it leaves", async (t) => {
+  const { folder: cwd, env } = disk.stack;
+  const args = ["destroy", "--format=json", "--verify-timeout=1", "--", "--yes"];
+  const { exitCode, stdout, output } = await eksGuard(args, { cwd, env });
+  t.is(exitCode, 0, output);
+  t.like(reportIn(t, stdout), { update: "done", verification: { result: "healthy" } });
+});
