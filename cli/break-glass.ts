@@ -62,6 +62,10 @@ export function withGlassBroken(
   return { ...report, breakGlass: { reason: reason.trim(), overrode, unchecked, refused } };
 }
 
+/** It was asked for, and nothing that it cannot lift stands in its way. */
+export const isInEffect = (breakGlass: BreakGlass | undefined): breakGlass is BreakGlass =>
+  breakGlass !== undefined && !breakGlass.refused;
+
 export const mayGoAhead = ({ result, breakGlass }: Report): boolean =>
   breakGlass ? !breakGlass.refused : result === "passed";
 

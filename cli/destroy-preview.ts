@@ -20,7 +20,7 @@ import { COMMAND_POLICIES } from "./policies";
 import { previewLimit, type PreviewOptions } from "./preview";
 import { commandProgress } from "./progress";
 import type { Checked } from "./report";
-import { fullNameOf, shortName } from "./stack-name";
+import { askStackName, shortName } from "./stack-name";
 
 export const NOT_FOR_A_PREVIEW = ["yes", "remove", "preview-only", "continue-on-error"];
 
@@ -74,7 +74,7 @@ export async function previewDestroy(
   options: PreviewOptions,
 ): Promise<Checked & { readonly stack?: string }> {
   const { config, interrupted } = guard;
-  const found = await fullNameOf(guard.cli, guard.stack);
+  const found = await askStackName(guard.cli, guard.stack);
   const pinned = "stack" in found ? [`--stack=${found.stack}`] : [];
   const { log, failure } = await guard.pulumi(
     "destroy",

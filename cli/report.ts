@@ -7,7 +7,7 @@ import { type Offers, offersFor } from "../policies/report/message";
 import type { Entry, Impact, Judged, Outcome } from "../policies/report/outcome";
 import { deployedStateReadable } from "../policies/rules/deployed-state-readable";
 import type { Link } from "../policies/sources/stacks/links";
-import type { BreakGlass } from "./break-glass";
+import { type BreakGlass, isInEffect } from "./break-glass";
 import { type Config, type EngineLevel, settingsOf } from "./config";
 import type { PlanSummary } from "./plan-summary";
 import { COMMAND_POLICIES } from "./policies";
@@ -86,7 +86,7 @@ const UNHEALTHY = 3;
 /** A script must not go on as if the stack had been updated, or verified. */
 export function exitCodeOf({ result: found, update, verification, breakGlass }: Report): number {
   if (verification?.result === "unhealthy") return UNHEALTHY;
-  const isOverridden = breakGlass && !breakGlass.refused && update !== undefined;
+  const isOverridden = isInEffect(breakGlass) && update !== undefined;
   const result = isOverridden ? (update === "done" ? "passed" : "could-not-check") : found;
   const isUnfinished =
     update === "not-confirmed" || (result === "passed" && verification?.result === "could-not-check");

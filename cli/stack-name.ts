@@ -4,7 +4,7 @@ import { askCli, type Cli } from "../policies/run/export-command";
 import type { EventLog } from "./event-log";
 
 /** The name that the backend has for this stack, or else for the selected one. */
-export async function fullNameOf(
+export async function askStackName(
   cli: Cli,
   given?: string,
 ): Promise<{ stack: string } | { problem: Problem }> {
@@ -20,6 +20,6 @@ export const shortName = (stack: string): string => stack.split("/").slice(-2).j
 export async function nameOfRun({ entries, steps }: EventLog, cli: Cli, given?: string): Promise<string> {
   const urn = parseUrn(entries.find((entry) => entry.status === "ended")?.root ?? steps.all()[0]?.urn ?? "");
   if (urn) return `${urn.project}/${urn.stack}`;
-  const found = await fullNameOf({ ...cli, env: { ...cli.env, EKS_GUARD_EXPORT_TIMEOUT: "10" } }, given);
+  const found = await askStackName({ ...cli, env: { ...cli.env, EKS_GUARD_EXPORT_TIMEOUT: "10" } }, given);
   return ("stack" in found && shortName(found.stack)) || (given ?? "the current stack");
 }

@@ -26,7 +26,7 @@ export async function supervise(job: Job, interrupted: AbortSignal): Promise<Pro
   if (interrupted.aborted) return interruption(interrupted);
   // Pulumi takes a second SIGINT as an order to quit at once. A terminal sends it the first, and otherwise only we may.
   const sharesTerminal = process.stdin.isTTY || process.stderr.isTTY;
-  // There every signal kills, and only a Ctrl-C in the shared console asks.
+  // On Windows every signal kills, and only a Ctrl-C in the shared console asks.
   const isWindows = process.platform === "win32";
   const child = execa(executable, args, {
     ...QUIETLY,

@@ -2,6 +2,7 @@
 import { groupBy } from "../../policies/model/group-by";
 import { withKind } from "../../policies/model/urn";
 import { offerLines, termsOf } from "../../policies/report/message";
+import { isInEffect } from "../break-glass";
 import { isUnchecked, type Report, type ReportedOutcome, type StackReport } from "../report";
 import { GROUP_SOURCE, OWN_SOURCE } from "../sources";
 import { byCause } from "./causes";
@@ -38,7 +39,7 @@ function labelOf({ command, breakGlass }: Report, outcome: ReportedOutcome): Lab
   if (isUnchecked(outcome)) return "not checked";
   if (outcome.exceptions) return "excepted";
   if (outcome.blocks && command === "audit") return "fault";
-  if (outcome.blocks) return breakGlass && !breakGlass.refused ? "overridden" : "blocks";
+  if (outcome.blocks) return isInEffect(breakGlass) ? "overridden" : "blocks";
   if (command !== "audit" && blocksOnlyAtFull(outcome)) return "not enforced";
   return ONE_EDIT_AWAY.includes(outcome.finding) ? "one edit away" : "advice";
 }

@@ -1,7 +1,7 @@
 // What the text and the Markdown both say around the findings. Nothing here is escaped yet.
 import { counted } from "../../policies/explain/wording";
 import { withKind } from "../../policies/model/urn";
-import { overriddenLines } from "../break-glass";
+import { isInEffect, overriddenLines } from "../break-glass";
 import type { PlannedLoss } from "../plan-summary";
 import type { Report, Result, StackReport } from "../report";
 import type { Item, Label } from "./items";
@@ -39,7 +39,7 @@ export function breakGlassLines({ breakGlass }: Report): string[] {
 
 export function dataLines({ stacks }: Report): string[] {
   const { data = [] } = stacks[0] ?? {};
-  return data.length > 0 ? ["Data that goes:", ...capped(" ", data)] : [];
+  return data.length > 0 ? ["This destroy deletes the data in:", ...capped(" ", data)] : [];
 }
 
 const countOf = (items: readonly Item[], ...labels: Label[]): number =>
@@ -59,7 +59,7 @@ export function verdictOf(report: Report, items: readonly Item[]): string {
   if (verification?.result === "unhealthy") return "Unhealthy after the update";
   if (verification?.result === "could-not-check" && result === "passed") return "Updated, and not verified";
   const failed = `The ${report.operation ?? "update"} failed`;
-  if (breakGlass && !breakGlass.refused && (breakGlass.overrode.length > 0 || breakGlass.unchecked))
+  if (isInEffect(breakGlass) && (breakGlass.overrode.length > 0 || breakGlass.unchecked))
     return update === "failed"
       ? `${failed}, under break-glass`
       : `Break-glass overrides ${breakGlass.overrode.length > 0 ? counted(breakGlass.overrode.length, "finding") : "an unfinished check"}`;

@@ -18,8 +18,8 @@ const OF_OWN_LOSS = [
   "traffic-not-interrupted",
 ];
 const OF_PODS = ["core-addon-not-removed", "nodes-not-lost"];
-/** Someone has asked that these are never deleted. */
-const ALWAYS = [destroyIsSafe.name, "listed-resources-stay"];
+/** Someone has asked that what it lists is never deleted. */
+const OF_LISTED = "listed-resources-stay";
 
 function harmsWhatStays(plan: Plan, policy: string, finding: Finding): boolean {
   const { id, resource, hits = [] } = finding;
@@ -35,7 +35,7 @@ export function asOfDestroy(plan: Plan, evaluated: readonly Evaluated[]): Evalua
   return evaluated.flatMap((each) => {
     const { policy, finding } = each.origin;
     if (isFailure(finding) || policy === destroyIsSafe.name) return each;
-    if (!ALWAYS.includes(policy) && !harmsWhatStays(plan, policy, finding)) return [];
+    if (policy !== OF_LISTED && !harmsWhatStays(plan, policy, finding)) return [];
     if (!removalOf(plan, finding.resource)) return each;
     const users = (finding.hits ?? []).filter((hit) => !isMeantToGo(plan, hit));
     return {

@@ -2,7 +2,13 @@
 import { CAPABILITIES, type Capability } from "../checks/add-ons/capabilities";
 import { giversIn } from "../checks/add-ons/capabilities.check";
 import { capacityIn } from "../checks/nodes/capacity";
-import { claimTemplatesOf, driversOf, hasRetainedVolume, volumeNameOf } from "../checks/storage/volumes";
+import {
+  deletesItsClaims,
+  driversOf,
+  hasClaims,
+  hasRetainedVolume,
+  volumeNameOf,
+} from "../checks/storage/volumes";
 import { allNamed } from "../explain/loss";
 import { clusterName } from "../explain/wording";
 import { dependsOn, phrase } from "../formats/phrase";
@@ -10,7 +16,6 @@ import { type ClusterId, idOfCluster } from "../inventory/cluster-id";
 import { isDeleted } from "../inventory/removals";
 import { snapshotsOf } from "../inventory/snapshot";
 import type { Resource } from "../model/resource";
-import { at } from "../model/value";
 import type { Plan } from "../plan/plan";
 import type { Cluster } from "../providers/aws/cluster";
 import { Release } from "../providers/kubernetes/cluster-wide";
@@ -27,8 +32,7 @@ const MOST_TARGETS = 20;
 export function deleterOf(plan: Plan, object: Resource): Resource | undefined {
   const set = StatefulSet.is(object) ? object : deletedSetOf(plan, object);
   if (!set) return stepFor(plan, object);
-  if (at(set.inputs, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete")
-    return stepFor(plan, set);
+  if (deletesItsClaims(set)) return stepFor(plan, set);
   const { before } = snapshotsOf(plan);
   const namespace = before.get(before.inventory.key(NAMESPACE, before.inventory.namespaceOf(set), set));
   return namespace && stepFor(plan, namespace);
@@ -38,8 +42,7 @@ export function deleterOf(plan: Plan, object: Resource): Resource | undefined {
 export function holdsVolume(plan: Plan, object: Resource): boolean {
   const { before } = snapshotsOf(plan);
   const areClaimsSeen = before.hasSeenAll(before.clusterIdOf(object), PersistentVolumeClaim);
-  if (!PersistentVolumeClaim.is(object))
-    return !areClaimsSeen && (!StatefulSet.is(object) || claimTemplatesOf(object).length > 0);
+  if (!PersistentVolumeClaim.is(object)) return !areClaimsSeen && hasClaims(object);
   return !hasRetainedVolume(before, object) && (volumeNameOf(object) !== undefined || !areClaimsSeen);
 }
 
@@ -79,7 +82,7 @@ function outlivesController(plan: Plan, clusterId: ClusterId, capability: Capabi
       resource,
       consequence: `This destroy does not wait for ${allNamed(plan, users)} before it deletes ${allNamed(plan, stoppers)}. Without ${capability.name} running, ${capability.leaks ?? ""}.`,
       cause: "nothing in state makes the engine delete them in that order.",
-      fix: phrase`first destroy them, with the flags below, and then the rest. Or give them ${dependsOn("controller")} and the same for the nodes, and deploy that.`,
+      fix: phrase`first destroy ${allNamed(plan, users)}, by giving this command the flags below. Then run it again without them. Or give those resources ${dependsOn("controller")}, and the same for the nodes, and deploy that.`,
       details: [
         "--target-dependents",
         ...[...new Set(told.map(({ step }) => `--target ${JSON.stringify(step.urn)}`))].slice(

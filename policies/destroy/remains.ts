@@ -9,15 +9,13 @@ import { snapshotsOf } from "../inventory/snapshot";
 import type { Resource } from "../model/resource";
 import { perPlanState } from "../plan/memo";
 import type { Plan } from "../plan/plan";
+import { identityOf } from "../providers/kubernetes/object";
 import { PersistentVolumeClaim } from "../providers/kubernetes/storage";
 import { Ingress, Service } from "../providers/kubernetes/traffic";
 import { StatefulSet } from "../providers/kubernetes/workloads";
 
 const placeOf = (plan: Plan, object: Resource, name: string): string =>
   JSON.stringify([inventoryOf(plan).clusterIdOf(object), inventoryOf(plan).namespaceOf(object), name]);
-
-const nameOf = (plan: Plan, object: StatefulSet): string =>
-  inventoryOf(plan).idOf(object)?.replace(/.*\//, "") ?? "";
 
 /** Kubernetes names a StatefulSet's claims `<template>-<set>-<ordinal>`. */
 const deletedSetsByClaim = perPlanState(
@@ -28,7 +26,7 @@ const deletedSetsByClaim = perPlanState(
         .filter((set) => removalOf(plan, set) ?? deletedOwnerOf(plan, set))
         .flatMap((set) =>
           claimTemplatesOf(set).map(
-            (template) => [placeOf(plan, set, `${template}-${nameOf(plan, set)}`), set] as const,
+            (template) => [placeOf(plan, set, `${template}-${identityOf(set.id).name}`), set] as const,
           ),
         ),
     ),

@@ -34,7 +34,7 @@ export function clusterGoesFirst(plan: Plan, provider: KubernetesProvider): Find
     resource: provider,
     consequence: `This destroy does not wait for ${allNamed(plan, late)} before it deletes ${clusterName(plan, cluster)}. It then fails on them, and so does every later one.`,
     cause: `provider ${quoted(provider)} reaches the cluster through a kubeconfig that does not depend on it.`,
-    fix: phrase`first destroy the provider and its objects, with the flags below, and then the rest. Or add ${dependsOn("cluster")} to the provider's options, and deploy that.`,
+    fix: phrase`first destroy the provider and its objects, by giving this command the flags below. Then run it again without them. Or add ${dependsOn("cluster")} to the provider's options, and deploy that.`,
     details: [`--target-dependents --target ${JSON.stringify(provider.urn)}`],
     canBeDeliberate: true,
   };

@@ -40,7 +40,7 @@ const SWITCHES =
   neo-task-on-failure non-interactive run-program show-config show-full-output show-policy-exceptions
   show-policy-remediations show-reads show-replacement-steps show-sames show-secrets skip-config-validation
   skip-plugin-pre-install strict suppress-outputs suppress-permalink suppress-progress suppress-stream-logs urns yes`);
-export const DESTROY_ONLY = words("exclude-protected preview-only remove");
+const DESTROY_ONLY = words("exclude-protected preview-only remove");
 const SHORT = new Map(
   Object.entries({
     C: "cwd",

@@ -4,7 +4,7 @@ import type { ClusterId } from "../../inventory/cluster-id";
 import { oncePerSnapshot, perSnapshot, type Snapshot } from "../../inventory/snapshot";
 import { groupBy } from "../../model/group-by";
 import type { Resource } from "../../model/resource";
-import { at, differs, type Value } from "../../model/value";
+import { differs, type Value } from "../../model/value";
 import { Crd, Namespace, Release } from "../../providers/kubernetes/cluster-wide";
 import { isAutoNamed } from "../../providers/kubernetes/model";
 import { kindOf, orphansOnDelete } from "../../providers/kubernetes/object";
@@ -15,6 +15,7 @@ import { defineCheck, fail, type Fail, GONE, pass } from "../check";
 import { WORKLOADS } from "../workloads/pods";
 import {
   claimTemplatesOf,
+  deletesItsClaims,
   hasClaims,
   hasRetainedVolume,
   heldBy,
@@ -93,10 +94,7 @@ const clustersWithNewSets = oncePerSnapshot(
 function ofStatefulSet(snapshot: Snapshot, set: StatefulSet): Harm | undefined {
   const templates = claimTemplatesOf(set);
   if (templates.length === 0) return undefined;
-  if (
-    at(set.inputs, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete" &&
-    !orphansOnDelete(set)
-  )
+  if (deletesItsClaims(set) && !orphansOnDelete(set))
     return {
       id: "volumes",
       consequence: () => `This update deletes ${named(set)}, whose retention policy deletes its volumes.`,

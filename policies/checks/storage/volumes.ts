@@ -56,6 +56,9 @@ export const claimTemplatesOf = ({ inputs }: StatefulSet): string[] =>
     (template) => textAt(template, "metadata", "name") ?? "",
   );
 
+export const deletesItsClaims = ({ inputs }: StatefulSet): boolean =>
+  at(inputs, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") === "Delete";
+
 /** How many objects of these kinds a deployed release holds. */
 export const heldBy = (release: Release, ...kinds: string[]): number =>
   contentsOfRelease(release).filter(({ kind }) => kinds.includes(kind.replace(/.*:/, ""))).length;
